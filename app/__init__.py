@@ -1,0 +1,1 @@
+"""Saliency Studio's window."""

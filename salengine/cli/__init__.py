@@ -1,0 +1,58 @@
+"""The `salengine` command. Each subcommand is a module with `configure(parser)` and `run(arguments, progress)`.
+
+Those modules import the engine inside `run`, so that `--help` answers at once.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from ..errors import Cancelled, UserError
+from ..settings import DEVICES, PRECISIONS
+from .console import ConsoleProgress
+
+COMMANDS = (
+    "predict",
+    "evaluate",
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    for name in ("device", "precision", "weights_folder"):
+        if getattr(arguments, name):
+            os.environ[f"SALSTUDIO_{name.upper()}"] = getattr(arguments, name)
+    try:
+        with ConsoleProgress() as progress:
+            return arguments.run(arguments, progress) or 0
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants; Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        print(f"salengine: {error}", file=sys.stderr)
+        return 2
+    except (KeyboardInterrupt, Cancelled):
+        print("salengine: stopped.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="salengine", description="Predict, score and explain where people look.")
+    parser.add_argument("--version", action="version", version=version("saliency-studio"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f".{name}", __name__)
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+        machine = command.add_argument_group("this machine")
+        machine.add_argument("--device", choices=DEVICES, help="where models run (default: the fastest present)")
+        machine.add_argument("--precision", choices=PRECISIONS, help="auto uses half precision where it is fast")
+        machine.add_argument("--weights-folder", metavar="DIR", help="look here for weights before downloading them")
+    return parser

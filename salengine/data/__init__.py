@@ -1,0 +1,1 @@
+"""Images, fixations, regions and the readers of their files."""

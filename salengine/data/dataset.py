@@ -1,0 +1,51 @@
+"""Images together with the fixations on them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..errors import UserError
+from .fixations import Fixations
+from .images import Stimulus
+
+ASSUMED_PX_PER_DEGREE = 24.0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    stimuli: tuple[Stimulus, ...]
+    fixations: Mapping[str, Fixations] = field(default_factory=dict)
+    """By image name. Every fixation lies on its image, and an image without any has no entry."""
+    splits: Mapping[str, str] = field(default_factory=dict)
+    """By image name: train, val or test."""
+    px_per_degree: float | None = None
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    """How many fixations were left out, by a reason that completes "12 fixations dropped: ..."."""
+    problems: tuple[str, ...] = ()
+    """A sentence for each file that was skipped."""
+
+    @property
+    def blur_px(self) -> float:
+        """Sigma of the blur that turns fixations into a heat map: one degree."""
+        return self.px_per_degree or ASSUMED_PX_PER_DEGREE
+
+    @property
+    def fixated(self) -> tuple[Stimulus, ...]:
+        return tuple(stimulus for stimulus in self.stimuli if stimulus.name in self.fixations)
+
+    def in_split(self, *names: str) -> tuple[Stimulus, ...]:
+        """The images of the named splits."""
+        wanted = {name.lower() for name in names}
+        chosen = tuple(stimulus for stimulus in self.stimuli if self.splits.get(stimulus.name) in wanted)
+        if not chosen:
+            known = ", ".join(sorted(set(self.splits.values())))
+            have = f"its splits are {known}" if known else "it has no split.csv"
+            raise UserError(f"{self.name} has no split named {' or '.join(map(repr, names))}: {have}.")
+        return chosen
+
+    def notes(self) -> list[str]:
+        """Sentences that tell the user what was left out."""
+        counts = (f"{n:,} fixation{'s' * (n != 1)} dropped: {reason}." for reason, n in self.dropped.items())
+        return [*counts, *self.problems]

@@ -1,0 +1,1 @@
+"""Saliency models, and what runs and caches them."""

@@ -1,0 +1,1 @@
+"""Models that find what is rare in an image."""
