@@ -4,12 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..errors import UserError
 from .fixations import Fixations
 from .images import Stimulus
 
 ASSUMED_PX_PER_DEGREE = 24.0
+
+
+@dataclass(frozen=True)
+class FileReport:
+    """How one source of fixations was read."""
+
+    path: Path
+    format: str = ""
+    header: tuple[str, ...] = ()
+    """A table's columns."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The column that plays each role, such as x or subject."""
+    geometry: str = ""
+    """A sentence on what x and y were taken to be."""
+    kept: int = 0
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    unmatched: tuple[str, ...] = ()
+    """Its image names that fit no image, or several."""
+    remarks: tuple[str, ...] = ()
+    """A sentence for each conversion and conclusion, which the user should see."""
+    error: str = ""
+    """Why it could not be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +48,7 @@ class Dataset:
     """How many fixations were left out, by a reason that completes "12 fixations dropped: ..."."""
     problems: tuple[str, ...] = ()
     """A sentence for each file that was skipped."""
+    files: tuple[FileReport, ...] = ()
 
     @property
     def blur_px(self) -> float:
@@ -46,6 +70,17 @@ class Dataset:
         return chosen
 
     def notes(self) -> list[str]:
-        """Sentences that tell the user what was left out."""
+        """Sentences that tell the user what was left out, and what was converted or concluded."""
         counts = (f"{n:,} fixation{'s' * (n != 1)} dropped: {reason}." for reason, n in self.dropped.items())
-        return [*counts, *self.problems]
+        remarked: dict[str, list[str]] = {}
+        for report in self.files:
+            for remark in report.remarks:
+                remarked.setdefault(remark, []).append(report.path.name)
+        remarks = [f"{_some(names, 1)}: {remark}" for remark, names in remarked.items()]
+        if unmatched := list(dict.fromkeys(name for report in self.files for name in report.unmatched)):
+            remarks.append(f"No one image fits {_some(unmatched, 3)}.")
+        return [*counts, *remarks, *self.problems]
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -23,7 +23,7 @@ class Fixations:
     duration_ms: NDArray[np.float64]
     """NaN where unknown."""
     extra: Mapping[str, NDArray] = field(default_factory=dict)
-    """Further columns, such as a group or a condition."""
+    """Further columns, as text, such as a group or a condition. `onset_ms`, from the image's appearance, has floats."""
 
     def __len__(self) -> int:
         return len(self.x)
@@ -34,16 +34,16 @@ class Fixations:
 
     @classmethod
     def join(cls, parts: Sequence[Fixations]) -> Fixations:
-        """One after another. An extra column that a part lacks is empty text there."""
+        """One after another. An extra column that a part lacks is empty text there, or NaN if it is numeric."""
         if len(parts) == 1:
             return parts[0]
-        names = dict.fromkeys(name for part in parts for name in part.extra)
+        blanks = {n: np.nan if c.dtype.kind == "f" else "" for part in parts for n, c in part.extra.items()}
         return cls(
             np.concatenate([part.x for part in parts]),
             np.concatenate([part.y for part in parts]),
             np.concatenate([part.subject for part in parts]),
             np.concatenate([part.duration_ms for part in parts]),
-            {n: np.concatenate([p.extra.get(n, np.full(len(p), "")) for p in parts]) for n in names},
+            {n: np.concatenate([p.extra.get(n, np.full(len(p), b)) for p in parts]) for n, b in blanks.items()},
         )
 
     def pixels(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -75,14 +76,16 @@ def load_image(path: Path | str, longest: int | None = None) -> Rgb:
 
 
 def find_images(folder: Path) -> list[Path]:
-    """Image files in and below a folder, by name, without hidden files such as macOS's `._` companions."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
+    return find_files(folder, SUFFIXES)
+
+
+def find_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Files in and below a folder, by name, without hidden ones, macOS's `._` companions or Excel's `~$` locks."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, n) for n in files if n.lower().endswith(suffixes) and not n.startswith((".", "~$"))]
+    return sorted(found)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -120,8 +123,10 @@ def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow's conversion clips deep grey images at 255.
         values = np.nan_to_num(np.asarray(image, np.float32))
-        white = 65535 if image.mode.startswith("I;16") else next(
-            (limit for limit in (1, 255, 65535) if values.max() <= limit), values.max()
+        white = (
+            65535
+            if image.mode.startswith("I;16")
+            else next((limit for limit in (1, 255, 65535) if values.max() <= limit), values.max())
         )
         image = Image.fromarray((values * (255 / white)).clip(0, 255).round().astype(np.uint8))
     if image.has_transparency_data:

@@ -2,70 +2,106 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from .dataset import Dataset
-from .fixations import Fixations
-from .images import SUFFIXES, Stimulus, find_images
-from .readers import mat
+from .images import Stimulus
+from .import_settings import AUTOMATIC, ImportSettings
+from .names import unique_names
+from .sources import FIXATION_SUFFIXES, Sources, gather
 
-FIXATION_SUFFIXES = (".mat", ".csv", ".tsv", ".txt")
+__all__ = ["FIXATION_SUFFIXES", "open_dataset", "preview"]
+
+Paths = Path | str | Sequence[Path | str]
 
 
 def open_dataset(
-    paths: Path | str | Sequence[Path | str],
-    fixations: Sequence[Path | str] = (),
+    paths: Paths,
+    fixations: Paths = (),
     *,
     px_per_degree: float | None = None,
+    settings: ImportSettings = AUTOMATIC,
     progress: Progress = SILENT,
 ) -> Dataset:
     """Open any mix of data set folders, folders of images, images and fixation files.
 
-    Files in `fixations` take the place of those that a data set folder holds.
+    Files and folders in `fixations` take the place of the gaze that the folders in `paths` hold. A broken image, or a
+    broken file that merely lay in a folder, is listed in `problems`; a broken file that was named is an error.
     """
-    paths = [Path(paths)] if isinstance(paths, Path | str) else [Path(p) for p in paths]
-    images: list[Path] = []
-    files: list[Path] = []
-    splits: dict[str, str] = {}
-    for path in paths:
-        if not path.exists():
-            raise UserError(f"{path} does not exist.")
-        if path.is_dir():
-            images += find_images(path / "stimuli" if (path / "stimuli").is_dir() else path)
-            if (path / "eye/fixations.mat").exists():
-                files.append(path / "eye/fixations.mat")
-            if (path / "split.csv").exists():
-                splits |= dict(line.split(",") for line in (path / "split.csv").read_text().split()[1:])
-        elif path.suffix.lower() in SUFFIXES:
-            images.append(path)
-        else:
-            files.append(path)
-    stimuli, problems = _stimuli(images, progress)
-    by_name = {s.name: s for s in stimuli}
-    kept: dict[str, Fixations] = {}
-    dropped: Counter[str] = Counter()
-    for file in [Path(f) for f in fixations] or files:
-        for name, f in mat.read(file).items():
-            if name not in by_name:
-                dropped["their image is missing"] += len(f)
-                continue
-            s = by_name[name]
-            on = (f.x >= 0) & (f.x < s.width) & (f.y >= 0) & (f.y < s.height)
-            dropped["off the image"] += int((~on).sum())
-            if on.any():
-                kept[name] = f[on]
-    return Dataset(paths[0].resolve().name, stimuli, kept, splits, px_per_degree, dict(+dropped), problems)
+    dataset, sources = _open(paths, fixations, px_per_degree, settings, progress)
+    named = {source.path for source in sources.gaze if source.named}
+    for report in dataset.files:
+        if report.error and (report.path in named or (fixations and not dataset.fixations)):
+            raise UserError(report.error)
+    if (named or fixations) and not dataset.fixations:
+        raise UserError(_why_none(dataset))
+    return dataset
 
 
-def _stimuli(paths: Iterable[Path], progress: Progress) -> tuple[tuple[Stimulus, ...], tuple[str, ...]]:
+def preview(
+    paths: Paths,
+    fixations: Paths = (),
+    *,
+    px_per_degree: float | None = None,
+    settings: ImportSettings = AUTOMATIC,
+    progress: Progress = SILENT,
+) -> Dataset:
+    """Like `open_dataset`, but a fixation file that needs other settings is no error.
+
+    `files` has each file's format, columns, geometry, losses and error, and `fixations` what to draw.
+    """
+    return _open(paths, fixations, px_per_degree, settings, progress)[0]
+
+
+def _open(
+    paths: Paths, fixations: Paths, px_per_degree: float | None, settings: ImportSettings, progress: Progress
+) -> tuple[Dataset, Sources]:
+    given = _listed(paths)
+    try:
+        sources = gather(given, _listed(fixations))
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
     stimuli, problems = [], []
-    for path in progress.track(paths, "Opening images"):
+    names = unique_names([path.absolute() for path in sources.images])
+    for path, name in progress.track(zip(sources.images, names, strict=True), "Opening images", len(names)):
         try:
-            stimuli.append(Stimulus.open(path))
+            stimuli.append(Stimulus.open(path, name))
         except UserError as error:
             problems.append(str(error))
-    return tuple(stimuli), tuple(problems)
+    if not stimuli:
+        where = ", ".join(map(str, given[:3])) or "an empty list"
+        cure = " Fixations need the images that they lie on." * bool(sources.gaze)
+        raise UserError(problems[0] if problems else f"There are no images in {where}.{cure}")
+    splits = {s.name: sources.splits[s.path] for s in stimuli if s.path in sources.splits}
+    title = next(
+        (path for path in given if path.is_dir()), stimuli[0].path if len(stimuli) == 1 else stimuli[0].path.parent
+    )
+    dataset = Dataset(title.resolve().name, tuple(stimuli), {}, splits, px_per_degree, {}, tuple(problems))
+    if sources.gaze or sources.split_tables:
+        # Pandas takes a while to import, and a dropped image should not wait for it.
+        from .importing import add_gaze
+
+        dataset = add_gaze(dataset, sources, settings, progress)
+    return dataset, sources
+
+
+def _listed(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, Path | str) else [Path(path) for path in paths]
+
+
+def _why_none(dataset: Dataset) -> str:
+    if not dataset.files:
+        return "None of the files holds fixations."
+    first = dataset.files[0]
+    where = f"{first.path}" + (" and the other files" if len(dataset.files) > 1 else "")
+    if first.unmatched and "off the image" not in dataset.dropped:
+        ours = ", ".join(stimulus.name for stimulus in dataset.stimuli[:3])
+        theirs = ", ".join(name[:80] for name in first.unmatched[:3])
+        return f"No image name in {where} matches one of the images. It has {theirs}; the images include {ours}."
+    if "off the image" in dataset.dropped:
+        cure = "If x and y are places on a screen, check its size (--screen WxH) and the placement."
+        return " ".join([f"No fixation in {where} lies on its image.", *dataset.notes(), cure])
+    return " ".join([f"There are no usable fixations in {where}.", *dataset.notes()])

@@ -6,44 +6,54 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import loadmat
+from numpy.typing import NDArray
 
 from ...errors import UserError
-from ..fixations import Fixations
+from .recording import Recording, from_scanpaths
+
+TITLE = "fixations.mat"
 
 
-def read(path: Path) -> dict[str, Fixations]:
-    """Fixations by image name. A viewer is named by their place in the list, from 1."""
+def read(path: Path) -> Recording | None:
+    """A viewer is named by their place in the list, from 1."""
+    content = load(path, "fixations")
+    if "fixations" not in content:
+        return None
+    scanpaths = []
+    for index, entry in enumerate(cells(content["fixations"]), 1):
+        try:
+            for number, viewer in enumerate(cells(entry["subjects"]), 1):
+                if len(viewer):
+                    scanpaths.append(({"image": str(entry["img"]), "subject": str(number)}, _arrays(viewer)))
+        except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
+            raise UserError(
+                f"{path}: fixations{{{index}}} needs 'img' and 'subjects', each with 'fix_x' and 'fix_y' of one length."
+            ) from error
+    return from_scanpaths(path, TITLE, scanpaths)
+
+
+def load(path: Path, *variables: str) -> dict[str, Any]:
+    """A MATLAB file's variables, or the named ones, with structs as dictionaries."""
+    from scipy.io import loadmat
+
     try:
         with path.open("rb") as file:
-            content = loadmat(file, simplify_cells=True, variable_names=["fixations"])
+            content = loadmat(file, simplify_cells=True, variable_names=variables or None)
     except NotImplementedError as error:
         raise UserError(f"{path} is in MATLAB's v7.3 format. Save it again with save(..., '-v7').") from error
     except Exception as error:  # SciPy raises many kinds for a damaged file.
         raise UserError(f"Cannot read {path} as a MATLAB file: {error}") from error
-    if "fixations" not in content:
-        raise UserError(f"{path} has no variable named 'fixations'.")
-    parts: dict[str, list[Fixations]] = {}
-    for index, entry in enumerate(_cells(content["fixations"]), 1):
-        try:
-            for number, viewer in enumerate(_cells(entry["subjects"]), 1):
-                if len(viewer):
-                    parts.setdefault(str(entry["img"]), []).append(_scanpath(viewer, str(number)))
-        except (KeyError, IndexError, TypeError, ValueError) as error:
-            raise UserError(
-                f"{path}: fixations{{{index}}} needs 'img' and 'subjects', each with 'fix_x' and 'fix_y' of one length."
-            ) from error
-    return {name: Fixations.join(scanpaths) for name, scanpaths in parts.items()}
+    return {name: value for name, value in content.items() if not name.startswith("__")}
 
 
-def _cells(value: Any) -> list[Any]:
+def cells(value: Any) -> list[Any]:
     """SciPy unwraps a cell array of one element, and leaves structs as objects beside an empty cell."""
-    cells = [value] if isinstance(value, dict) else np.ravel(np.asarray(value, object))
-    return [vars(cell) if hasattr(cell, "_fieldnames") else cell for cell in cells]
+    found = [value] if isinstance(value, dict) else np.ravel(np.asarray(value, object))
+    return [vars(cell) if hasattr(cell, "_fieldnames") else cell for cell in found]
 
 
-def _scanpath(viewer: dict[str, Any], subject: str) -> Fixations:
-    x, y, duration = (np.ravel(v).astype(float) for v in (viewer["fix_x"], viewer["fix_y"], viewer.get("fix_duration", [])))
+def _arrays(viewer: dict[str, Any]) -> dict[str, NDArray]:
+    x, y, ms = (np.ravel(v).astype(float) for v in (viewer["fix_x"], viewer["fix_y"], viewer.get("fix_duration", [])))
     if len(x) != len(y):
         raise ValueError
-    return Fixations(x, y, np.full(len(x), subject), duration if len(duration) == len(x) else np.full(len(x), np.nan))
+    return {"x": x, "y": y} | ({"duration_ms": ms} if len(ms) == len(x) else {})

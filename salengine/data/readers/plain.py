@@ -1,0 +1,126 @@
+"""Any table with columns for x and y, of fixations or of gaze samples."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..import_settings import ImportSettings
+from .columns import Columns, among, assign, both_eyes, one_per_fixation
+from .numbers import MS_PER_UNIT, plausible_unit
+from .recording import Recording, since_start, viewings
+from .tables import Table, Text, key
+
+TITLE = "Table"
+IMAGE = (r"(image|img|stimulus|stimuli|stim|picture|pic|photo|media|bild)(file|filename|name|path|id)?", r"file(name)?")
+SUBJECT = (r"(subject|subj|sub|participant|viewer|observer|user|proband|vp)(id|name|nr|no|number|code)?", r"pid|ppt")
+
+_TIME_UNIT = r"(in)?([mnuμ]?s|m?secs?|(milli|micro|nano)?seconds?)?"
+_FRACTIONS = r"norm(ali[sz]ed)?|rel(ative)?|frac(tion)?"
+_SHORTEST_FIXATION_MS, _SHORTEST_STEP_MS, _LONGEST_STEP_MS = 10, 0.2, 60
+
+
+def _axis(letter: str, eye: str = "") -> tuple[str, ...]:
+    words = rf"(fix|fixation|gaze|eye|pos|position|point|coord|coordinate|loc|location|mean|avg|px|pix|pixels?|in|{_FRACTIONS})*"
+    if eye:
+        return (rf"{words}({eye}|{eye[0]}){words}{letter}{words}", rf"{words}{letter}{words}({eye}|{eye[0]}){words}")
+    return rf"{letter}(px|pixels?)?", rf"fix(ation)?{words}{letter}{words}", rf"{words}{letter}{words}"
+
+
+_ROLES = {
+    "image": IMAGE,
+    "subject": SUBJECT,
+    "trial": (r"trial(id|index|nr|no|number)?",),
+    "x": _axis("x"),
+    "y": _axis("y"),
+    "duration": (rf"(fix|fixation)?(duration|dur|dauer){_TIME_UNIT}",),
+    "time": (rf"(fix|fixation)?(onset|start)(time|timestamp)?{_TIME_UNIT}", rf"(time|timestamp|t){_TIME_UNIT}"),
+    "end": (rf"(fix|fixation)?(end|stop)(time|timestamp)?{_TIME_UNIT}",),
+    "index": (r"fix(ation)?(id|index|nr|no|number)",),
+    "eye": (r"eye",),
+    "valid": (r"(is)?valid", r"validity"),
+    "event": (r"(event|eyemovement)(type)?",),
+}
+_TWO_EYES = {
+    "x": _axis("x", "left"),
+    "y": _axis("y", "left"),
+    "x2": _axis("x", "right"),
+    "y2": _axis("y", "right"),
+    "left_valid": (r"(left|l)(eye)?valid|valid(left|l)",),
+    "right_valid": (r"(right|r)(eye)?valid|valid(right|r)",),
+}
+
+
+def read(text: Text, settings: ImportSettings) -> Recording | None:
+    def roles(table: Table) -> dict[str, tuple[str, ...]] | None:
+        return next((r for r in (_ROLES, _ROLES | _TWO_EYES) if {"x", "y"} <= assign(table, r, settings).keys()), None)
+
+    if not (table := Table.find(text, roles)):
+        return None
+    columns = Columns.read(table, roles(table) or _ROLES, settings, keep=".+")
+    rows = columns.rows
+    for flag, position in (("left_valid", ["x", "y"]), ("right_valid", ["x2", "y2"])):
+        if flag in rows and set(position) <= set(rows):
+            rows.loc[among(rows[flag], "0", "false", "no", "invalid"), position] = np.nan
+    rows = both_eyes(rows, settings.eye)
+    samples = settings.rows == "samples" or (settings.rows == "auto" and _are_samples(columns, rows))
+    remarks: list[str] = []
+    rows = _with_times(columns, rows, samples, remarks)
+    if "event" in rows and not samples and (fixations := among(rows["event"], "fixation", "fix")).any():
+        rows = rows[fixations]
+    elif "event" in rows:
+        columns.extra[columns.names["event"]] = rows["event"]
+    if "index" in rows and not samples:
+        rows = _without_repeats(rows)
+    units = "fractions" if re.search(_FRACTIONS, key(columns.names["x"])) else "auto"
+    return columns.recording(TITLE, rows, units=units, samples=samples, remarks=tuple(remarks))
+
+
+def _are_samples(columns: Columns, rows: pd.DataFrame) -> bool:
+    if "time" not in rows or "duration" in rows or "end" in rows:
+        return False
+    changes = rows[["time", "x", "y"]].groupby(viewings(rows)).diff().abs()
+    steps = changes["time"][changes["time"] > 0]
+    if unit := columns.unit("time"):
+        return bool(steps.median() * MS_PER_UNIT[unit] < _LONGEST_STEP_MS)
+    # Without a unit, only the positions tell: samples mostly stay put, and fixations never do.
+    typical = (changes["x"] + changes["y"]).median()
+    spread = sum(rows[axis].max() - rows[axis].min() for axis in "xy")
+    return bool(len(steps) >= 10 and typical < 0.03 * spread)
+
+
+def _with_times(columns: Columns, rows: pd.DataFrame, samples: bool, remarks: list[str]) -> pd.DataFrame:
+    def unit(role: str, spans: pd.Series, shortest_ms: float) -> str:
+        found = columns.unit(role) or plausible_unit(spans, shortest_ms)
+        if not columns.unit(role) and found != "ms":
+            remarks.append(f"The column {columns.names[role]!r} states no unit, and was read as {found} by its size.")
+        return found
+
+    if "duration" in rows:
+        rows = rows.assign(
+            duration_ms=columns.ms("duration", unit("duration", rows["duration"], _SHORTEST_FIXATION_MS))
+        )
+    if "time" not in rows:
+        return rows
+    groups = viewings(rows)
+    steps = rows["time"].groupby(groups).diff()
+    if samples:
+        clock_unit = unit("time", steps, _SHORTEST_STEP_MS)
+    elif "index" in rows and "duration" in rows and len(_without_repeats(rows)) < len(rows):
+        clock_unit = unit("time", _without_repeats(rows)["time"].groupby(groups).diff(), _SHORTEST_FIXATION_MS)
+    else:
+        clock_unit = unit("time", rows["end"] - rows["time"] if "end" in rows else steps, _SHORTEST_FIXATION_MS)
+    clock = columns.ms("time", clock_unit)
+    if "end" in rows and "duration" not in rows:
+        rows = rows.assign(duration_ms=columns.ms("end", clock_unit) - clock)
+    # A clock that restarts with each image gives its first fixations within moments.
+    restarts = "onset" in key(columns.names["time"]) or clock.groupby(groups).min().median() < 1000
+    return rows.assign(onset_ms=clock if restarts else since_start(rows, clock))
+
+
+def _without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
+    """A fixation's number may restart with each image, so only the same number at the same place is a repeat."""
+    keys = [name for name in ("image", "index", "x", "y") if name in rows]
+    return one_per_fixation(rows.assign(index=rows.groupby(keys, observed=True, dropna=False).ngroup()))

@@ -1,0 +1,74 @@
+"""What every reader returns: gaze as the file has it, not yet placed on images."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+BOX = ["left", "top", "width", "height"]
+VIEWING = ("subject", "image", "trial")
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    path: Path
+    format: str
+    rows: pd.DataFrame
+    """A row for each fixation or gaze sample, in the order of recording, with a unique index.
+
+    It has x and y, and whichever the file gives of: image, subject, trial and eye (text); duration_ms; onset_ms, from
+    the image's appearance; valid (bool); and `BOX`, the image's place in screen pixels.
+    """
+    extra: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Further columns of text, which have at least the index of `rows`."""
+    frame: str = "either"
+    """What x and y are measured on: "screen", "image", or "either" for the image unless the user gives a screen."""
+    units: str = "pixels"
+    """Or "fractions" of the frame, or "auto" where the file does not say."""
+    origin: str = "top-left"
+    screen: tuple[int, int] | None = None
+    samples: bool = False
+    viewer: str = ""
+    """The viewer's name if `rows` have none, where the format has a file or a sheet for each viewer."""
+    header: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Which of `header` plays each role."""
+    remarks: tuple[str, ...] = ()
+    """A sentence for each thing that was concluded, not read."""
+
+
+def viewings(rows: pd.DataFrame) -> pd.Series:
+    """A number for each row, the same for one viewer's one look at one image."""
+    keys = [name for name in VIEWING if name in rows]
+    if not keys:
+        return pd.Series(0, rows.index)
+    return rows.groupby(keys, observed=True, sort=False, dropna=False).ngroup()
+
+
+def since_start(rows: pd.DataFrame, clock: pd.Series) -> pd.Series:
+    """A recording's clock, counted from the first row of each viewing."""
+    return clock - clock.groupby(viewings(rows)).transform("min")
+
+
+def from_scanpaths(
+    path: Path, title: str, scanpaths: Iterable[tuple[Mapping[str, str], Mapping[str, ArrayLike]]]
+) -> Recording:
+    """From each scanpath's labels (image, subject and any others) and arrays (x, y and any others) in image pixels."""
+    pairs = list(scanpaths)
+    counts = [np.size(arrays["x"]) for _, arrays in pairs]
+    rows = pd.DataFrame(index=range(sum(counts)))
+    for name in dict.fromkeys(["x", "y", *(name for _, arrays in pairs for name in arrays)]):
+        parts = [
+            np.ravel(arrays[name]) if name in arrays else np.full(n, np.nan)
+            for (_, arrays), n in zip(pairs, counts, strict=True)
+        ]
+        rows[name] = np.concatenate([np.empty(0), *parts])
+    for name in dict.fromkeys(["image", *(name for labels, _ in pairs for name in labels)]):
+        rows[name] = pd.Categorical([labels.get(name, "") for labels, _ in pairs]).repeat(counts)
+    others = [name for name in rows if name not in VIEWING and rows[name].dtype == "category"]
+    return Recording(path, title, rows.drop(columns=others), rows[others], frame="image")

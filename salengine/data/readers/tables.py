@@ -1,0 +1,238 @@
+"""Tables as people save them: any separator, encoding and decimal mark, with title rows, or in a workbook."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from ...errors import UserError
+from . import numbers
+
+MAX_BYTES = 4 << 30
+_HEAD_LINES = 300
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Short texts fit many code pages equally well, and a free choice among them garbles accents.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A text file, or one sheet of a workbook written as text."""
+
+    path: Path
+    encoding: str = "utf-8"
+    sheet: str = ""
+    """Empty unless the workbook has several."""
+    content: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}, sheet {self.sheet}" if self.sheet else str(self.path)
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding=self.encoding) if self.content is None else io.StringIO(self.content) as file:
+                yield file
+        except (OSError, UnicodeError) as error:
+            raise UserError(f"Cannot read {self}: {error}.") from error
+
+    @cached_property
+    def head(self) -> list[str]:
+        with self.open() as file:
+            return [line.rstrip("\n").lstrip("\ufeff")[:100_000] for line in islice(file, _HEAD_LINES)]
+
+
+def open_texts(path: Path) -> list[Text]:
+    """A text file, or each sheet of a workbook. The content decides: Data Viewer's .xls files are text."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is larger than {MAX_BYTES >> 30} GB, which is the limit. Export it in parts.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    if data.startswith(_WORKBOOKS):
+        return _sheets(path, data)
+    best = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if best is None:
+        raise UserError(f"{path} is neither text in a known encoding nor a workbook. Save it as UTF-8.")
+    return [Text(path, best.encoding)]
+
+
+def _sheets(path: Path, data: bytes) -> list[Text]:
+    from python_calamine import CalamineWorkbook
+
+    texts = []
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in book.sheet_names:
+            out = io.StringIO()
+            csv.writer(out, lineterminator="\n").writerows(
+                [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            )
+            if content := out.getvalue():
+                texts.append((name, content))
+    except Exception as error:  # Calamine has a kind of error for each layer of the format.
+        raise UserError(f"Cannot read {path} as a workbook: {error}.") from error
+    return [Text(path, sheet=name if len(texts) > 1 else "", content=content) for name, content in texts]
+
+
+def key(header: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", header.casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    text: Text
+    separator: str
+    line: int
+    """Of the header, from 1."""
+    header: tuple[str, ...]
+
+    @classmethod
+    def find(cls, text: Text, accepts: Callable[[Table], object]) -> Table | None:
+        """The table under the first line that `accepts` takes for a header."""
+        return next(filter(accepts, cls._candidates(text)), None)
+
+    @classmethod
+    def likeliest(cls, text: Text) -> Table | None:
+        """The table under the line with the most words, for a file whose columns are not known."""
+        words = lambda table: (table.separator != " ", sum(name[:1].isalpha() for name in table.header))  # noqa: E731
+        return max(cls._candidates(text), key=words, default=None)
+
+    @classmethod
+    def _candidates(cls, text: Text) -> Iterator[Table]:
+        # A title is more likely to look like a header when it is split at spaces, so those come last.
+        for separators in (_SEPARATORS[:-1], _SEPARATORS[-1:]):
+            for number, line in enumerate(text.head, 1):
+                for separator in separators:
+                    if separator in line and len(cells := _split(line, separator)) > 1:
+                        yield cls(text, separator, number, tuple(cells))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key(name) for name in self.header]
+
+    def column(self, *patterns: str) -> str | None:
+        """The first column whose `key` fits the first pattern that any fits."""
+        pairs = list(zip(self.header, self.keys, strict=True))
+        return next((name for pattern in patterns for name, k in pairs if re.fullmatch(pattern, k)), None)
+
+    def read(self, texts: Collection[str], floats: Collection[str] = (), decimal: str = "auto") -> pd.DataFrame:
+        """The named columns, as categories of stripped text or as floats. The index is the line's number."""
+        places = {name: self.header.index(name) for name in (*texts, *floats)}
+        head = [_split(line, self.separator) for line in self.text.head[self.line :]]
+        sample = (row[places[name]] for row in head for name in floats if places[name] < len(row))
+        mark = {"point": ".", "comma": ","}.get(decimal) or numbers.decimal_mark(sample)
+        # Pandas may convert numbers only once the mark is certain.
+        direct = [places[name] for name in floats if mark]
+        raw = self._parse(sorted(set(places.values())), direct, mark or ".")
+        columns = {
+            name: _stripped(raw[at]) if raw[at].dtype.kind not in "fiu" else raw[at] for name, at in places.items()
+        }
+        frame = pd.DataFrame(columns)
+        blank, heading = np.ones(len(frame), bool), np.ones(len(frame), bool)
+        for name, column in frame.items():
+            blank &= column.isna().to_numpy() if column.dtype.kind in "fiu" else (column == "").to_numpy()
+            # Files that were joined end to end repeat their header.
+            heading &= column.dtype.kind not in "fiu" and column.isin([name, f"\ufeff{name}"]).to_numpy()
+        frame = frame[~(blank | heading)]
+        spelled = {
+            name: frame[name].cat.remove_unused_categories() for name in floats if frame[name].dtype == "category"
+        }
+        mark = mark or numbers.decimal_mark(cell for column in spelled.values() for cell in column.cat.categories)
+        converted = {name: self._floats(name, column, mark) for name, column in spelled.items()}
+        for name in floats:
+            frame[name] = converted.get(name, frame[name]).astype(float)
+        return frame
+
+    def _parse(self, places: Sequence[int], direct: Sequence[int], mark: str) -> pd.DataFrame:
+        # One column more than the header shows rows that were split too often. Wide exports are read in part.
+        spare = len(self.header)
+        whole = len(places) * 2 >= spare
+        with self.text.open() as file, warnings.catch_warnings(action="ignore"):
+            for _ in range(self.line - (not whole)):
+                file.readline()
+            try:
+                raw = pd.read_csv(
+                    file,
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    header=None if whole else 0,
+                    names=range(spare + whole),
+                    usecols=None if whole else list(places),
+                    index_col=False,
+                    dtype={at: "category" for at in range(spare + 1) if at not in direct},
+                    decimal=mark,
+                    keep_default_na=False,
+                    na_values=dict.fromkeys(direct, numbers.MISSING),
+                    skip_blank_lines=False,
+                    skipinitialspace=True,
+                )
+            except UnicodeError:
+                raise
+            except ValueError as error:
+                reason = str(error).rpartition("error: ")[2].strip()
+                reason = re.sub(
+                    r"(line|row) (\d+)", lambda m: f"line {int(m[2]) + self.line + (m[1] == 'row')}", reason
+                )
+                raise UserError(f"{self.text} is not a regular table: {reason}.") from error
+        raw.index = pd.RangeIndex(self.line + 1, self.line + 1 + len(raw))
+        if whole and (long := _stripped(raw[spare]) != "").any():
+            raise UserError(
+                f"{self.text}, line {long.idxmax()} has more cells than the header on line {self.line}. "
+                f"Put quotes round cells that contain {self.separator!r}."
+            )
+        return raw
+
+    def _floats(self, name: str, column: pd.Series, mark: str | None) -> pd.Series:
+        cells = pd.Series(column.cat.categories, dtype=object)
+
+        def place(cell: str) -> str:
+            return f"{self.text}, line {(column == cell).idxmax()}: {cell[:40]!r} in the column {name!r}"
+
+        if mark is None:
+            cell = numbers.doubtful(cells)
+            if cell and ("," in cell or self.separator != ","):
+                raise UserError(f"{place(cell)} may hold thousands or decimals. Give the decimal mark (--decimal).")
+            mark = "," if cells.str.contains(",").any() else "."
+        values = numbers.parse(cells, mark)
+        if (bad := values.isna() & ~cells.str.lower().isin([m.lower() for m in numbers.MISSING])).any():
+            raise UserError(f"{place(column[column.isin(cells[bad])].iloc[0])} is not a number.")
+        return pd.Series(values.to_numpy()[column.cat.codes], column.index)
+
+
+def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """A small table as text, with the columns that fit `wanted`'s patterns renamed to its keys."""
+    for text in open_texts(path):
+        if table := Table.find(text, lambda table: all(table.column(*patterns) for patterns in wanted.values())):
+            frame = table.read([name for name in table.header if name]).astype(str)
+            found = {table.column(*patterns): role for role, patterns in wanted.items()}
+            return frame.drop(columns=[n for n in frame if n in wanted and n not in found]).rename(columns=found)
+    raise UserError(f"{path} needs a header with the column{'s' * (len(wanted) > 1)} {' and '.join(wanted)}.")
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line.strip() if separator == " " else line
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _stripped(column: pd.Series) -> pd.Series:
+    """As categories without surrounding spaces, and with empty text for a missing cell."""
+    codes, cells = pd.factorize(column)
+    merged, names = pd.factorize(np.array([*(str(cell).strip() for cell in cells), ""], object))
+    return pd.Series(pd.Categorical.from_codes(merged[codes], names), column.index)
