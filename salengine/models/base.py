@@ -1,0 +1,88 @@
+"""What every model offers."""
+
+from __future__ import annotations
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from ..data.dataset import Dataset
+from ..data.images import Stimulus
+from ..progress import Progress
+from . import maps
+from .maps import Map, Shape
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A model's output at the model's own resolution. A `Readout` turns `map` into a density."""
+
+    map: Map
+    layers: Mapping[str, Map] = field(default_factory=dict)
+    """Intermediate maps in 0..1, by a name fit for display."""
+
+
+class Readout(ABC):
+    """The step from a model's map to a density. It needs no network, so it is applied after the cache."""
+
+    @abstractmethod
+    def logits(self, values: Map, shape: Shape) -> Map:
+        """The log density, up to a constant and at a coarse size, for an image of (height, width)."""
+
+    def log_density(self, values: Map, shape: Shape) -> Map:
+        """The natural-log density at `shape`."""
+        return maps.log_density(self.logits(values, shape), shape)
+
+
+class Model(ABC):
+    """Making one is cheap: networks load when a map is first computed. Any thread may use it."""
+
+    name: str
+    version: str | None
+    """Changes whenever the maps would, because it keys the cache. None for maps that are not worth caching."""
+    needs_calibration: bool = False
+    """Whether the map is not a log density, so that scoring fits a calibration to the data."""
+    trained_on: frozenset[str] = frozenset()
+    """Digests of the images whose fixations the model has learned from."""
+
+    @abstractmethod
+    def prepare(self, stimulus: Stimulus) -> Any:
+        """Read one image into what `compute` takes. This runs ahead, on another thread."""
+
+    @abstractmethod
+    def compute(self, prepared: Sequence[Any], progress: Progress) -> list[Prediction]: ...
+
+    @abstractmethod
+    def readout(self, dataset: Dataset | None = None) -> Readout:
+        """The readout that the model ships with, for images of `dataset` or of no known data set."""
+
+    def batch_size(self, progress: Progress) -> int:
+        return 1
+
+    def raw_map(self, values: Map, shape: Shape) -> Map:
+        """The uncalibrated map at the image's size."""
+        return maps.resize(values, shape)
+
+
+class Lazy(Generic[T]):
+    """A network that loads once, at its first use."""
+
+    def __init__(self, load: Callable[[Progress], T]):
+        self._load = load
+        self._value: T | None = None
+        self._lock = threading.Lock()
+
+    def __call__(self, progress: Progress) -> T:
+        # A job that waits for another's download can still be cancelled.
+        while not self._lock.acquire(timeout=0.1):
+            progress.check()
+        try:
+            if self._value is None:
+                self._value = self._load(progress)
+            return self._value
+        finally:
+            self._lock.release()

@@ -1,0 +1,68 @@
+"""The built-in models, as plain data, and the way from a name to a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from ..errors import UserError
+from ..settings import Settings
+
+if TYPE_CHECKING:
+    from .base import Model
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    summary: str
+    factory: str
+    """`module:callable` within this package, called with `options`."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+CATALOGUE = (
+    Entry(
+        "deeprare",
+        "DeepRARE",
+        "Rare VGG16 features, and a feature that responds to faces. No weights are learned from gaze.",
+        "rarity.deeprare:DeepRare",
+    ),
+    Entry(
+        "deeprare-noface",
+        "DeepRARE without faces",
+        "Rare VGG16 features alone.",
+        "rarity.deeprare:DeepRare",
+        {"faces": False},
+    ),
+    Entry(
+        "centerbias",
+        "Centre bias",
+        "Where people look on average, whatever the image shows. Information gain is measured against it.",
+        "centerbias:CenterBias",
+    ),
+)
+DEFAULT_MODEL = "deeprare"
+
+
+def available_models() -> tuple[Entry, ...]:
+    """Every model that can be chosen by name."""
+    return CATALOGUE
+
+
+def load_model(name: str) -> Model:
+    """The model of that name. This is quick, and imports no torch."""
+    if name not in (entry.name for entry in CATALOGUE):
+        raise UserError(f"There is no model named {name!r}. Use one of {', '.join(e.name for e in CATALOGUE)}.")
+    return _built_in(name, Settings.load())
+
+
+@lru_cache(maxsize=len(CATALOGUE))
+def _built_in(name: str, _settings: Settings) -> Model:
+    """One instance holds the loaded network for as long as the settings stay."""
+    entry = next(entry for entry in CATALOGUE if entry.name == name)
+    return resolve_name(f"{__package__}.{entry.factory}")(**entry.options)

@@ -1,0 +1,23 @@
+"""Pixels as networks trained on ImageNet expect them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+MEAN = (0.485, 0.456, 0.406)
+STD = (0.229, 0.224, 0.225)
+
+
+def normalised(
+    images: Sequence[np.ndarray], device: torch.device, mean: Sequence[float] = MEAN, std: Sequence[float] = STD
+) -> Tensor:
+    """(H, W, 3) arrays of one size in 0..255 as a float32 (B, 3, H, W) tensor, channels last in memory."""
+    batch = torch.from_numpy(np.stack(images)).to(device).float()
+    shift, scale = torch.tensor([mean, std], device=device) * 255
+    # Broadcasting over rows of pixels is several times faster than over three channels.
+    width = batch.shape[2]
+    return batch.flatten(2).sub_(shift.repeat(width)).div_(scale.repeat(width)).view_as(batch).permute(0, 3, 1, 2)

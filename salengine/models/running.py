@@ -1,0 +1,90 @@
+"""Running a model over images, through the cache of maps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..data.images import Stimulus
+from ..errors import UserError
+from ..parallel import ordered_map
+from ..progress import SILENT, Progress
+from ..settings import Settings, cache_folder
+from .base import Model, Prediction
+from .cache import ArrayCache
+
+_LAYER = "layer:"
+_cache_in = lru_cache(maxsize=4)(ArrayCache)
+
+
+@dataclass
+class _Item:
+    stimulus: Stimulus
+    key: str = ""
+    prepared: Any = None
+    result: Prediction | UserError | None = None
+
+
+def predict_all(
+    model: Model, stimuli: Iterable[Stimulus], progress: Progress = SILENT
+) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
+    """Each image with its prediction, or with the reason why it could not be read, in order and in bounded memory."""
+    settings = Settings.load()
+    cache = _cache_in(cache_folder() / "maps", settings.map_cache_mb)
+
+    def fetch(stimulus: Stimulus) -> _Item:
+        item = _Item(stimulus)
+        try:
+            if model.version:
+                item.key = f"{model.version}/{settings.precision}/{stimulus.digest()}"
+                if arrays := cache.get(item.key):
+                    item.result = _unpack(arrays)
+                    return item
+            item.prepared = model.prepare(stimulus)
+        except UserError as error:
+            item.result = error
+        return item
+
+    def finish(items: list[_Item]) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
+        missing = [item for item in items if item.result is None]
+        computed = model.compute([item.prepared for item in missing], progress) if missing else []
+        for item, prediction in zip(missing, computed, strict=True):
+            arrays = _pack(prediction)
+            if item.key:
+                cache.put(item.key, arrays)
+            item.result = _unpack(arrays)  # A first run gives exactly what later ones do.
+        for item in items:
+            assert item.result is not None
+            yield item.stimulus, item.result
+
+    waiting: list[_Item] = []
+    for item in ordered_map(fetch, stimuli):
+        progress.check()
+        waiting.append(item)
+        if waiting[0].result is not None or len(waiting) >= model.batch_size(progress):
+            yield from finish(waiting)
+            waiting = []
+    yield from finish(waiting)
+
+
+def predict(model: Model, image: Stimulus | Path | str, progress: Progress = SILENT) -> Prediction:
+    """One image's prediction."""
+    [(_, result)] = predict_all(model, [image if isinstance(image, Stimulus) else Stimulus.open(image)], progress)
+    if isinstance(result, UserError):
+        raise result
+    return result
+
+
+def _pack(prediction: Prediction) -> dict[str, np.ndarray]:
+    layers = {_LAYER + name: layer.astype(np.float16) for name, layer in prediction.layers.items()}
+    return {"map": prediction.map, **layers}
+
+
+def _unpack(arrays: dict[str, np.ndarray]) -> Prediction:
+    layers = {name.removeprefix(_LAYER): a.astype(np.float32) for name, a in arrays.items() if name != "map"}
+    return Prediction(arrays["map"], layers)
