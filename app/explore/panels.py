@@ -1,0 +1,121 @@
+"""The inspector's panels. Each takes the session, and hides itself while it has nothing to say."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLayout, QSlider, QWidget
+
+from ..session import Session
+from ..state.layers import Layer, Look
+from ..widgets.messages import bulleted
+from ..widgets.parts import STRETCH, column, empty, frame, label, row, tip
+
+
+class Panel(QWidget):
+    def __init__(self, session: Session, title: str, content: QLayout):
+        super().__init__()
+        self.session = session
+        self.setLayout(column(label(title.upper(), "heading"), content))
+        self.hide()
+
+
+class LayerRow(QWidget):
+    def __init__(self, session: Session, layer: Layer):
+        super().__init__()
+        self._session, self._layer = session, layer
+        self.check = QCheckBox(layer.name.replace("&", "&&"))
+        self.check.setToolTip(tip(layer.explanation))
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100, singleStep=5)
+        self.slider.setToolTip("Opacity")
+        self.slider.setAccessibleName(f"Opacity of {layer.name}")
+        self.slider.setFixedWidth(84)
+        self.setLayout(row(self.check, self.slider, grow=self.check))
+        self._follow()
+        self.check.clicked.connect(self._changed)
+        self.slider.valueChanged.connect(self._changed)
+        session.looks_changed.connect(self._follow)
+
+    def _changed(self) -> None:
+        self._session.set_look(self._layer, Look(self.check.isChecked(), self.slider.value() / 100))
+
+    def _follow(self) -> None:
+        look = self._session.look(self._layer)
+        self.check.setChecked(look.visible)
+        self.slider.setEnabled(look.visible)
+        self.slider.setValue(round(look.opacity * 100))
+
+
+class LayersPanel(Panel):
+    def __init__(self, session: Session):
+        self._list = column(spacing=7)
+        super().__init__(session, "Layers", self._list)
+        self.rows: dict[str, LayerRow] = {}
+        session.scene_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        layers = self.session.scene.layers if self.session.scene else ()
+        if [layer.name for layer in layers] != list(self.rows):
+            empty(self._list)
+            self.rows = {layer.name: LayerRow(self.session, layer) for layer in layers}
+            for one in self.rows.values():
+                self._list.addWidget(one)
+        self.setVisible(bool(layers))
+
+
+class ScoresPanel(Panel):
+    def __init__(self, session: Session):
+        self._grid = QGridLayout(horizontalSpacing=20, verticalSpacing=6)
+        self.summary, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        super().__init__(session, "Scores", column(self.summary, self.warning, self._grid))
+        self.values: dict[str, QLabel] = {}
+        session.selection_changed.connect(self._follow)
+        session.ranking_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        dataset, stimulus, ranking = self.session.dataset, self.session.selected, self.session.ranking
+        self.setVisible(stimulus is not None)
+        if not (dataset and stimulus):
+            return
+        count = len(dataset.fixations.get(stimulus.name, ()))
+        summary, warning, scored = f"{count:,} fixation{'s' * (count != 1)}", "", False
+        if not dataset.fixations:
+            summary = "Drop a fixation file to score the map against real gaze."
+        elif not count:
+            summary = "This image has no fixations, so it has no scores."
+        elif not ranking:
+            summary += "  ·  scoring…" if self.session.scoring and self.session.scoring.active else "  ·  not scored"
+        else:
+            result, index = ranking.evaluation.models[self.session.model], ranking.row_of[stimulus.name]
+            warning = result.failed.get(stimulus.name, "")
+            if stimulus.name in result.trained_on:
+                warning = "The model was trained on this image, so these scores flatter it."
+            if scored := stimulus.name in result.per_image:
+                summary += f"  ·  rank {ranking.by_key['rank'].text(index)} of {len(result.per_image):,}"
+                for metric in ranking.metrics:
+                    self._value(metric.title, metric.explanation).setText(metric.text(index))
+        if not scored:
+            empty(self._grid)
+            self.values.clear()
+        self.summary.setText(summary)
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))
+
+    def _value(self, title: str, explanation: str) -> QLabel:
+        if title not in self.values:
+            value = label()
+            cell = frame("", row(label(title, "muted"), STRETCH, value))
+            cell.setToolTip(tip(explanation))
+            self._grid.addWidget(cell, *divmod(len(self.values), 2))
+            self.values[title] = value
+        return self.values[title]
+
+
+class NotesPanel(Panel):
+    def __init__(self, session: Session):
+        self.text = label(role="muted", wrap=True)
+        super().__init__(session, "Notes on the data", column(self.text))
+        session.dataset_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        self.text.setText(bulleted(self.session.dataset.notes() if self.session.dataset else []))
+        self.setVisible(bool(self.text.text()))

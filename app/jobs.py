@@ -1,0 +1,168 @@
+"""Work off the GUI thread. A job is a plain function of a `Progress`; its callbacks run on the GUI thread."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from enum import Enum, auto
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from salengine.errors import Cancelled, UserError
+from salengine.progress import Progress
+
+
+class Lane(Enum):
+    """Each lane runs one job at a time, in order, so that long work never holds up browsing."""
+
+    HEAVY = auto()
+    FILES = auto()
+    ANALYSIS = auto()
+    PREVIEW = auto()
+    THUMBNAILS = auto()
+
+
+class Status(Enum):
+    WAITING = "Waiting"
+    RUNNING = "Running"
+    DONE = "Done"
+    FAILED = "Failed"
+    CANCELLED = "Cancelled"
+
+
+class Job(Progress):
+    """The worker writes its reports here, and the jobs panel reads them at its own pace."""
+
+    def __init__(self, title: str, relay: Callable[[Job, object], None]):
+        super().__init__()
+        self.title = title
+        self.status = Status.WAITING
+        self.error = ""
+        self.report = ("", 0, 0)
+        """The stage, the steps done and their total."""
+        self._first_step: tuple[float, int] | None = None
+        self._relay = relay
+
+    @property
+    def active(self) -> bool:
+        return self.status in (Status.WAITING, Status.RUNNING)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def show(self, stage: str, done: int, total: int) -> None:
+        if stage != self.report[0] or done < self.report[1]:
+            self._first_step = None
+        # The first step often loads a network, so the pace is taken from its end.
+        if done and self._first_step is None:
+            self._first_step = time.monotonic(), done
+        self.report = stage, done, total
+
+    def publish(self, result: object) -> None:
+        self._relay(self, result)
+
+    def seconds_left(self) -> float | None:
+        """Of the present stage, once its pace is known."""
+        (_, done, total), first = self.report, self._first_step
+        if first is None or not first[1] < done < total:
+            return None
+        return (time.monotonic() - first[0]) / (done - first[1]) * (total - done)
+
+
+class Jobs(QObject):
+    added = Signal(Job)
+    ended = Signal(Job)
+    _returned = Signal(Job, Status, object)
+    _published = Signal(Job, object)
+
+    def __init__(self, parent: QObject | None = None):
+        super().__init__(parent)
+        self._lanes = {lane: ThreadPoolExecutor(1, f"lane-{lane.name.lower()}") for lane in Lane}
+        self._callbacks: dict[Job, tuple[Callable | None, Callable | None, Callable | None]] = {}
+        self._latest: dict[str, Job] = {}
+        self._closed = False
+        self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+        self._published.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        return not self._callbacks
+
+    def submit(
+        self,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], object] | None = None,
+        *,
+        title: str = "",
+        lane: Lane = Lane.HEAVY,
+        key: str = "",
+        ended: Callable[[Job], object] | None = None,
+        published: Callable[[Any], object] | None = None,
+    ) -> Job:
+        """`done` gets the result, unless the job was cancelled or a later one took its `key`. `ended` always follows.
+
+        A job with a `title` is listed in the jobs panel, and its failure is announced.
+        """
+        job = Job(title, self._published.emit)
+        if self._closed:
+            job.status = Status.CANCELLED
+            return job
+        if key:
+            self.cancel(key)
+            self._latest[key] = job
+        self._callbacks[job] = done, ended, published
+        self.added.emit(job)
+        self._lanes[lane].submit(self._run, job, work)
+        return job
+
+    def cancel(self, key: str) -> None:
+        if job := self._latest.pop(key, None):
+            job.cancel()
+
+    def close(self) -> None:
+        """Cancel everything and wait for the threads. No callback runs afterwards."""
+        self._closed = True
+        for job in self._callbacks:
+            job.cancel()
+            job.status = Status.CANCELLED
+        self._callbacks.clear()
+        for executor in self._lanes.values():
+            executor.shutdown(cancel_futures=True)
+
+    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+        try:
+            job.check()
+            job.status = Status.RUNNING
+            status, result = Status.DONE, work(job)
+        except Cancelled:
+            status, result = Status.CANCELLED, None
+        except UserError as error:
+            status, result = Status.FAILED, str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("A job failed")
+            status, result = Status.FAILED, f"{type(error).__name__}: {error}"
+        # In a closure, the result crosses untouched; Qt would convert lists and dictionaries.
+        self._returned.emit(job, status, lambda: result)
+
+    def _finish(self, job: Job, status: Status, result: Callable[[], Any]) -> None:
+        if job not in self._callbacks:
+            return
+        done, ended, _ = self._callbacks.pop(job)
+        job.status = Status.CANCELLED if job.cancelled else status
+        if job.status is Status.FAILED:
+            job.error = result()
+        try:
+            if job.status is Status.DONE and done:
+                done(result())
+        finally:
+            if ended:
+                ended(job)
+            self.ended.emit(job)
+
+    def _pass_on(self, job: Job, result: object) -> None:
+        if job in self._callbacks and not job.cancelled and (published := self._callbacks[job][2]):
+            published(result)

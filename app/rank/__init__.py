@@ -1,0 +1,1 @@
+"""The Rank workspace: all images by their scores."""

@@ -1,0 +1,211 @@
+"""The state that all workspaces share. They change it through its methods, and follow it through its signals."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from salengine.data.dataset import Dataset
+from salengine.data.images import Stimulus
+from salengine.models.catalogue import DEFAULT_MODEL, available_models
+
+from .jobs import Job, Jobs, Lane
+from .state import tasks
+from .state.layers import Layer, Look
+from .state.ranking import Ranking
+from .state.scene import Scene
+
+if TYPE_CHECKING:
+    from salengine.evaluation.results import Evaluation
+
+_PATIENCE_MS = 120
+"""How long the previous scene stays up before the bare image takes its place. Less would flicker while browsing."""
+
+
+class Session(QObject):
+    dataset_changed = Signal()
+    model_changed = Signal()
+    ranking_changed = Signal()
+    selection_changed = Signal()
+    scene_changed = Signal()
+    looks_changed = Signal()
+    failed = Signal(str)
+    informed = Signal(str)
+    workspace_requested = Signal(str)
+    image_clicked = Signal(float, float)
+    """x and y on the selected image, from Explore's canvas."""
+    box_dragged = Signal(float, float, float, float)
+    """Left, top, right and bottom, likewise."""
+
+    def __init__(self, parent: QObject | None = None):
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.paths: tuple[Path, ...] = ()
+        self.dataset: Dataset | None = None
+        self.model = DEFAULT_MODEL
+        self.ranking: Ranking | None = None
+        self.scoring: Job | None = None
+        self.selected: Stimulus | None = None
+        self.scene: Scene | None = None
+        self.scene_status = ""
+        """Why the scene has no map, if it has none."""
+        self._looks: dict[str, Look] = {}
+        self._drops: deque[tuple[tuple[Path, ...], bool]] = deque()
+        self._opening: Job | None = None
+        self._awaiting_images: tuple[Path, ...] = ()
+        self._samples: Path | None = None
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._preview)
+        self.jobs.ended.connect(self._announce)
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.ranking.evaluation if self.ranking else None
+
+    @property
+    def model_title(self) -> str:
+        return next((entry.title for entry in available_models() if entry.name == self.model), self.model)
+
+    def add(self, paths: Sequence[Path], *, alone: bool = False) -> None:
+        """Open paths together with those opened so far, or `alone`. If that fails, what was open stays."""
+        if paths:
+            self._drops.append((tuple(path.absolute() for path in paths), alone))
+            self._open_next()
+
+    def open_samples(self) -> None:
+        def written(folder: Path) -> None:
+            self._samples = folder.absolute()
+            self.add([folder], alone=True)
+
+        self.jobs.submit(tasks.write_samples, written, title="Preparing the samples", lane=Lane.FILES, key="samples")
+
+    def clear(self) -> None:
+        self._drops.clear()
+        self._awaiting_images = ()
+        self.jobs.cancel("open")
+        self.set_dataset(None, ())
+
+    def set_dataset(self, dataset: Dataset | None, paths: tuple[Path, ...]) -> None:
+        """Show a data set, with the first image that is new selected."""
+        known = {stimulus.path for stimulus in self.dataset.stimuli} if self.dataset else set()
+        stimuli = dataset.stimuli if dataset else ()
+        wanted = [s for s in stimuli if s.path not in known] or [s for s in stimuli if s.path == paths[-1]]
+        wanted += [s for s in stimuli if self.selected and s.path == self.selected.path]
+        self.dataset, self.paths, self.selected = dataset, paths, next(iter([*wanted, *stimuli]), None)
+        self.refresh()
+        self.dataset_changed.emit()
+        self.selection_changed.emit()
+
+    def set_model(self, name: str) -> None:
+        if name != self.model:
+            self.model = name
+            self.refresh()
+            self.model_changed.emit()
+
+    def select(self, stimulus: Stimulus) -> None:
+        if stimulus != self.selected:
+            self.selected = stimulus
+            self._compose()
+            self.selection_changed.emit()
+
+    def step(self, offset: int) -> None:
+        if self.dataset and self.selected:
+            stimuli = self.dataset.stimuli
+            self.select(stimuli[(stimuli.index(self.selected) + offset) % len(stimuli)])
+
+    def refresh(self) -> None:
+        """Drop every result at once, and compute them again."""
+        self.ranking = self.scoring = None
+        self.jobs.cancel("score")
+        same = self.scene and self.scene.stimulus == self.selected
+        self._show(Scene(self.scene.stimulus, self.scene.photo) if self.scene and same else None, "")
+        self._compose()
+        if self.dataset and self.dataset.fixations:
+            work = partial(tasks.score, self.dataset, self.model)
+            title = f"Scoring {self.model_title} on {self.dataset.name}"
+            self.scoring = self.jobs.submit(
+                work, self._scored, title=title, key="score", ended=lambda _: self.ranking_changed.emit()
+            )
+        elif self.dataset and len(self.dataset.stimuli) > 1:
+            title = f"Running {self.model_title} on {self.dataset.name}"
+            self.jobs.submit(partial(tasks.analyse, self.dataset.stimuli, self.model), title=title, key="score")
+        self.ranking_changed.emit()
+
+    def look(self, layer: Layer) -> Look:
+        return self._looks.get(layer.name, layer.look)
+
+    def set_look(self, layer: Layer, look: Look) -> None:
+        self._looks[layer.name] = look
+        self.looks_changed.emit()
+
+    def toggle(self, name: str) -> None:
+        for layer in self.scene.layers if self.scene else ():
+            if layer.name == name:
+                self.set_look(layer, replace(self.look(layer), visible=not self.look(layer).visible))
+
+    def _open_next(self, _previous: Job | None = None) -> None:
+        """Drops open one after another, since each builds on those that succeeded."""
+        if (self._opening and self._opening.active) or not self._drops:
+            return
+        new, alone = self._drops.popleft()
+        kept = () if alone else self.paths
+        if any(path.is_dir() for path in new):
+            kept = tuple(path for path in kept if path != self._samples)
+        paths = tuple(path for path in (*kept, *self._awaiting_images) if path not in new and path.exists()) + new
+        self._awaiting_images = ()
+
+        def opened(dataset: Dataset | None) -> None:
+            if dataset:
+                self.set_dataset(dataset, paths)
+            else:
+                self._awaiting_images = paths
+                self.informed.emit(f"Now add the images that the fixations in {new[0].name} lie on.")
+
+        title = f"Opening {new[0].name}" + (f" and {len(new) - 1:,} more" if len(new) > 1 else "")
+        work = partial(tasks.open_paths, paths)
+        self._opening = self.jobs.submit(work, opened, title=title, lane=Lane.FILES, key="open", ended=self._open_next)
+
+    def _scored(self, ranking: Ranking) -> None:
+        self.ranking = ranking
+        self._compose()
+
+    def _compose(self) -> None:
+        self.jobs.cancel("preview")
+        self.jobs.cancel("scene")
+        self._patience.stop()
+        if self.dataset and self.selected:
+            work = partial(tasks.scene, self.dataset, self.selected, self.model, self.evaluation)
+            self.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="scene", ended=self._composing_ended)
+            self._patience.start()
+
+    def _composed(self, scene: Scene) -> None:
+        self._patience.stop()
+        self.jobs.cancel("preview")
+        self._show(scene, "")
+
+    def _composing_ended(self, job: Job) -> None:
+        if job.error:
+            self._patience.stop()
+            self._preview("No map")
+            self.failed.emit(job.error)
+
+    def _preview(self, status: str = "Analysing…") -> None:
+        """Show the image and its fixations while there is no map."""
+        if self.dataset and self.selected:
+            self._show(self.scene if self.scene and self.scene.stimulus == self.selected else None, status)
+            work = partial(tasks.scene, self.dataset, self.selected, None, None)
+            self.jobs.submit(work, lambda scene: self._show(scene, status), lane=Lane.PREVIEW, key="preview")
+
+    def _show(self, scene: Scene | None, status: str) -> None:
+        self.scene, self.scene_status = scene, status
+        self.scene_changed.emit()
+
+    def _announce(self, job: Job) -> None:
+        if job.title and job.error:
+            self.failed.emit(job.error)

@@ -1,0 +1,118 @@
+"""Making a `Scene`. This imports the engine's heavy libraries, so import it inside a job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import contourpy
+import numpy as np
+
+from salengine.data.dataset import Dataset
+from salengine.data.images import Rgb, Stimulus, load_image
+from salengine.errors import UserError
+from salengine.evaluation.metrics import heat_map
+from salengine.models import catalogue, maps
+from salengine.models.base import Model, Prediction
+from salengine.models.running import predict
+from salengine.progress import Progress
+from salengine.report.colours import MASSES, SEQUENTIAL, lookup_table, mass_thresholds
+
+from .layers import Layer, Line, LineLayer, Look, MapLayer, PointLayer
+from .scene import Scene
+
+if TYPE_CHECKING:
+    from salengine.evaluation.results import Evaluation
+
+PHOTO_SIDE = 2560
+_MAP_SIDE = 512
+_TIMES_CHANCE = "× chance"
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """All that layers are made from."""
+
+    dataset: Dataset
+    stimulus: Stimulus
+    model: Model | None
+    prediction: Prediction | None
+    logits: maps.Map | None
+
+    @property
+    def shape(self) -> maps.Shape:
+        """The size of maps for display."""
+        return maps.fit_within(self.stimulus.shape, _MAP_SIDE)
+
+    @cached_property
+    def density(self) -> maps.Map | None:
+        return None if self.logits is None else np.exp(maps.log_density(self.logits, self.shape))
+
+
+def compose(
+    dataset: Dataset, stimulus: Stimulus, model_name: str | None, evaluation: Evaluation | None, progress: Progress
+) -> Scene:
+    """Without a model, the scene has only what the data holds. Once scored, the density is the one that was scored."""
+    photo = _photo(stimulus, stimulus.digest())
+    model = prediction = logits = None
+    if model_name:
+        model = catalogue.load_model(model_name)
+        prediction = predict(model, stimulus, progress)
+        scored = evaluation.models.get(model_name) if evaluation else None
+        readout = (scored and scored.readouts.get(stimulus.name)) or model.readout(dataset)
+        logits = readout.logits(prediction.map, stimulus.shape)
+    progress.check()
+    subject = Subject(dataset, stimulus, model, prediction, logits)
+    return Scene(stimulus, photo, tuple(layer for source in SOURCES for layer in source(subject)), model is not None)
+
+
+@lru_cache(maxsize=2)
+def _photo(stimulus: Stimulus, _digest: str) -> Rgb:
+    if Stimulus.open(stimulus.path).shape != stimulus.shape:
+        raise UserError(f"{stimulus.path} has changed size since it was opened. Open it again.")
+    return load_image(stimulus.path, PHOTO_SIDE)
+
+
+def _over_chance(name: str, explanation: str, look: Look, density: maps.Map) -> MapLayer:
+    values = density * density.size
+    return MapLayer(name, explanation, look, values, (0, float(values.max())), lookup_table(SEQUENTIAL), _TIMES_CHANCE)
+
+
+def _density(subject: Subject) -> Iterator[Layer]:
+    if subject.density is None:
+        return
+    meaning = "How likely a fixation is at each place, as a multiple of looking anywhere at random."
+    yield _over_chance("Density", meaning, Look(True), subject.density)
+    rows, columns = (
+        (np.arange(cells) + 0.5) * pixels / cells
+        for cells, pixels in zip(subject.shape, subject.stimulus.shape, strict=True)
+    )
+    lines = []
+    if min(subject.shape) > 1:
+        tracer = contourpy.contour_generator(columns, rows, subject.density, line_type="ChunkCombinedNan")
+        for level, mass in zip(mass_thresholds(subject.density), MASSES, strict=True):
+            if (points := tracer.lines(level)[0][0]) is not None:
+                lines.append(Line(np.asarray(points), width=3.2 * (1 - mass)))
+    shares = ", ".join(f"{mass:.0%}" for mass in MASSES)
+    meaning = f"From thick to thin, the smallest areas that hold {shares} of the predicted fixations."
+    yield LineLayer("Contours", meaning, Look(False, 0.9), tuple(lines))
+
+
+def _gaze(subject: Subject) -> Iterator[Layer]:
+    if fixations := subject.dataset.fixations.get(subject.stimulus.name):
+        yield PointLayer("Fixations", "Where the viewers looked.", Look(True, 0.9), fixations.x, fixations.y)
+        seen = heat_map(fixations, subject.stimulus.shape, subject.dataset.blur_px, subject.shape)
+        yield _over_chance("Viewers' heat map", "The fixations, blurred by one degree.", Look(), seen)
+
+
+def _intermediate(subject: Subject) -> Iterator[Layer]:
+    for name, values in subject.prediction.layers.items() if subject.prediction else ():
+        yield MapLayer(
+            name, "One of the maps that the model combines.", Look(), values, (0, 1), lookup_table(SEQUENTIAL)
+        )
+
+
+SOURCES = (_density, _gaze, _intermediate)
+"""Each yields layers for a `Subject`, in the order in which they are listed."""

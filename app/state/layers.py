@@ -1,0 +1,57 @@
+"""The kinds of layer that a canvas draws. Coordinates are pixels of the full-size image."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Look:
+    visible: bool = False
+    opacity: float = 0.65
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    name: str
+    explanation: str
+    look: Look
+    """Until the user chooses another for layers of this name."""
+
+
+@dataclass(frozen=True, eq=False)
+class MapLayer(Layer):
+    values: NDArray[np.float32]
+    """(rows, columns) of any size, stretched over the image."""
+    levels: tuple[float, float]
+    colours: NDArray[np.uint8]
+    """(256, 3), from the low level to the high one."""
+    unit: str = ""
+
+    def value_at(self, x: float, y: float) -> float:
+        """For x and y in 0..1."""
+        rows, columns = self.values.shape
+        return float(self.values[min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    points: NDArray
+    """(n, 2) of x and y. A row of NaN lifts the pen."""
+    width: float = 1.5
+    colour: str = "#ffffff"
+
+
+@dataclass(frozen=True, eq=False)
+class LineLayer(Layer):
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PointLayer(Layer):
+    x: NDArray
+    y: NDArray
+    colour: str = "#35e0f0"

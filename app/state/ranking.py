@@ -1,0 +1,115 @@
+"""The table of per-image scores, as arrays that sort and filter quickly."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from salengine.files import replacing
+
+if TYPE_CHECKING:
+    from salengine.evaluation.results import Evaluation
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    key: str
+    title: str
+    explanation: str
+    values: NDArray
+    """Text, or floats with NaN where there is none."""
+    decimals: int = 3
+    mean: float | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    def text(self, row: int) -> str:
+        return number(self.values[row], self.decimals) if self.numeric else str(self.values[row])
+
+
+def number(value: float | None, decimals: int = 3) -> str:
+    return "–" if value is None or np.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+class Ranking:
+    """One row for each image. Making one imports the engine's heavy libraries, so do it inside a job."""
+
+    def __init__(self, evaluation: Evaluation, model: str):
+        from salengine.evaluation.metrics import METRICS
+
+        result, fixations = evaluation.models[model], evaluation.dataset.fixations
+        self.evaluation = evaluation
+        self.names = [stimulus.name for stimulus in evaluation.stimuli]
+        self.row_of = {name: row for row, name in enumerate(self.names)}
+        self.held_out = len(result.held_out)
+        self.explained = evaluation.explained(model)
+        means = result.means()
+        self.metrics = tuple(
+            Column(
+                metric.key,
+                metric.title,
+                metric.explanation,
+                np.array([result.per_image.get(name, {}).get(metric.key) for name in self.names], float),
+                mean=means[metric.key],
+            )
+            for metric in METRICS
+        )
+        places = {name: place for place, name in enumerate(result.ranking(), 1)}
+        notes = {name: "No fixations" for name in self.names if name not in fixations}
+        notes |= dict.fromkeys(result.failed, "No map") | dict.fromkeys(result.trained_on, "Trained on")
+        ranks = np.array([places.get(name) for name in self.names], float)
+        counts = np.array([len(fixations.get(name, ())) for name in self.names], float)
+        remarks = np.array([notes.get(name, "") for name in self.names])
+        left_out = "Why an image is left out of the means: it has no fixations or no map, or the model learned from it."
+        self.columns = (
+            Column("rank", "#", "The image's place by information gain.", ranks, 0),
+            Column("image", "Image", "The image's file.", np.array(self.names)),
+            *self.metrics,
+            Column("fixations", "Fix.", "How many fixations lie on the image.", counts, 0),
+            Column("note", "Note", left_out, remarks),
+        )
+        self.by_key: Mapping[str, Column] = {column.key: column for column in self.columns}
+        self._searchable = np.array([f"{name}\n{notes.get(name, '')}".casefold() for name in self.names])
+        self._sort_keys = [
+            column.values
+            if column.numeric
+            else np.where(
+                column.values == "", np.nan, np.unique(np.strings.lower(column.values), return_inverse=True)[1]
+            )
+            for column in self.columns
+        ]
+
+    def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
+        """In order, the rows that have every word of `search` and an IG within `gain`. Empty cells come last."""
+        keep = np.ones(len(self.names), bool)
+        for word in search.casefold().split():
+            keep &= np.strings.find(self._searchable, word) >= 0
+        if gain:
+            values = self.by_key["ig"].values
+            keep &= (gain[0] <= values) & (values < gain[1])
+        order = np.argsort(-self._sort_keys[column] if descending else self._sort_keys[column], kind="stable")
+        return order[keep[order]]
+
+    def write_csv(self, path: Path, rows: Rows) -> None:
+        with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(self.by_key)
+            writer.writerows([_cell(column, row) for column in self.columns] for row in rows)
+
+
+def _cell(column: Column, row: int) -> object:
+    value = column.values[row].item()
+    if column.numeric:
+        return "" if np.isnan(value) else value if column.decimals else int(value)
+    # A spreadsheet would run such a name as a formula.
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -1,0 +1,155 @@
+"""An image under its layers, with zoom and pan. It knows no session, so several can stand side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
+
+from ..state.layers import Layer, LineLayer, Look, MapLayer, PointLayer
+from ..state.scene import Scene
+
+
+class _View(pg.ViewBox):
+    """Dragging pans, and with Shift it draws a box."""
+
+    boxed = Signal(QRectF)
+    clicked = Signal(QPointF, bool)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            self.clicked.emit(self.mapToView(event.pos()), event.double())
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if not (self.rbScaleBox.isVisible() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        self.updateScaleBox(event.buttonDownPos(), event.pos())
+        if event.isFinish():
+            self.rbScaleBox.hide()
+            self.boxed.emit(QRectF(self.mapToView(event.buttonDownPos()), self.mapToView(event.pos())).normalized())
+
+
+class Canvas(pg.GraphicsView):
+    """Signals carry pixels of the full-size image, and only places that lie on it."""
+
+    hovered = Signal(float, float)
+    left = Signal()
+    clicked = Signal(float, float)
+    box_dragged = Signal(float, float, float, float)
+
+    def __init__(self) -> None:
+        self._fitted = False
+        super().__init__(background=None)
+        self.setProperty("role", "stage")
+        self.setAccessibleName("Image")
+        self.setAcceptDrops(False)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        self.view = _View(lockAspect=True, invertY=True, enableMenu=False)
+        self.view.disableAutoRange()
+        self.setCentralItem(self.view)
+        self._shown: Scene | None = None
+        self._bounds = QRectF()
+        self._photo = pg.ImageItem(axisOrder="row-major")
+        self.view.addItem(self._photo)
+        self._drawn: dict[Layer, list[QGraphicsItem]] = {}
+        self.view.sigRangeChangedManually.connect(self._moved)
+        self.view.clicked.connect(self._click)
+        self.view.boxed.connect(self._box)
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    def show_scene(self, scene: Scene | None, look: Callable[[Layer], Look]) -> None:
+        """Zoom and position stay for as long as the image does. A layer is drawn when it is first visible."""
+        if scene is not self._shown:
+            self._replace(scene)
+        for order, layer in enumerate(scene.layers if scene else (), 1):
+            if look(layer).visible and layer not in self._drawn:
+                self._drawn[layer] = self._draw(layer)
+                for item in self._drawn[layer]:
+                    self.view.addItem(item, ignoreBounds=True)
+                    item.setZValue(order if isinstance(layer, MapLayer) else order + 10_000)
+            for item in self._drawn.get(layer, ()):
+                item.setVisible(look(layer).visible)
+                item.setOpacity(look(layer).opacity)
+
+    def fit(self) -> None:
+        self._fitted = True
+        if not self._bounds.isEmpty():
+            self.view.setRange(self._bounds, padding=0.025)
+
+    def zoom(self, factor: float) -> None:
+        self._moved()
+        self.view.scaleBy((1 / factor, 1 / factor))
+
+    def image_area(self) -> QRect:
+        """The part of this widget that the image covers."""
+        return (
+            self.mapFromScene(self.view.mapViewToScene(self._bounds)).boundingRect().adjusted(1, 1, -2, -2)
+            & self.rect()
+        )
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._fitted:
+            self.fit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.left.emit()
+
+    def _replace(self, scene: Scene | None) -> None:
+        previous, self._shown = self._shown, scene
+        for items in self._drawn.values():
+            for item in items:
+                self.view.removeItem(item)
+        self._drawn.clear()
+        if scene is None:
+            self._bounds = QRectF()
+            self._photo.clear()
+        elif previous is None or previous.photo is not scene.photo:
+            self._bounds = QRectF(0, 0, scene.stimulus.width, scene.stimulus.height)
+            self._photo.setImage(scene.photo, levels=(0, 255), rect=self._bounds)
+            if previous is None or previous.stimulus != scene.stimulus:
+                self.fit()
+
+    def _draw(self, layer: Layer) -> list[QGraphicsItem]:
+        if isinstance(layer, MapLayer):
+            options = {"levels": layer.levels, "lut": layer.colours, "rect": self._bounds}
+            return [pg.ImageItem(layer.values, axisOrder="row-major", **options)]
+        if isinstance(layer, PointLayer):
+            size = 7 if len(layer.x) < 500 else 4
+            options = {"pen": pg.mkPen("#10141c"), "brush": layer.colour, "useCache": len(layer.x) > 1000}
+            return [pg.ScatterPlotItem(layer.x, layer.y, size=size, antialias=True, **options)]
+        assert isinstance(layer, LineLayer)
+        # A dark edge keeps a line visible on a light image.
+        return [
+            pg.PlotCurveItem(*line.points.T, pen=pg.mkPen(colour, width=width), connect="finite", antialias=True)
+            for line in layer.lines
+            for colour, width in (("#00000060", line.width + 1.5), (line.colour, line.width))
+        ]
+
+    def _moved(self) -> None:
+        self._fitted = False
+
+    def _hover(self, position: QPointF) -> None:
+        point = self.view.mapSceneToView(position)
+        if self._bounds.contains(point):
+            self.hovered.emit(point.x(), point.y())
+        else:
+            self.left.emit()
+
+    def _click(self, point: QPointF, double: bool) -> None:
+        if double:
+            self.fit()
+        elif self._bounds.contains(point):
+            self.clicked.emit(point.x(), point.y())
+
+    def _box(self, box: QRectF) -> None:
+        if not (box := box & self._bounds).isEmpty():
+            self.box_dragged.emit(box.left(), box.top(), box.right(), box.bottom())

@@ -1,0 +1,90 @@
+"""Small pictures of images, loaded when a view first paints them and kept in bounded memory."""
+
+from __future__ import annotations
+
+from collections import OrderedDict, deque
+
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
+
+from salengine.data.images import Stimulus, load_image
+
+from ..jobs import Job, Jobs, Lane
+
+KEPT = 400
+_SIDE = 176
+_WAITING = 64
+
+
+class Thumbnails(QObject):
+    loaded = Signal()
+
+    def __init__(self, jobs: Jobs, parent: QObject):
+        super().__init__(parent)
+        self._jobs = jobs
+        self._kept: OrderedDict[Stimulus, QImage] = OrderedDict()
+        # Rows that were scrolled past fall off the far end.
+        self._waiting: deque[Stimulus] = deque(maxlen=_WAITING)
+        self._loading = False
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def clear(self) -> None:
+        self._kept.clear()
+        self._waiting.clear()
+
+    def get(self, stimulus: Stimulus) -> QImage | None:
+        """None until it has loaded, and a null image if it cannot."""
+        if stimulus in self._kept:
+            self._kept.move_to_end(stimulus)
+            return self._kept[stimulus]
+        if stimulus not in self._waiting:
+            self._waiting.append(stimulus)
+        self._load_next()
+        return None
+
+    def paint(self, painter: QPainter, area: QRectF, stimulus: Stimulus, blank: QBrush) -> None:
+        """Fill a rounded area with the middle of the image."""
+        brush = blank
+        if (image := self.get(stimulus)) is not None and not image.isNull():
+            ratio = painter.device().devicePixelRatio()
+            fill, smooth = Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+            image = image.scaled((area.size() * ratio).toSize(), fill, smooth)
+            brush = QBrush(image)
+            centred = QTransform.fromTranslate(area.center().x(), area.center().y()).scale(1 / ratio, 1 / ratio)
+            brush.setTransform(centred.translate(-image.width() / 2, -image.height() / 2))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(brush)
+        painter.drawRoundedRect(area, 4, 4)
+        painter.restore()
+
+    def _load_next(self) -> None:
+        while self._waiting and not self._loading:
+            if (stimulus := self._waiting.pop()) not in self._kept:
+                self._load(stimulus)
+
+    def _load(self, stimulus: Stimulus) -> None:
+        def ended(_: Job) -> None:
+            self._kept.setdefault(stimulus, QImage())
+            if len(self._kept) > KEPT:
+                self._kept.popitem(last=False)
+            self._loading = False
+            self.loaded.emit()
+            self._load_next()
+
+        self._loading = True
+        self._jobs.submit(
+            lambda _: _read(stimulus),
+            lambda image: self._kept.setdefault(stimulus, image),
+            lane=Lane.THUMBNAILS,
+            ended=ended,
+        )
+
+
+def _read(stimulus: Stimulus) -> QImage:
+    pixels = load_image(stimulus.path, _SIDE)
+    height, width, _ = pixels.shape
+    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()

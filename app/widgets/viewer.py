@@ -1,0 +1,89 @@
+"""A canvas with its colour bar and the value under the cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QWidget
+
+from ..state.layers import Layer, Look, MapLayer
+from ..state.ranking import number
+from ..state.scene import Scene
+from .canvas import Canvas
+from .parts import Caption, column, frame, row
+
+_EXPORT_SCALE = 2
+
+
+class ColourBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer: MapLayer | None = None
+        self.setFixedSize(max(240, self.fontMetrics().averageCharWidth() * 36), self.fontMetrics().height() + 12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.layer is None:
+            return
+        colours = np.ascontiguousarray(self.layer.colours)
+        low, high = (number(level, 1) for level in self.layer.levels)
+        title = self.layer.name + (f" ({self.layer.unit})" if self.layer.unit else "")
+        room = self.width() - 2 * max(self.fontMetrics().horizontalAdvance(f"{end} ") for end in (low, high))
+        title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room)
+        with QPainter(self) as painter:
+            painter.drawImage(QRectF(0, 0, self.width(), 9), QImage(colours.data, 256, 1, QImage.Format.Format_RGB888))
+            painter.setPen(self.palette().placeholderText().color())
+            align = Qt.AlignmentFlag
+            for text, side in ((low, align.AlignLeft), (title, align.AlignHCenter), (high, align.AlignRight)):
+                painter.drawText(self.rect(), side | align.AlignBottom, text)
+
+
+class Viewer(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = Canvas()
+        self.colour_bar = ColourBar()
+        self.readout = Caption("muted")
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._scene: Scene | None = None
+        self._status = ""
+        footer = frame("stage", row(self.colour_bar, self.readout, margins=(14, 8), grow=self.readout))
+        self.setLayout(column(self.canvas, footer, spacing=0, grow=self.canvas))
+        self.canvas.hovered.connect(self._read)
+        self.canvas.left.connect(self._rest)
+
+    def show_scene(self, scene: Scene | None, look: Callable[[Layer], Look], status: str = "") -> None:
+        """The colour bar and the readout describe the uppermost visible map."""
+        self._scene, self._status = scene, status
+        self.canvas.show_scene(scene, look)
+        layers = reversed(scene.layers if scene else ())
+        self.colour_bar.layer = next((one for one in layers if isinstance(one, MapLayer) and look(one).visible), None)
+        self.colour_bar.update()
+        self._rest()
+
+    def picture(self) -> QImage:
+        """What shows of the image, with the colour bar below, at twice the screen's size."""
+        area, bar = self.canvas.image_area(), self.colour_bar
+        strip = QRect(0, 0, bar.width() + 20, bar.height() + 16) if bar.layer else QRect()
+        width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
+        picture = QImage(width * _EXPORT_SCALE, height * _EXPORT_SCALE, QImage.Format.Format_RGB32)
+        picture.setDevicePixelRatio(_EXPORT_SCALE)
+        picture.fill(self.palette().base().color())
+        with QPainter(picture) as painter:
+            painter.setRenderHints(self.canvas.renderHints())
+            target = QRectF((width - area.width()) // 2, 0, area.width(), area.height())
+            self.canvas.scene().render(painter, target, self.canvas.mapToScene(area).boundingRect())
+            bar.render(painter, QPoint(10, area.height() + 10), QRegion(), QWidget.RenderFlag.DrawChildren)
+        picture.setDevicePixelRatio(1)
+        return picture
+
+    def _read(self, x: float, y: float) -> None:
+        text = f"x {int(x)}, y {int(y)}"
+        if self._scene and (layer := self.colour_bar.layer):
+            text += f"  ·  {number(self._scene.values_at(x, y)[layer], 2)} {layer.unit}"
+        self.readout.setText(text.strip())
+
+    def _rest(self) -> None:
+        self.readout.setText(self._status)

@@ -1,0 +1,50 @@
+"""What the window expects of a workspace."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from ..theme import icon
+from .viewer import Viewer
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+class Workspace(QWidget):
+    viewer: Viewer | None = None
+    """What the commands to zoom, copy and save act on."""
+    search: QLineEdit | None = None
+
+    def __init__(self, window: Window):
+        super().__init__()
+        self.session = window.session
+
+    def following_viewer(self) -> Viewer:
+        """A viewer of the selected image, which does no work while this workspace is hidden."""
+        return _Following(self)
+
+    def search_field(self, hint: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
+        field.setAccessibleName(hint)
+        field.setAcceptDrops(False)
+        field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.session.dataset_changed.connect(field.clear)
+        return field
+
+
+class _Following(Viewer):
+    def __init__(self, workspace: Workspace):
+        super().__init__()
+        self._session = workspace.session
+        self._session.scene_changed.connect(self._follow)
+        self._session.looks_changed.connect(self._follow)
+
+    def showEvent(self, event: object) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.show_scene(self._session.scene, self._session.look, self._session.scene_status)

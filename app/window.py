@@ -1,0 +1,203 @@
+"""The one window: menus, a bar of workspaces, and the jobs panel."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar
+
+from salengine.models.catalogue import available_models
+from salengine.settings import data_folder
+
+from . import exchange, theme
+from .commands import MENUS, Command
+from .explore.workspace import Explore
+from .rank.workspace import Rank
+from .session import Session
+from .widgets.jobs_panel import JobsPanel
+from .widgets.messages import Banner, Invitation
+from .widgets.parts import Caption, button, column, frame, label, row, tip, tool
+from .widgets.settings_dialog import SettingsDialog
+from .widgets.thumbnails import Thumbnails
+from .widgets.viewer import Viewer
+from .widgets.workspace import Workspace
+
+WORKSPACES: dict[str, type[Workspace]] = {"Explore": Explore, "Rank": Rank}
+W = TypeVar("W", bound=Workspace)
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._memory = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+        self.theme = theme.Theme(str(self._memory.value("theme")), self)
+        self.session = session = Session(self)
+        self.thumbnails = Thumbnails(session.jobs, self)
+        self.banner = Banner(self.open_settings, session.refresh)
+        self.jobs_panel = JobsPanel(session.jobs)
+        self.welcome = Invitation(
+            "See where people will look",
+            "Drop images, a folder or a data set here, or paste a picture.\n"
+            "Add a fixation file to score the predictions against real gaze.",
+            button("Try the samples", session.open_samples, "primary"),
+            button("Add images…", lambda: exchange.add_files(self)),
+            button("Open a folder…", lambda: exchange.open_folder(self)),
+        )
+        self._workspaces = [kind(self) for kind in WORKSPACES.values()]
+        self._pages = QStackedWidget()
+        for page in (self.welcome, *self._workspaces):
+            self._pages.addWidget(page)
+        parts = self._top_bar(), self.banner, self._pages, self.jobs_panel
+        self.setCentralWidget(frame("", column(*parts, spacing=0, grow=self._pages)))
+        self._commands: dict[QAction, Command] = {}
+        self._add_menus()
+        session.dataset_changed.connect(self._dataset_changed)
+        session.model_changed.connect(self.list_models)
+        session.model_changed.connect(self.banner.hide)
+        session.scene_changed.connect(self._enable_commands)
+        session.ranking_changed.connect(self._enable_commands)
+        session.failed.connect(self.banner.say)
+        session.informed.connect(self.banner.say)
+        session.workspace_requested.connect(self.show_workspace)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(theme.icon("studio"))
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - QSize(16, 48)))
+        if isinstance(geometry := self._memory.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self._dataset_changed()
+
+    @property
+    def viewer(self) -> Viewer | None:
+        """The present workspace's viewer, while it shows an image."""
+        viewer = self._workspaces[self.tabs.currentIndex()].viewer
+        return viewer if viewer and viewer.isVisible() and self.session.scene else None
+
+    def workspace(self, kind: type[W]) -> W:
+        return next(workspace for workspace in self._workspaces if isinstance(workspace, kind))
+
+    def show_workspace(self, name: str) -> None:
+        self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
+
+    def focus_search(self) -> None:
+        if search := self._workspaces[self.tabs.currentIndex()].search:
+            search.setFocus()
+            search.selectAll()
+
+    def list_models(self) -> None:
+        """Call this after adding or removing a model."""
+        self.models.clear()
+        for index, entry in enumerate(available_models()):
+            self.models.addItem(entry.title, entry.name)
+            self.models.setItemData(index, tip(entry.summary), Qt.ItemDataRole.ToolTipRole)
+        if self.models.findData(self.session.model) < 0:
+            self.models.addItem(self.session.model_title, self.session.model)
+        self.models.setCurrentIndex(self.models.findData(self.session.model))
+
+    def open_settings(self) -> None:
+        dialog = SettingsDialog(self)
+        dialog.accepted.connect(self.banner.hide)
+        dialog.accepted.connect(self.session.refresh)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if exchange.usable(event.mimeData()):
+            _accept_as_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        _accept_as_copy(event)
+        exchange.receive(self, event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._memory.setValue("geometry", self.saveGeometry())
+        self._memory.setValue("theme", self.theme.choice)
+        self._memory.sync()
+        # A job stops at its next report, and nobody should have to watch it do so.
+        self.hide()
+        self.session.jobs.close()
+        self.closed.emit()
+
+    def _top_bar(self) -> QFrame:
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        for name in WORKSPACES:
+            self.tabs.addTab(name)
+        self.tabs.currentChanged.connect(self._turn_page)
+        self._summary = Caption("muted")
+        self._summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.models.setAccessibleName("Model")
+        self.list_models()
+        self.models.activated.connect(lambda: self.session.set_model(self.models.currentData()))
+        tools = row(
+            tool("add", "Add images or fixations", lambda: exchange.add_files(self)),
+            tool("folder", "Open a folder", lambda: exchange.open_folder(self)),
+            tool("settings", "Settings", self.open_settings),
+            spacing=0,
+        )
+        parts = self.tabs, self._summary, label("Model", "muted"), self.models, tools
+        return frame("bar", row(*parts, margins=(10, 6), grow=self._summary))
+
+    def _add_menus(self) -> None:
+        workspaces = (
+            Command(name, partial(Window.show_workspace, name=name), f"Ctrl+{number}", lambda w: w.session.dataset)
+            for number, name in enumerate(WORKSPACES, 1)
+        )
+        menus: dict[str, QMenu] = {}
+        for title, commands in (MENUS | {"&View": (*workspaces, None, *MENUS["&View"])}).items():
+            menus[title] = menu = self.menuBar().addMenu(title)
+            for command in commands:
+                if command is None:
+                    menu.addSeparator()
+                    continue
+                action = menu.addAction(command.title)
+                action.setShortcuts(QKeySequence.listFromString(command.keys))
+                action.triggered.connect(lambda _=False, command=command: command.run(self))
+                self._commands[action] = command
+        themes, group = menus["&View"].addMenu("&Theme"), QActionGroup(self)
+        for choice in theme.CHOICES:
+            action = group.addAction(themes.addAction(choice))
+            action.setCheckable(True)
+            action.setChecked(choice == self.theme.choice)
+        group.triggered.connect(lambda action: self.theme.choose(action.text()))
+
+    def _enable_commands(self) -> None:
+        for action, command in self._commands.items():
+            action.setEnabled(bool(command.needs(self)))
+
+    def _dataset_changed(self) -> None:
+        dataset = self.session.dataset
+        summary = ""
+        if dataset:
+            counts = {"image": len(dataset.stimuli), "fixation": sum(map(len, dataset.fixations.values()))}
+            summary = "  ·  ".join(
+                [dataset.name, *(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)]
+            )
+        self._summary.setText(summary)
+        self.setWindowTitle(f"{dataset.name} – Saliency Studio" if dataset else "Saliency Studio")
+        self.thumbnails.clear()
+        self.banner.hide()
+        if dataset and dataset.problems:
+            more = len(dataset.problems) - 1
+            self.banner.say(f"Skipped: {dataset.problems[0]}" + f" The notes list {more:,} more." * (more > 0))
+        self.tabs.setEnabled(dataset is not None)
+        if not (dataset and self.session.selected and self.session.selected.name in dataset.fixations):
+            self.show_workspace("Explore")
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        page = self._workspaces[self.tabs.currentIndex()] if self.session.dataset else self.welcome
+        self._pages.setCurrentWidget(page)
+        if not self.tabs.hasFocus():
+            page.setFocus()
+        self._enable_commands()
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    """A file manager deletes what it believes was moved."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
