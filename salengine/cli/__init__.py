@@ -19,6 +19,11 @@ from .console import ConsoleProgress
 COMMANDS = (
     "predict",
     "evaluate",
+    "train",
+    "adapt",
+    "models",
+    "fixations",
+    "download",
 )
 
 

@@ -21,6 +21,7 @@ _PLACEMENTS = {
     "fit": "centred and scaled to fit",
     "stretch": "stretched over all of it",
 }
+_ON_IMAGE = "Places on the image, from the top left."
 _ORIGINS = {"top-left": "from the top left", "bottom-left": "up from the bottom left", "center": "up from the centre"}
 
 
@@ -42,7 +43,7 @@ def to_image(
     sizes = np.array([(image.width, image.height) for image in shown], float).reshape(-1, 2)[which]
     screen = settings.screen or recording.screen
     if recording.frame == "image":
-        return Mapped(points, "Image pixels from the top left.", False, None)
+        return Mapped(points * sizes if recording.units == "fractions" else points, _ON_IMAGE, False, None)
     units = _units(recording, points, sizes, settings)
     origin = recording.origin if settings.origin == "auto" else settings.origin
     if recording.frame == "either" and not (screen or settings.rectangle or settings.placement != "auto"):
@@ -61,11 +62,6 @@ def to_image(
     description = f"{units.capitalize()} of {where} {_ORIGINS[origin]}; images {how}."
     ppd = _px_per_degree(screen, float(np.median(scales[:, 0])), settings) if len(scales) else None
     return Mapped((points - boxes[:, :2]) * scales, description, True, ppd)
-
-
-def from_matlab(rows_and_columns: Floats) -> dict[str, Floats]:
-    """x and y from (n, 2) indices that count from 1."""
-    return {"x": rows_and_columns[:, 1] - 1.0, "y": rows_and_columns[:, 0] - 1.0}
 
 
 def _px_per_degree(screen: tuple[int, int] | None, scale: float, settings: ImportSettings) -> float | None:

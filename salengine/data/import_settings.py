@@ -80,8 +80,9 @@ class ImportSettings:
             if unknown := saved.keys() - {entry.name for entry in fields(cls)}:
                 raise UserError(f"There is no import setting named {min(unknown)!r}.")
             settings = cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()})
-            texts = (settings.image, *settings.columns.values(), *() + settings.joins)
-            if not all(isinstance(text, str) for text in texts) or not isinstance(settings.drop_first, bool):
+            texts = (settings.image, *settings.columns.values(), *settings.joins)
+            kinds = isinstance(settings.drop_first, bool) and isinstance(settings.joins, tuple)
+            if not kinds or not all(isinstance(text, str) for text in texts):
                 raise TypeError("image, columns and joins hold text, and drop_first is true or false")
         except (AttributeError, TypeError) as error:
             raise UserError(f"These are not import settings: {error}.") from error

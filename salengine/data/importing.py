@@ -53,7 +53,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         problems += lacking
     splits = dict(dataset.splits)
     for path in sources.split_tables:
-        own = ImageIndex(s for s in dataset.stimuli if s.path.absolute().is_relative_to(path.absolute().parent))
+        own = ImageIndex(s for s in dataset.stimuli if s.path.is_relative_to(path.parent))
         splits |= read_splits(path, own if own.stimuli else index)
     return replace(
         dataset,
@@ -69,13 +69,12 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
 def _place(
     source: Source, viewer: str, index: ImageIndex, settings: ImportSettings, ppd: float | None, progress: Progress
 ) -> Iterator[Placed]:
-    if source.folder:
+    if source.images is not None:
         # Two data sets may use the same file names.
-        index = ImageIndex(s for s in index.stimuli.values() if s.path.is_relative_to(source.folder))
+        index = ImageIndex(stimulus for stimulus in index.stimuli.values() if stimulus.path in source.images)
     for recording in [source.read(progress)] if source.read else read_file(source.path, settings):
         progress.check()
-        own = recording.viewer if recording.viewer != source.path.stem else ""
-        name = "/".join(filter(None, (viewer, own))) or recording.viewer
+        name = "/".join(filter(None, (viewer, recording.sheet))) or recording.viewer
         try:
             yield place(replace(recording, viewer=name), index, settings, ppd)
         except UserError as error:
@@ -94,7 +93,7 @@ def _viewers(paths: Sequence[Path], index: ImageIndex) -> dict[Path, str]:
     """Names for the viewers of several files that name none: the parts of their paths that differ, but for images."""
     if len(paths) < 2:
         return {}
-    parts = {path: path.absolute().with_suffix("").parts for path in paths}
+    parts = {path: path.with_suffix("").parts for path in paths}
     stems = [path.stem for path in paths]
     by_image = all(index.candidates(stem) for stem in stems) and not all(map(str.isdigit, stems))
     if len(set(stems)) == len(stems) and not by_image:

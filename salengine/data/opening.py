@@ -65,7 +65,7 @@ def _open(
     except OSError as error:
         raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
     stimuli, problems = [], []
-    names = unique_names([path.absolute() for path in sources.images])
+    names = unique_names(sources.images)
     for path, name in progress.track(zip(sources.images, names, strict=True), "Opening images", len(names)):
         try:
             stimuli.append(Stimulus.open(path, name))

@@ -59,7 +59,7 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
     sieve.drop(~np.isfinite(sieve.rows[["x", "y"]]).all(axis=1), "no position")
     if recording.samples:
         sieve = _detect(sieve, recording, settings, px_per_degree or mapped.px_per_degree, remarks)
-    if settings.drop_first:
+    if settings.drop_first or recording.drop_first:
         sieve.drop(~viewings(sieve.rows).duplicated(), "first of their trial")
     sizes = np.array([(image.width, image.height) for image in shown]).reshape(-1, 2)[sieve.rows["image"].cat.codes]
     points = sieve.rows[["x", "y"]].to_numpy()
@@ -87,14 +87,16 @@ def _with_images(recording: Recording, index: ImageIndex, settings: ImportSettin
     rows, path = recording.rows, recording.path
     if settings.image:
         return rows.assign(image=_constant(settings.image, rows))
+    if (chosen := settings.columns.get("image")) in recording.extra:
+        return rows.assign(image=recording.extra[chosen])
     if "image" in rows:
         return rows
 
-    def names_images(cells: Iterable[str]) -> bool:
+    def names_images(name: str, cells: Iterable[str]) -> bool:
         # A bare number is as likely to be a page, a block or an answer.
-        return any(index.candidates(cell) for cell in cells if not re.fullmatch(r"[\d.,-]*", cell))
+        return any(index.candidates(cell) for cell in cells if name == "surface" or not re.fullmatch(r"[\d.,-]*", cell))
 
-    naming = [name for name, column in recording.extra.items() if names_images(column.unique())]
+    naming = [name for name, column in recording.extra.items() if names_images(name, column.unique())]
     if len(naming) > 1:
         raise UserError(f"{path} names images in {' and '.join(naming)}. Choose one with --column image=NAME.")
     if naming:
@@ -103,7 +105,9 @@ def _with_images(recording: Recording, index: ImageIndex, settings: ImportSettin
     if len(named := index.candidates(f"{path.parent}/{path.stem}") or list(index.stimuli)) == 1:
         remarks.append(f"The file names no image, so all its gaze was put on {named[0]}.")
         return rows.assign(image=_constant(named[0], rows))
-    raise UserError(f"{path} names no images. Choose their column with --column image=NAME, or one with --image NAME.")
+    raise UserError(
+        f"{path} names no images. Choose their column with --column image=NAME, or one with --on-image NAME."
+    )
 
 
 def _keep_one_eye(sieve: _Sieve, wanted: str) -> None:

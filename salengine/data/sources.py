@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,14 +10,17 @@ from typing import TYPE_CHECKING
 
 from ..errors import UserError
 from ..progress import Progress
-from .images import SUFFIXES, find_files, find_images
-from .readers.layouts import recognise
+from .images import SUFFIXES, find_files
+from .readers.layouts import maps, recognise
+from .readers.layouts.layout import child
 
 if TYPE_CHECKING:
     from .readers.recording import Recording
 
 FIXATION_SUFFIXES = (".mat", ".csv", ".tsv", ".txt", ".asc", ".xlsx", ".xls", ".ods", ".json", ".hdf5", ".h5")
 _SPLIT_TABLE = "split.csv"
+# Gazepoint and Pupil export each recording twice. The fixations are read, and not the samples that they came from.
+_TWINS = {"_all_gaze": "_fixations", "gaze_positions_on_surface": "fixations_on_surface", "gaze.csv": "fixations.csv"}
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,8 @@ class Source:
     """The user chose it, so a fault in it stops the import. One that merely lay in a folder is reported."""
     read: Callable[[Progress], Recording] | None = None
     """For gaze that is not one file in a known format."""
-    folder: Path | None = None
-    """Its images are in this folder."""
+    images: frozenset[Path] | None = None
+    """The only images that it can be about."""
 
 
 @dataclass
@@ -41,10 +45,7 @@ class Sources:
 def gather(paths: Sequence[Path], fixations: Sequence[Path]) -> Sources:
     """Each file counts once, however many of the paths lead to it. `fixations` replace the gaze in folders."""
     found = Sources()
-    for path in (*paths, *fixations):
-        if not path.exists():
-            raise UserError(f"{path} does not exist.")
-    for path in paths:
+    for path in map(_located, paths):
         if path.is_dir():
             _add_folder(found, path, with_gaze=not fixations)
         elif path.suffix.lower() in (*SUFFIXES, ".gif"):
@@ -53,41 +54,57 @@ def gather(paths: Sequence[Path], fixations: Sequence[Path]) -> Sources:
             found.split_tables.append(path)
         else:
             found.gaze.append(Source(path, named=True))
-    for path in fixations:
+    for path in map(_located, fixations):
         found.gaze += _gaze_in(path) if path.is_dir() else [Source(path, named=True)]
-    found.images = list({_identity(path): path for path in found.images}.values())
-    unique = {source.path.resolve(): source for source in sorted(found.gaze, key=lambda source: source.named)}
-    found.gaze = list(unique.values())
+    found.images = list(dict.fromkeys(found.images))
+    unique = {source.path: source for source in sorted(found.gaze, key=lambda source: source.named)}
+    found.gaze = [source for path, source in unique.items() if not any(twin in unique for twin in _twins(path))]
     return found
 
 
-def _identity(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return path
-    return (status.st_dev, status.st_ino, path.name) if status.st_ino else path.resolve()
+def _located(path: Path) -> Path:
+    """One spelling for each path. A link to a file keeps its own name."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _twins(path: Path) -> list[Path]:
+    return [path.with_name(path.name.replace(old, new)) for old, new in _TWINS.items() if old in path.name]
 
 
 def _add_folder(found: Sources, folder: Path, with_gaze: bool) -> None:
-    if layout := recognise(folder):
+    """The folder, or any folder directly in it, may be a data set."""
+    layouts = {folder: recognise(folder)}
+    if not layouts[folder]:
+        layouts = {inner: recognise(inner) for inner in sorted(folder.iterdir()) if _is_visible_folder(inner)}
+    known = {root: layout for root, layout in layouts.items() if layout}
+    gaze = []
+    for layout in known.values():
         found.images += layout.images
         found.splits |= layout.splits
-        gaze = [Source(path, True, read, folder) for path, read in layout.gaze.items()]
-    else:
-        found.images += find_images(folder)
-        gaze = _files_in(folder)
+        gaze += [Source(path, layout.certain, read, frozenset(layout.images)) for path, read in layout.gaze.items()]
+    if folder not in known:
+        for path in find_files(folder, SUFFIXES + FIXATION_SUFFIXES):
+            if path.name.lower() == _SPLIT_TABLE or (known and not known.keys().isdisjoint(path.parents)):
+                continue
+            if path.suffix.lower() in SUFFIXES:
+                found.images.append(path)
+            else:
+                gaze.append(Source(path))
     found.gaze += gaze if with_gaze else []
-    found.split_tables += [path for path in folder.iterdir() if path.name.lower() == _SPLIT_TABLE]
+    found.split_tables += filter(None, (child(root, _SPLIT_TABLE) for root in dict.fromkeys([*known, folder])))
 
 
-def _files_in(folder: Path) -> list[Source]:
-    return [Source(path) for path in find_files(folder, FIXATION_SUFFIXES) if path.name.lower() != _SPLIT_TABLE]
+def _is_visible_folder(path: Path) -> bool:
+    return not path.name.startswith(".") and path.is_dir() and os.access(path, os.R_OK | os.X_OK)
 
 
 def _gaze_in(folder: Path) -> list[Source]:
     inside = Sources()
     _add_folder(inside, folder, with_gaze=True)
-    if not inside.gaze:
-        raise UserError(f"{folder} holds no fixation files ({', '.join(FIXATION_SUFFIXES)}).")
-    return [replace(source, folder=None) for source in inside.gaze]
+    if inside.gaze:
+        return [replace(source, images=None) for source in inside.gaze]
+    if maps.files(folder):
+        return [Source(folder, True, maps.reader(folder))]
+    raise UserError(f"{folder} holds no fixation files ({', '.join(FIXATION_SUFFIXES)}) and no fixation maps.")

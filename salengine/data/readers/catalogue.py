@@ -6,14 +6,29 @@ from pathlib import Path
 
 from ...errors import UserError
 from ..import_settings import ImportSettings
-from . import mat, plain
+from . import data_viewer, eyelink, gazepoint, mat, mouse_tracks, plain, pupil, pysaliency, salicon, smi, tobii
 from .recording import Recording
 from .tables import Table, open_texts
 
+MATLAB = (
+    mouse_tracks.read,
+    mat.read,
+    salicon.read,
+)
 BY_SUFFIX = {
-    ".mat": mat.read,
+    ".json": salicon.read_annotations,
+    ".hdf5": pysaliency.read,
+    ".h5": pysaliency.read,
 }
-BY_CONTENT = (plain.read,)
+TEXT = (
+    eyelink.read,
+    data_viewer.read,
+    tobii.read,
+    smi.read,
+    gazepoint.read,
+    pupil.read,
+    plain.read,
+)
 
 
 class UnknownFormat(UserError):
@@ -28,12 +43,12 @@ def read_file(path: Path, settings: ImportSettings) -> list[Recording]:
     """A recording for the file, or for each sheet of it that has gaze."""
     if path.suffix.lower() == ".edf":
         raise UserError(f"{path} is EyeLink's binary format. Convert it to .asc with SR Research's edf2asc.")
-    if reader := BY_SUFFIX.get(path.suffix.lower()):
+    if reader := (BY_SUFFIX | {".mat": _read_matlab}).get(path.suffix.lower()):
         if recording := reader(path):
             return [recording]
         raise UnknownFormat(f"{path} holds no fixations in a known layout.")
     texts = open_texts(path)
-    found = [next(filter(None, (read(text, settings) for read in BY_CONTENT)), None) for text in texts]
+    found = [next(filter(None, (read(text, settings) for read in TEXT)), None) for text in texts]
     if any(found):
         return list(filter(None, found))
     if table := next(filter(None, map(Table.likeliest, texts)), None):
@@ -44,3 +59,8 @@ def read_file(path: Path, settings: ImportSettings) -> list[Recording]:
             table.header,
         )
     raise UnknownFormat(f"{path} is neither a table nor an eye tracker's export.")
+
+
+def _read_matlab(path: Path) -> Recording | None:
+    content = mat.load(path)
+    return next(filter(None, (read(path, content) for read in MATLAB)), None)

@@ -18,8 +18,9 @@ from .tables import Table, key
 Roles = Mapping[str, Sequence[str]]
 """For each role, patterns for the `key` of its column, the best first."""
 
-_NUMERIC = {"x", "y", "duration", "time", "end", "x2", "y2", "screen_width", "screen_height", *BOX}
+_NUMERIC = {"x", "y", "duration", "time", "end", "x2", "y2", "screen_width", "screen_height", "confidence", *BOX}
 _FALSE = ("0", "0.0", "false", "falsch", "no", "n", "f", "invalid")
+_TRUE = ("1", "1.0", "true", "wahr", "yes", "y", "t", "valid", "")
 
 
 def assign(table: Table, roles: Roles, settings: ImportSettings) -> dict[str, str]:
@@ -59,6 +60,12 @@ class Columns:
         frame = table.read([n for n in (*names.values(), *others) if n not in floats], floats, settings.decimal)
         rows = pd.DataFrame({role: frame[name] for role, name in names.items()})
         if "valid" in rows:
+            flags = {flag.lower() for flag in rows["valid"].cat.categories}
+            if not flags <= {*_FALSE, *_TRUE}:
+                raise UserError(
+                    f"{table.text} has {min(flags - {*_FALSE, *_TRUE})!r} in the column {names['valid']!r}, where 1 or "
+                    "true marks a valid row and 0 or false an invalid one. To ignore the column, give --column valid=."
+                )
             rows["valid"] = ~among(rows["valid"], *_FALSE)
         return cls(table, names, rows, frame[others], settings)
 
@@ -74,7 +81,7 @@ class Columns:
 
     def recording(self, title: str, rows: pd.DataFrame, **facts: Any) -> Recording:
         text = self.table.text
-        found = Recording(text.path, title, rows, self.extra, viewer=text.sheet, header=self.table.header)
+        found = Recording(text.path, title, rows, self.extra, sheet=text.sheet, header=self.table.header)
         return replace(found, columns=self.names, **facts)
 
 

@@ -14,9 +14,8 @@ from .recording import Recording, from_scanpaths
 TITLE = "fixations.mat"
 
 
-def read(path: Path) -> Recording | None:
+def read(path: Path, content: dict[str, Any]) -> Recording | None:
     """A viewer is named by their place in the list, from 1."""
-    content = load(path, "fixations")
     if "fixations" not in content:
         return None
     scanpaths = []
@@ -32,13 +31,13 @@ def read(path: Path) -> Recording | None:
     return from_scanpaths(path, TITLE, scanpaths)
 
 
-def load(path: Path, *variables: str) -> dict[str, Any]:
-    """A MATLAB file's variables, or the named ones, with structs as dictionaries."""
+def load(path: Path) -> dict[str, Any]:
+    """A MATLAB file's variables, with structs as dictionaries."""
     from scipy.io import loadmat
 
     try:
         with path.open("rb") as file:
-            content = loadmat(file, simplify_cells=True, variable_names=variables or None)
+            content = loadmat(file, simplify_cells=True)
     except NotImplementedError as error:
         raise UserError(f"{path} is in MATLAB's v7.3 format. Save it again with save(..., '-v7').") from error
     except Exception as error:  # SciPy raises many kinds for a damaged file.

@@ -10,6 +10,8 @@ import pandas as pd
 
 MISSING = ("", ".", "-", "--", "–", "?", "NA", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "None")
 MS_PER_UNIT = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
+SHORTEST_STEP_MS = 0.2
+"""Between gaze samples, with a margin: the fastest trackers take 0.5."""
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MARKED = re.compile(r"[-+]?[\d.,' \xa0\u202f’]*([.,])\d+([eE][-+]?\d+)?")

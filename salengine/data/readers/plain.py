@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..import_settings import ImportSettings
 from .columns import Columns, among, assign, both_eyes, one_per_fixation
-from .numbers import MS_PER_UNIT, plausible_unit
+from .numbers import MS_PER_UNIT, SHORTEST_STEP_MS, plausible_unit
 from .recording import Recording, since_start, viewings
 from .tables import Table, Text, key
 
@@ -19,11 +19,12 @@ SUBJECT = (r"(subject|subj|sub|participant|viewer|observer|user|proband|vp)(id|n
 
 _TIME_UNIT = r"(in)?([mnuμ]?s|m?secs?|(milli|micro|nano)?seconds?)?"
 _FRACTIONS = r"norm(ali[sz]ed)?|rel(ative)?|frac(tion)?"
-_SHORTEST_FIXATION_MS, _SHORTEST_STEP_MS, _LONGEST_STEP_MS = 10, 0.2, 60
+_UNITS = rf"px|pix(els?)?|{_FRACTIONS}"
+_SHORTEST_FIXATION_MS, _LONGEST_STEP_MS = 10, 60
 
 
 def _axis(letter: str, eye: str = "") -> tuple[str, ...]:
-    words = rf"(fix|fixation|gaze|eye|pos|position|point|coord|coordinate|loc|location|mean|avg|px|pix|pixels?|in|{_FRACTIONS})*"
+    words = rf"(fix(ation)?|gaze|eye|pos(ition)?|point|coord(inate)?|loc(ation)?|mean|avg|in|{_UNITS})*"
     if eye:
         return (rf"{words}({eye}|{eye[0]}){words}{letter}{words}", rf"{words}{letter}{words}({eye}|{eye[0]}){words}")
     return rf"{letter}(px|pixels?)?", rf"fix(ation)?{words}{letter}{words}", rf"{words}{letter}{words}"
@@ -55,6 +56,8 @@ _TWO_EYES = {
 
 def read(text: Text, settings: ImportSettings) -> Recording | None:
     def roles(table: Table) -> dict[str, tuple[str, ...]] | None:
+        if not (settings.columns.get("x") or any("x" in name for name in table.keys)):
+            return None
         return next((r for r in (_ROLES, _ROLES | _TWO_EYES) if {"x", "y"} <= assign(table, r, settings).keys()), None)
 
     if not (table := Table.find(text, roles)):
@@ -107,7 +110,7 @@ def _with_times(columns: Columns, rows: pd.DataFrame, samples: bool, remarks: li
     groups = viewings(rows)
     steps = rows["time"].groupby(groups).diff()
     if samples:
-        clock_unit = unit("time", steps, _SHORTEST_STEP_MS)
+        clock_unit = unit("time", steps, SHORTEST_STEP_MS)
     elif "index" in rows and "duration" in rows and len(_without_repeats(rows)) < len(rows):
         clock_unit = unit("time", _without_repeats(rows)["time"].groupby(groups).diff(), _SHORTEST_FIXATION_MS)
     else:

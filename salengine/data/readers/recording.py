@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from ...errors import UserError
+from ...progress import Progress
+
+Scanpath = tuple[Mapping[str, str], Mapping[str, ArrayLike]]
+"""Labels (image, subject and any others), and arrays (x and y in image pixels, and any others)."""
 
 BOX = ["left", "top", "width", "height"]
 VIEWING = ("subject", "image", "trial")
@@ -34,7 +40,10 @@ class Recording:
     screen: tuple[int, int] | None = None
     samples: bool = False
     viewer: str = ""
-    """The viewer's name if `rows` have none, where the format has a file or a sheet for each viewer."""
+    """The viewer's name if nothing else gives one, where the format has a file for each viewer."""
+    sheet: str = ""
+    drop_first: bool = False
+    """The data set's convention leaves out each trial's first fixation."""
     header: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     """Which of `header` plays each role."""
@@ -55,10 +64,30 @@ def since_start(rows: pd.DataFrame, clock: pd.Series) -> pd.Series:
     return clock - clock.groupby(viewings(rows)).transform("min")
 
 
-def from_scanpaths(
-    path: Path, title: str, scanpaths: Iterable[tuple[Mapping[str, str], Mapping[str, ArrayLike]]]
+def matlab_points(indices: ArrayLike, *, rows_first: bool) -> dict[str, ArrayLike]:
+    """x and y from pairs of pixel indices that count from 1."""
+    pairs = np.asarray(indices, float)
+    if pairs.size and pairs.shape[-1:] != (2,):
+        raise ValueError("not pairs")
+    return dict(zip("yx" if rows_first else "xy", pairs.reshape(-1, 2).T - 1, strict=True))
+
+
+def from_files(
+    folder: Path, title: str, files: Sequence[Path], read: Callable[[Path], Iterable[Scanpath]], progress: Progress
 ) -> Recording:
-    """From each scanpath's labels (image, subject and any others) and arrays (x, y and any others) in image pixels."""
+    """One recording from many small files. A broken one is remarked on, unless all are."""
+    scanpaths, broken = [], []
+    for path in progress.track(files, f"Reading {title}"):
+        try:
+            scanpaths += list(read(path))
+        except UserError as error:
+            broken.append(str(error))
+    if broken and not scanpaths:
+        raise UserError(broken[0])
+    return replace(from_scanpaths(folder, title, scanpaths), remarks=tuple(broken))
+
+
+def from_scanpaths(path: Path, title: str, scanpaths: Iterable[Scanpath]) -> Recording:
     pairs = list(scanpaths)
     counts = [np.size(arrays["x"]) for _, arrays in pairs]
     rows = pd.DataFrame(index=range(sum(counts)))

@@ -22,6 +22,8 @@ from ...errors import UserError
 from . import numbers
 
 MAX_BYTES = 4 << 30
+FORMULA = re.compile(r"[=@]|[-+](?![\d.]*$)")
+"""Starts a cell that a spreadsheet would run. An apostrophe before it keeps it text."""
 _HEAD_LINES = 300
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -54,6 +56,24 @@ class Text:
     def head(self) -> list[str]:
         with self.open() as file:
             return [line.rstrip("\n").lstrip("\ufeff")[:100_000] for line in islice(file, _HEAD_LINES)]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """A table for each way in which a line of the head may be a header."""
+        # A title is more likely to look like a header when it is split at spaces, so those come last.
+        ways = [(n, line, sep) for n, line in enumerate(self.head, 1) for sep in _SEPARATORS if sep in line]
+        ways.sort(key=lambda way: way[2] == " ")
+        split = (Table(self, sep, n, tuple(_split(line, sep))) for n, line, sep in ways)
+        return [table for table in split if sum(any(map(str.isalpha, name)) for name in table.header) > 1]
+
+    def stated(self, label: str) -> str:
+        """The value in a line such as "Subject: P01" above the table, or empty text."""
+        pattern = re.compile(rf'[#\s"]*(?:{label}):[\s,;"]*(.*?)[\s,;"]*')
+        return next((found[1] for found in map(pattern.fullmatch, self.head) if found), "")
+
+    def stated_size(self, label: str) -> tuple[int, int] | None:
+        size = re.fullmatch(r"([1-9]\d{1,5})\D+([1-9]\d{1,5})", self.stated(label))
+        return (int(size[1]), int(size[2])) if size else None
 
 
 def open_texts(path: Path) -> list[Text]:
@@ -107,22 +127,14 @@ class Table:
     @classmethod
     def find(cls, text: Text, accepts: Callable[[Table], object]) -> Table | None:
         """The table under the first line that `accepts` takes for a header."""
-        return next(filter(accepts, cls._candidates(text)), None)
+        return next(filter(accepts, text.tables), None)
 
     @classmethod
     def likeliest(cls, text: Text) -> Table | None:
         """The table under the line with the most words, for a file whose columns are not known."""
-        words = lambda table: (table.separator != " ", sum(name[:1].isalpha() for name in table.header))  # noqa: E731
-        return max(cls._candidates(text), key=words, default=None)
-
-    @classmethod
-    def _candidates(cls, text: Text) -> Iterator[Table]:
-        # A title is more likely to look like a header when it is split at spaces, so those come last.
-        for separators in (_SEPARATORS[:-1], _SEPARATORS[-1:]):
-            for number, line in enumerate(text.head, 1):
-                for separator in separators:
-                    if separator in line and len(cells := _split(line, separator)) > 1:
-                        yield cls(text, separator, number, tuple(cells))
+        return max(
+            text.tables, key=lambda t: (t.separator != " ", sum(n[:1].isalpha() for n in t.header)), default=None
+        )
 
     @cached_property
     def keys(self) -> list[str]:
@@ -130,8 +142,8 @@ class Table:
 
     def column(self, *patterns: str) -> str | None:
         """The first column whose `key` fits the first pattern that any fits."""
-        pairs = list(zip(self.header, self.keys, strict=True))
-        return next((name for pattern in patterns for name, k in pairs if re.fullmatch(pattern, k)), None)
+        fitting = (next(filter(re.compile(pattern).fullmatch, self.keys), None) for pattern in patterns)
+        return next((self.header[self.keys.index(found)] for found in fitting if found is not None), None)
 
     def read(self, texts: Collection[str], floats: Collection[str] = (), decimal: str = "auto") -> pd.DataFrame:
         """The named columns, as categories of stripped text or as floats. The index is the line's number."""
@@ -231,8 +243,12 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
+def _plain(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
+
+
 def _stripped(column: pd.Series) -> pd.Series:
     """As categories without surrounding spaces, and with empty text for a missing cell."""
     codes, cells = pd.factorize(column)
-    merged, names = pd.factorize(np.array([*(str(cell).strip() for cell in cells), ""], object))
+    merged, names = pd.factorize(np.array([*(_plain(str(cell).strip()) for cell in cells), ""], object))
     return pd.Series(pd.Categorical.from_codes(merged[codes], names), column.index)

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from .layout import Layout
 
-LAYOUTS = ("osie",)
+LAYOUTS = (
+    "osie",
+    "mit1003",
+    "salicon",
+    "cat2000",
+    "saliency4asd",
+    "pysaliency",
+    "maps",
+)
 
 
 def recognise(folder: Path) -> Layout | None:

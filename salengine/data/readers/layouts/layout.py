@@ -19,6 +19,8 @@ class Layout:
     gaze: Mapping[Path, Callable[[Progress], Recording] | None]
     """Files or folders of gaze, each with its reader, or None for a file in a known format."""
     splits: Mapping[Path, str] = field(default_factory=dict)
+    certain: bool = True
+    """False for a layout that a folder may fit by chance, so that a fault in its gaze stops nothing."""
 
 
 def child(folder: Path, *names: str) -> Path | None:

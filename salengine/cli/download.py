@@ -1,0 +1,24 @@
+"""Download a public data set from its publisher."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ..errors import UserError
+from ..progress import Progress
+from .console import note
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", type=str.lower, metavar="NAME", help="osie or mit1003")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    from ..data.downloads import DOWNLOADS, download
+
+    if arguments.name not in DOWNLOADS:
+        raise UserError(f"There is no download named {arguments.name!r}; use one of {', '.join(DOWNLOADS)}.")
+    note(DOWNLOADS[arguments.name].credit)
+    print(download(DOWNLOADS[arguments.name], arguments.out, progress))

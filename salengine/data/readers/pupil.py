@@ -1,0 +1,61 @@
+"""Pupil Labs' exports of gaze on a surface, which is the image unless the user gives a screen."""
+
+from __future__ import annotations
+
+import re
+
+import pandas as pd
+
+from ...errors import UserError
+from ..import_settings import ImportSettings
+from .columns import Columns, one_per_fixation
+from .recording import Recording, since_start
+from .tables import Table, Text
+
+TITLE = "Pupil surface export"
+
+_LEAST_CONFIDENCE = 0.6
+_CORE = {
+    "x": ("normposx", "xnorm"),
+    "y": ("normposy", "ynorm"),
+    "index": ("(fixation)?id",),
+    "time": ("starttimestamp", "gazetimestamp"),
+    "duration": ("duration",),
+    "confidence": ("confidence",),
+}
+_CLOUD = {
+    "x": ("(fixation|gazepositiononsurface)xnormalized",),
+    "y": ("(fixation|gazepositiononsurface)ynormalized",),
+    "subject": ("recordingid",),
+    "trial": ("sectionid",),
+    "time": ("(start)?timestampns",),
+    "duration": ("durationms",),
+}
+_ON_SURFACE = "ons(u)?rf|(fixation|gaze)detectedonsurface"
+
+
+def read(text: Text, settings: ImportSettings) -> Recording | None:
+    def in_scene(table: Table) -> object:
+        core = table.column("normposx") and table.column("worldindex|startframeindex")
+        return core or (table.column("(fixation|gaze)xpx") and table.column("(start)?timestampns"))
+
+    if not (table := Table.find(text, lambda table: table.column(_ON_SURFACE) or in_scene(table))):
+        return None
+    if not table.column(_ON_SURFACE):
+        raise UserError(f"{text} gives gaze in Pupil's scene video, not on an image. Export it for a surface.")
+    core = table.column(*_CORE["x"]) is not None
+    columns = Columns.read(table, _CORE if core else _CLOUD, settings)
+    rows = columns.rows.assign(onset_ms=since_start(columns.rows, columns.ms("time", "s")))
+    samples = "duration" not in rows
+    if not samples:
+        rows["duration_ms"] = columns.ms("duration", "ms")
+    elif "confidence" in rows:
+        rows["valid"] = rows["confidence"] >= _LEAST_CONFIDENCE
+    if "index" in rows and not samples:
+        # Each frame of the scene video maps the fixation to the surface anew.
+        rows[["x", "y"]] = rows.groupby("index", observed=True)[["x", "y"]].transform("mean")
+        rows = one_per_fixation(rows)
+    if surface := re.search(r"_on_surface_(.+)", text.path.stem):
+        columns.extra["surface"] = pd.Series(surface[1], columns.rows.index, "category")
+    origin = "bottom-left" if core else "top-left"
+    return columns.recording(TITLE, rows, units="fractions", origin=origin, samples=samples)

@@ -1,0 +1,106 @@
+"""Tobii's data exports: Pro Lab, Studio 3 and the older fixation lists. Most have a row for each gaze sample."""
+
+from __future__ import annotations
+
+import re
+
+import pandas as pd
+
+from ..import_settings import ImportSettings
+from .columns import Columns, among, one_per_fixation
+from .numbers import SHORTEST_STEP_MS, plausible_unit
+from .recording import BOX, Recording, since_start
+from .tables import Table, Text, key
+
+_SIGNS = "eyemovementtype|gazeeventtype|recordingtimestamp.*|mappedfixationpointx|.*point[xy](mcs|dacs|adcs).+"
+_UNIT = "(ms|[uμ]s)?"
+_ROLES = {
+    "image": ("presentedmedianame", "medianame", "presentedstimulusname", "stimuliname"),
+    "subject": ("participant(name)?", "recording(name)?"),
+    "recording": ("recording(name)?",),
+    "time": (f"recordingtimestamp{_UNIT}", "timestamp"),
+    "duration": (f"(eyemovementevent|gazeevent|fixation)duration{_UNIT}",),
+    "event": ("eyemovementtype", "gazeeventtype"),
+    "index": ("eyemovementtypeindex", "fixationindex"),
+    "left": ("presentedmediapositionx(dacspx|px)?", "mediaposx(adcspx)?"),
+    "top": ("presentedmediapositiony(dacspx|px)?", "mediaposy(adcspx)?"),
+    "width": ("presentedmediawidth(px)?", "mediawidth"),
+    "height": ("presentedmediaheight(px)?", "mediaheight"),
+    "screen_width": ("recordingresolutionwidth(px)?",),
+    "screen_height": ("recordingresolutionheight(px)?",),
+}
+# Tobii's own measurements, as against the variables that a researcher adds to participants and stimuli.
+_OWN = (
+    "recording|computer|eye|gaze|pupil|validity|fixation|saccad|mapped|(presented|original)?media|presented|stimuli|"
+    "export|project|studio|timeline|sensor|event|mouse|key|aoi|average|assisted|manual|client|viewport|fullpage|"
+    "ungrouped|local|distance|cam|strict|absolute|relative|irmarker|segment|scene|web|external|datetime|number|data|"
+    "time|microsecond"
+)
+
+
+def read(text: Text, settings: ImportSettings) -> Recording | None:
+    def positions(table: Table) -> dict[str, tuple[str, ...]] | None:
+        kinds = ("gaze",) if settings.rows == "samples" else ("fixation", "gaze")
+        choices = (_positions(kind, on_media) for kind in kinds for on_media in _systems(table))
+        return next((roles for roles in choices if table.column(*roles["x"])), None)
+
+    if not (table := Table.find(text, lambda table: table.column(_SIGNS) and positions(table))):
+        return None
+    columns = Columns.read(table, _ROLES | (positions(table) or {}), settings, keep=f"(?!{_OWN}).+")
+    rows, name = _with_trials(columns.rows, table), key(columns.names["x"])
+    steps = rows["time"].diff() if "time" in rows else pd.Series()
+    # Pro Lab counts in either unit, and may not say which. A list of fixations has longer steps, and counts in ms.
+    unit = (
+        plausible_unit(steps, SHORTEST_STEP_MS)
+        if table.column("eyemovementtype|computertimestamp.*|sensor|participantname")
+        and not table.column("gazeeventtype")
+        else "ms"
+    )
+    rows["onset_ms"] = since_start(rows, columns.ms("time", unit))
+    samples = "gazepoint" in name
+    if not samples:
+        rows["duration_ms"] = columns.ms("duration", "ms")
+        rows = rows[among(rows["event"], "fixation") if "event" in rows else rows["x"].notna()]
+        if "index" not in rows:
+            rows = rows.assign(index=(rows[["x", "y"]].diff() != 0).any(axis=1).cumsum())
+        rows = one_per_fixation(rows)
+    title = "Tobii Pro Lab export" if " " in columns.names["x"].split(" (")[0] else "Tobii Studio export"
+    if not re.search("mcs|mapped", name):
+        return columns.recording(title, rows, frame="screen", screen=_screen(rows, table), samples=samples)
+    if "norm" not in name and {"width", "height"} <= set(rows):
+        rows = rows.assign(left=0.0, top=0.0)
+        return columns.recording(title, rows, frame="screen", screen=_screen(rows, table), samples=samples)
+    remark = f"{columns.names['x']!r} is measured on the image, not on the screen."
+    units = "fractions" if "norm" in name else "pixels"
+    return columns.recording(title, rows, frame="image", units=units, samples=samples, remarks=(remark,))
+
+
+def _systems(table: Table) -> tuple[bool, bool]:
+    """Whether to look for places on the image before those on the screen, which need the image's place."""
+    placed = all(table.column(*_ROLES[side]) for side in BOX)
+    return (False, True) if placed else (True, False)
+
+
+def _positions(kind: str, on_media: bool) -> dict[str, tuple[str, ...]]:
+    forms = ("{}point{}mcs(px|norm)", "mapped{}point{}") if on_media else ("{}point{}(dacspx|adcspx|px)?",)
+    return {axis: tuple(form.format(kind, axis) for form in forms) for axis in "xy"}
+
+
+def _with_trials(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Number each viewer's runs of one image. Rows of key presses have no image, and do not end a run."""
+    if "subject" not in rows:
+        rows = rows.assign(subject=table.text.stated("Subject|Participant") or table.text.path.stem)
+    runs = pd.DataFrame(
+        {name: pd.factorize(rows[name])[0] for name in ("subject", "recording", "image") if name in rows}, rows.index
+    )
+    if "image" in rows:
+        runs = runs[rows["image"] != ""]
+    starts = (runs.diff() != 0).any(axis=1).reindex(rows.index, fill_value=False)
+    return rows.assign(trial=starts.groupby(rows["subject"], observed=True).cumsum())
+
+
+def _screen(rows: pd.DataFrame, table: Table) -> tuple[int, int] | None:
+    sizes = rows.reindex(columns=["screen_width", "screen_height"]).dropna().drop_duplicates()
+    if len(sizes) == 1 and (sizes.to_numpy() > 0).all() and (sizes.to_numpy() < 1e6).all():
+        return int(sizes.iloc[0, 0]), int(sizes.iloc[0, 1])
+    return table.text.stated_size("Screen resolution")
