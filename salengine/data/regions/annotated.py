@@ -49,7 +49,7 @@ class AnnotatedImages(RegionSource):
     def regions(self, index: int, progress: Progress = SILENT) -> tuple[Region, ...]:
         stimulus = self.stimulus(index)
         regions = (
-            _region(row).resized(tuple(shape or stimulus.shape), stimulus.shape)
+            _region(row).resized((shape[0], shape[1]) if shape else stimulus.shape, stimulus.shape)
             for shape, rows in self._claims(stimulus.name)[0]
             for row in rows
         )

@@ -26,10 +26,10 @@ def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]
         labels = _Labels((str(each["id"]), str(each["name"])) for each in json_items(path, "categories.item", progress))
         annotations, images = Spool(), Spool()
         for image in json_items(path, "images.item", progress):
-            if images.get(image["id"]) not in ([], [image]):
-                raise ValueError(f"two images have the id {image['id']}")
-            if not images.get(image["id"]):
+            if not (listed := images.get(image["id"])):
                 images.add(image["id"], image)
+            elif listed != [image]:
+                raise ValueError(f"two images have the id {image['id']}")
         for annotation in json_items(path, "annotations.item", progress):
             annotations.add(annotation["image_id"], annotation)
         for key in annotations:
@@ -43,10 +43,8 @@ def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]
             by_shape: dict[Shape | None, list[Region | None]] = defaultdict(list, {stated: []})
             # Masks are slow to decode, and people often hold only some of the images.
             for annotation in annotations.get(key) if finder.knows(names[0]) else ():
-                if "segments_info" in annotation:
-                    shape, regions = _panoptic(path, annotation, labels)
-                else:
-                    shape, regions = _instance(annotation, labels)
+                panoptic = "segments_info" in annotation
+                shape, regions = _panoptic(path, annotation, labels) if panoptic else _instance(annotation, labels)
                 by_shape[shape or stated] += regions
             yield from (Entry(names, shape, regions) for shape, regions in by_shape.items())
 

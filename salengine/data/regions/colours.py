@@ -43,7 +43,7 @@ def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
     for name in dict.fromkeys(name for name, _ in rules if name):
         solid = cv2.morphologyEx((named == name).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         _, patches, statistics, _ = cv2.connectedComponentsWithStats(solid)
-        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size)[patches]
+        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size)[patches.astype(int)]
         if mask.mean() >= _SMALLEST_TOTAL:
             masks[name] = mask
     return masks

@@ -34,8 +34,8 @@ def concept_masks(
         ys, xs, inside = _union(groups[name], image_shape)
         down, across = _overlaps(ys, image_shape[0], grid_shape[0]), _overlaps(xs, image_shape[1], grid_shape[1])
         np.minimum(down @ inside.astype(np.float32) @ across.T, 1, out=layer)
-    present = coverage.any((1, 2))
-    return tuple(name for name, kept in zip(names, present, strict=True) if kept), coverage[present]
+    present = np.flatnonzero(coverage.any((1, 2)))
+    return tuple(names[index] for index in present), coverage[present]
 
 
 def model_labelled_concepts(regions: Iterable[Region], vocabulary: Vocabulary) -> frozenset[str]:

@@ -98,10 +98,11 @@ def _inside(path: Path, image: Image.Image, lossy: bool, labelled: bool) -> NDAr
         return alpha > alpha.max() / 2
     values = np.asarray(image) if image.mode.startswith(("I", "F")) else np.asarray(image.convert("RGB")).max(2)
     lit = values[values > 0]
-    # White on black may have soft edges or compression noise, while other values number the instances.
-    soft = lossy or image.mode == "F" or (lit.size and lit.max() in (255, 65535))
-    if not labelled and lit.size and lit.max() > 1 and not (soft and np.median(lit[lit > lit.max() / 8]) > 200):
+    white = lossy or image.mode == "F" or lit.max(initial=0) in (255, 65535)
+    if not labelled and lit.size and lit.max() > 1 and not (white and np.median(lit[lit > lit.max() / 8]) > 200):
         raise UserError(f"{path} seems to number classes. List their names in {path.parent / _NAME_FILES[0]}.")
+    # Many levels up to white are soft edges or compression noise; other levels number the instances.
+    soft = lossy or (white and len(np.unique(lit)) > 8)
     return values > (max(values.max(), 32 if lossy else 0) / 2 if soft else 0)
 
 

@@ -63,7 +63,7 @@ class Region:
         if not arrays:
             return None
         every = np.concatenate(arrays)
-        x0, y0, x1, y1 = *every.min(0).tolist(), *every.max(0).tolist()
+        (x0, y0), (x1, y1) = every.min(0).tolist(), every.max(0).tolist()
         outlines = tuple(tuple(map(tuple, points.tolist())) for points in arrays)
         return cls(label, (x0, y0, x1, y1), outlines, model_labelled=model_labelled)
 

@@ -57,7 +57,7 @@ class Detector:
         for corners in _lines(self._marker(small)[0]):
             corners = (corners * stretch).astype(np.float32)
             if confidence := self._confidence(_cut_out(image, corners), max(image.shape)):
-                x0, y0, x1, y1 = *corners.min(0).tolist(), *corners.max(0).tolist()
+                (x0, y0), (x1, y1) = corners.min(0).tolist(), corners.max(0).tolist()
                 found.append(Detection("text", x0, y0, x1, y1, confidence).resized(image.shape, image.shape))
         return found
 
