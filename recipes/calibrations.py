@@ -1,4 +1,4 @@
-"""Fit the shipped centre bias and calibrations on `train` and `val`: python recipes/calibrations.py MIT1003 [MODEL...]"""
+"""Fit the shipped centre bias and calibrations on train and val: python recipes/calibrations.py MIT1003 [MODEL...]"""
 
 from __future__ import annotations
 

@@ -13,8 +13,8 @@ import numpy as np
 from salengine.cli.console import ConsoleProgress
 from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
+from salengine.data.sampling import spread_sample
 from salengine.evaluation.metrics import auc
-from salengine.evaluation.sampling import spread_sample
 from salengine.files import write_json
 from salengine.models import maps
 from salengine.models.detectors import detect

@@ -10,6 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ..progress import Progress
+from ..training.curves import Validation
 
 
 class ConsoleProgress(Progress):
@@ -39,6 +40,10 @@ class ConsoleProgress(Progress):
             self._bar.update(done - self._bar.n)
             if total and done == total:
                 self._close()
+
+    def publish(self, result: object) -> None:
+        if isinstance(result, Validation):
+            note(f"Epoch {result.epoch}: validation loss {result.loss:.3f}, IG {result.ig:.3f}, NSS {result.nss:.3f}")
 
     def _close(self) -> None:
         if self._bar is not None:

@@ -21,6 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--model", nargs="+", action="extend", metavar="M", help=f"models to score (default: {DEFAULT_MODEL})"
     )
     parser.add_argument("--split", metavar="NAME", help="score only this split of split.csv")
+    parser.add_argument(
+        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
+    )
     parser.add_argument("--per-image", action="store_true", help="list the images, from the highest IG down")
     parser.add_argument("--json", action="store_true", help="print everything as JSON")
     add_data_options(parser)
@@ -31,7 +34,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..models.catalogue import load_model
 
     models = {name: load_model(name) for name in arguments.model or [DEFAULT_MODEL]}
-    evaluation = evaluate(open_data(arguments.data, arguments, progress), models, arguments.split, progress)
+    dataset = open_data(arguments.data, arguments, progress)
+    evaluation = evaluate(dataset, models, arguments.split, progress, centre_bias=arguments.centre_bias)
     note(*evaluation.notes())
     if arguments.json:
         print_json(evaluation.as_json())

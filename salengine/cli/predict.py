@@ -23,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="the model (default: %(default)s)")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets <stem>.npy, a natural-log density")
     parser.add_argument("--split", metavar="NAME", help="predict only this split of split.csv")
+    parser.add_argument(
+        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
+    )
     parser.add_argument("--raw", action="store_true", help="save the uncalibrated map instead")
     parser.add_argument("--overlay", action="store_true", help="also save <stem>.overlay.jpg, the map over the image")
 
@@ -41,7 +44,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     dataset = open_dataset(arguments.paths, progress=progress)
     stimuli = dataset.in_split(arguments.split) if arguments.split else dataset.stimuli
     problems = list(dataset.problems)
-    readout = model.readout(dataset)
+    readout = model.readout(dataset, arguments.centre_bias)
     stems = _stems(stimuli)
     arguments.out.mkdir(parents=True, exist_ok=True)
     predictions = predict_all(model, stimuli, progress)

@@ -11,11 +11,11 @@ from scipy.optimize import minimize_scalar
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
+from ..data.sampling import spread_sample
 from ..models import maps
 from ..models.base import Readout
 from ..models.centerbias import shipped_centre_bias
 from ..models.maps import Map, Shape
-from .sampling import spread_sample
 
 GRID = (128, 128)
 MIN_IMAGES = 5

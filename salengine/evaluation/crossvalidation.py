@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
+from ..data.sampling import spread_sample
 from ..models.calibration import Calibration, coarse
+from ..models.spool import Spool
 from ..progress import Progress
 from .fitting import CalibrationFitter, Example
-from .sampling import spread_sample
-from .spool import Spool
 
 FOLDS = 5
 MIN_IMAGES = 10

@@ -11,10 +11,10 @@ from scipy.special import ndtr
 
 from ..data.dataset import Dataset
 from ..data.fixations import Fixations
+from ..data.sampling import spread_sample
 from ..models.maps import Shape
 from ..parallel import ordered_map
 from ..progress import SILENT, Progress
-from .sampling import spread_sample
 
 _BANDWIDTHS = np.geomspace(0.25, 4, 17)
 """In degrees."""

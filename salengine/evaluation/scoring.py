@@ -18,6 +18,7 @@ from ..models.catalogue import load_model
 from ..models.centerbias import CenterBias
 from ..models.maps import Map
 from ..models.running import predict_all
+from ..models.spool import Spool
 from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from . import metrics
@@ -26,7 +27,6 @@ from .crossvalidation import FOLDS, MIN_IMAGES, cross_validate, fitting_images
 from .gold import gold_standard
 from .results import Evaluation, ModelResult, Scores
 from .shuffled import ShuffledAuc
-from .spool import Spool
 
 
 def evaluate(
@@ -34,8 +34,13 @@ def evaluate(
     models: Sequence[str] | Mapping[str, Model],
     split: str | None = None,
     progress: Progress = SILENT,
+    *,
+    centre_bias: str | None = None,
 ) -> Evaluation:
-    """Score models, given by name or as a mapping from a label, on the data set's images or on one split."""
+    """Score models, given by name or as a mapping from a label, on the data set's images or on one split.
+
+    `centre_bias` picks one of a trained model's centre biases instead of the one that suits the data set.
+    """
     if not isinstance(models, Mapping):
         models = {name: load_model(name) for name in models}
     stimuli = dataset.in_split(split) if split else dataset.stimuli
@@ -48,7 +53,7 @@ def evaluate(
         baseline = Baseline(dataset)
         at_fixations = _each(baseline.at_fixations, scored, "Scoring the centre bias", progress)
         run = _Run(dataset, split, scored, baseline, at_fixations, progress)
-        results = {label: run.score(model) for label, model in models.items()}
+        results = {label: run.score(model, centre_bias) for label, model in models.items()}
         gold = gold_standard(dataset, at_fixations, progress)
     return Evaluation(dataset, split, stimuli, str(baseline), gold, results)
 
@@ -92,13 +97,14 @@ class _Run:
         self._at_fixations = at_fixations
         self._progress = progress
 
-    def score(self, model: Model) -> ModelResult:
+    def score(self, model: Model, centre_bias: str | None) -> ModelResult:
+        own = model.readout(self._dataset, centre_bias)
         with closing(Spool()) as spool:
             failed = self._predict(model, spool)
             scored = [stimulus for stimulus in self._scored if stimulus.name in spool]
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
-            readouts, calibration = self._readouts(model, scored, spool)
+            readouts, calibration = self._readouts(model, own, scored, spool)
 
             def logits(stimulus: Stimulus) -> Map:
                 return readouts[stimulus.name].logits(spool[stimulus.name], stimulus.shape)
@@ -126,10 +132,12 @@ class _Run:
                 spool[stimulus.name] = result.map
         return failed
 
-    def _readouts(self, model: Model, scored: Sequence[Stimulus], spool: Spool) -> tuple[Mapping[str, Readout], str]:
+    def _readouts(
+        self, model: Model, own: Readout, scored: Sequence[Stimulus], spool: Spool
+    ) -> tuple[Mapping[str, Readout], str]:
         if isinstance(model, CenterBias):
             return {s.name: BaselineReadout(self._baseline, s) for s in scored}, "the baseline itself"
-        how = "the model's own density"
+        how = str(own)
         if model.needs_calibration:
             fitting = [stimulus for stimulus in self._fitting if stimulus.name in spool]
             if len({stimulus.digest() for stimulus in fitting}) >= MIN_IMAGES:
@@ -138,7 +146,7 @@ class _Run:
                 calibrations = cross_validate(self._dataset, fitting, scored, spool, self._progress)
                 return calibrations, f"{how} {len(fitting)} images"
             how = f"the shipped one, since fewer than {MIN_IMAGES} images are there to fit on"
-        return dict.fromkeys((stimulus.name for stimulus in scored), model.readout(self._dataset)), how
+        return dict.fromkeys((stimulus.name for stimulus in scored), own), how
 
 
 def _each(function: Callable, stimuli: Sequence[Stimulus], stage: str, progress: Progress) -> dict:

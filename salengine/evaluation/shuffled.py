@@ -8,12 +8,12 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
+from ..data.sampling import spread_sample
 from ..models import maps
 from ..models.maps import Map
 from ..parallel import ordered_map
 from ..progress import Progress
 from .metrics import auc
-from .sampling import spread_sample
 
 _GRID = (128, 128)
 _MAX_NEGATIVES = 200_000

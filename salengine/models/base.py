@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from numpy.typing import NDArray
+
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..progress import Progress
@@ -24,6 +26,8 @@ class Prediction:
     map: Map
     layers: Mapping[str, Map] = field(default_factory=dict)
     """Intermediate maps in 0..1, by a name fit for display."""
+    features: NDArray | None = None
+    """A factorized model's V, as (rows, columns, channels)."""
 
 
 class Readout(ABC):
@@ -32,6 +36,9 @@ class Readout(ABC):
     @abstractmethod
     def logits(self, values: Map, shape: Shape) -> Map:
         """The log density, up to a constant and at a coarse size, for an image of (height, width)."""
+
+    def __str__(self) -> str:
+        return "the model's own density"
 
     def log_density(self, values: Map, shape: Shape) -> Map:
         """The natural-log density at `shape`."""
@@ -57,8 +64,16 @@ class Model(ABC):
     def compute(self, prepared: Sequence[Any], progress: Progress) -> list[Prediction]: ...
 
     @abstractmethod
-    def readout(self, dataset: Dataset | None = None) -> Readout:
-        """The readout that the model ships with, for images of `dataset` or of no known data set."""
+    def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
+        """The readout that the model ships with, for images of `dataset` or of no known data set.
+
+        `centre_bias` picks one of `centre_biases`; a model that has none ignores it.
+        """
+
+    @property
+    def centre_biases(self) -> tuple[str, ...]:
+        """The names of the centre biases that a user can choose from."""
+        return ()
 
     def batch_size(self, progress: Progress) -> int:
         return 1

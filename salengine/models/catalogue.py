@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -50,15 +51,32 @@ DEFAULT_MODEL = "deeprare"
 
 
 def available_models() -> tuple[Entry, ...]:
-    """Every model that can be chosen by name."""
-    return CATALOGUE
+    """The built-in models, then those in the user's library."""
+    from .library import installed_models
+
+    own = (Entry(m.name, m.card.title, m.card.summary(), "") for m in installed_models() if m.card)
+    return (*CATALOGUE, *own)
 
 
-def load_model(name: str) -> Model:
-    """The model of that name. This is quick, and imports no torch."""
-    if name not in (entry.name for entry in CATALOGUE):
-        raise UserError(f"There is no model named {name!r}. Use one of {', '.join(e.name for e in CATALOGUE)}.")
-    return _built_in(name, Settings.load())
+def load_model(name: str | Path) -> Model:
+    """A built-in model, one in the user's library, or the one in a folder. This is quick, and imports no torch."""
+    from .library import library_folder
+
+    name = str(name)
+    if name in (entry.name for entry in CATALOGUE):
+        return _built_in(name, Settings.load())
+    for folder in (Path(name), library_folder() / name):
+        if (card := folder / "model.json").is_file():
+            return _trained(folder.resolve(), card.stat().st_mtime_ns, Settings.load())
+    names = ", ".join(entry.name for entry in available_models())
+    raise UserError(f"There is no model named {name!r}. Use a model's folder or one of {names}.")
+
+
+@lru_cache(maxsize=4)
+def _trained(folder: Path, _saved: int, _settings: Settings) -> Model:
+    from .factorized.model import FactorizedModel
+
+    return FactorizedModel(folder)
 
 
 @lru_cache(maxsize=len(CATALOGUE))

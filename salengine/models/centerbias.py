@@ -40,5 +40,5 @@ class CenterBias(Model):
     def compute(self, prepared: Sequence[None], progress: Progress) -> list[Prediction]:
         return [Prediction(shipped_centre_bias()) for _ in prepared]
 
-    def readout(self, dataset: Dataset | None = None) -> Readout:
+    def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
         return AsItIs()

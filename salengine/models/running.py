@@ -82,9 +82,10 @@ def predict(model: Model, image: Stimulus | Path | str, progress: Progress = SIL
 
 def _pack(prediction: Prediction) -> dict[str, np.ndarray]:
     layers = {_LAYER + name: layer.astype(np.float16) for name, layer in prediction.layers.items()}
-    return {"map": prediction.map, **layers}
+    features = {} if prediction.features is None else {"features": prediction.features}
+    return {"map": prediction.map, **layers, **features}
 
 
 def _unpack(arrays: dict[str, np.ndarray]) -> Prediction:
-    layers = {name.removeprefix(_LAYER): a.astype(np.float32) for name, a in arrays.items() if name != "map"}
-    return Prediction(arrays["map"], layers)
+    layers = {n.removeprefix(_LAYER): a.astype(np.float32) for n, a in arrays.items() if n.startswith(_LAYER)}
+    return Prediction(arrays["map"], layers, arrays.get("features"))

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-PATCH = 14
+from .inputs import PATCH
+
 _HEAD_WIDTH = 64
 _EPS = 1e-6
 

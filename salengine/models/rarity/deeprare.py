@@ -51,7 +51,7 @@ class DeepRare(Model):
         network = self.network(progress)
         return [self._combine(*outputs) for outputs in network.hardware.in_batches(network.rarity, prepared)]
 
-    def readout(self, dataset: Dataset | None = None) -> Readout:
+    def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
         return Calibration.shipped(self.name)
 
     def raw_map(self, values: Map, shape: Shape) -> Map:

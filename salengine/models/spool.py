@@ -1,4 +1,4 @@
-"""Maps set aside between the passes of a scoring run."""
+"""Arrays set aside between the passes of a long computation."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ import tempfile
 import threading
 
 import numpy as np
-
-from ..models.maps import Map
+from numpy.typing import NDArray
 
 
 class Spool:
-    """Keeps maps in a temporary file. Memory would grow with the data set, and the cache may drop them."""
+    """Keeps arrays in a temporary file. Memory would grow with the data set, and the cache may drop them."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `close`)
@@ -21,12 +20,12 @@ class Spool:
     def __contains__(self, name: str) -> bool:
         return name in self._offsets
 
-    def __setitem__(self, name: str, values: Map) -> None:
+    def __setitem__(self, name: str, values: NDArray) -> None:
         with self._lock:
             self._offsets[name] = self._file.seek(0, 2)
             np.save(self._file, values)
 
-    def __getitem__(self, name: str) -> Map:
+    def __getitem__(self, name: str) -> NDArray:
         with self._lock:
             self._file.seek(self._offsets[name])
             return np.load(self._file)

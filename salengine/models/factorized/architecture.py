@@ -1,0 +1,47 @@
+"""What a factorized network is built from, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...errors import UserError
+
+RESNET = "timm/resnet50.tv_in1k"
+DINOV2_SMALL = "timm/vit_small_patch14_reg4_dinov2.lvd142m"
+DINOV2_BASE = "timm/vit_base_patch14_reg4_dinov2.lvd142m"
+BACKBONES = {
+    "dinov2": (DINOV2_SMALL, DINOV2_BASE),
+    "dinet": (RESNET,),
+    "salicon": (RESNET,),
+    "transalnet": (RESNET,),
+}
+ARCHITECTURES = tuple(BACKBONES)
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    backbone: str
+    size: int
+    """The input's longer side in pixels. `dinov2` keeps the aspect ratio; the others stretch the image to 4:3."""
+    width: int
+    """Channels between the backbone and the head."""
+    features: int
+    """Channels of the features V that the head reads, and so of each basis."""
+    bases: int = 1000
+    """0 for a plain read-out without the factorized head."""
+
+    def __post_init__(self) -> None:
+        if self.name not in BACKBONES:
+            raise UserError(f"There is no architecture named {self.name!r}. Use one of {', '.join(ARCHITECTURES)}.")
+        if self.backbone not in BACKBONES[self.name]:
+            raise UserError(f"{self.name} cannot use {self.backbone!r}; use {' or '.join(BACKBONES[self.name])}.")
+        for name, low, high in (("size", 56, 1400), ("width", 8, 1024), ("features", 4, 1024), ("bases", 0, 10_000)):
+            value = getattr(self, name)
+            if not (isinstance(value, int) and low <= value <= high):
+                raise UserError(f"The {name} is {value!r}; use a whole number from {low} to {high}.")
+
+    @property
+    def frozen(self) -> bool:
+        """Whether the backbone never changes, so that its features can be cached and its weights left out."""
+        return self.name == "dinov2"

@@ -1,0 +1,142 @@
+"""A trained model on disk: `model.json` beside `weights.safetensors`."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from ...errors import UserError
+from ...files import read_json, replacing, write_json
+from .architecture import Architecture
+from .prior import Prior
+
+FORMAT = 1
+CARD = "model.json"
+WEIGHTS = "weights.safetensors"
+_ENCODER = "encoder."
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """All that `model.json` says, which is enough to list a model."""
+
+    title: str
+    architecture: Architecture
+    training_images: Mapping[str, tuple[str, ...]]
+    """By data set, the SHA-256 of each image file whose fixations were learned from."""
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    scores: Mapping[str, Any] = field(default_factory=dict)
+
+    def summary(self) -> str:
+        network = self.architecture
+        head = f"{network.bases} bases" if network.bases else "a plain read-out"
+        sets = " and ".join(f"{name} ({len(images)} images)" for name, images in self.training_images.items())
+        return f"{network.name} at {network.size} px with {head}, trained on {sets}."
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    card: Card
+    encoder: Mapping[str, NDArray]
+    """The state of everything before the head, without a frozen backbone."""
+    bases: NDArray[np.float32] | None
+    """(N, C), or None for a plain read-out."""
+    weights: NDArray[np.float32]
+    """W_sal, one for each basis; for a plain read-out, one for each channel."""
+    priors: tuple[Prior, ...]
+    """The first serves images of no known data set."""
+
+
+def is_model(folder: Path) -> bool:
+    return (folder / CARD).is_file()
+
+
+def save_model(trained: Trained, folder: Path) -> str:
+    """Write a model, and return its weights' digest. The card goes last, so a folder with one is whole."""
+    arrays = {_ENCODER + name: value for name, value in trained.encoder.items()} | {"weights": trained.weights}
+    arrays |= {f"centre_bias.{index}": prior.centre_bias for index, prior in enumerate(trained.priors)}
+    if trained.bases is not None:
+        arrays["bases"] = trained.bases
+    content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
+    with replacing(folder / WEIGHTS) as temporary:
+        temporary.write_bytes(content)
+    digest = hashlib.sha256(content).hexdigest()
+    card = asdict(trained.card)
+    images = card.pop("training_images")
+    priors = [{"name": prior.name, "blur": prior.blur, "gain": prior.gain} for prior in trained.priors]
+    write_json(
+        folder / CARD,
+        {"format": FORMAT, **card, "priors": priors, "weights_sha256": digest, "training_images": images},
+    )
+    return digest
+
+
+def read_card(folder: Path) -> Card:
+    return _card(folder, _fields(folder))
+
+
+def read_model(folder: Path) -> tuple[Trained, str]:
+    """A model, and its weights' digest."""
+    fields = _fields(folder)
+    card = _card(folder, fields)
+    try:
+        content = (folder / WEIGHTS).read_bytes()
+        digest = hashlib.sha256(content).hexdigest()
+        if digest != fields["weights_sha256"]:
+            raise UserError(f"{folder / WEIGHTS} is damaged, or belongs to another model. Copy the model again.")
+        arrays = load(content)
+        priors = tuple(
+            Prior(str(prior["name"]), float(prior["blur"]), float(prior["gain"]), arrays[f"centre_bias.{index}"])
+            for index, prior in enumerate(fields["priors"])
+        )
+        if not priors or not all(prior.blur > 0 and np.isfinite(prior.gain) for prior in priors):
+            raise ValueError("each prior needs a positive blur and a gain")
+        encoder = {name.removeprefix(_ENCODER): value for name, value in arrays.items() if name.startswith(_ENCODER)}
+        return Trained(card, encoder, arrays.get("bases"), arrays["weights"], priors), digest
+    except OSError as error:
+        raise UserError(f"Cannot read {folder / WEIGHTS}: {error.strerror}.") from error
+    except (KeyError, TypeError, ValueError, SafetensorError) as error:
+        raise _damaged(folder, error) from error
+
+
+def retitle(folder: Path, title: str) -> None:
+    write_json(folder / CARD, _fields(folder) | {"title": title})
+
+
+def _fields(folder: Path) -> dict[str, Any]:
+    if not is_model(folder):
+        raise UserError(f"{folder} is not a model: it has no {CARD}.")
+    fields = read_json(folder / CARD)
+    version = fields.get("format") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise UserError(f"{folder / CARD} does not describe a Saliency Studio model.")
+    if version > FORMAT:
+        raise UserError(f"{folder} has model format {version}, and this version reads up to {FORMAT}. Please update.")
+    return fields
+
+
+def _card(folder: Path, fields: Mapping[str, Any]) -> Card:
+    try:
+        return Card(
+            str(fields["title"]),
+            Architecture(**fields["architecture"]),
+            {name: tuple(digests) for name, digests in fields["training_images"].items()},
+            dict(fields["recipe"]),
+            dict(fields["scores"]),
+        )
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise _damaged(folder, error) from error
+
+
+def _damaged(folder: Path, error: Exception) -> UserError:
+    return UserError(
+        f"The model in {folder} is damaged: {f'{error} is missing' if isinstance(error, KeyError) else error}."
+    )

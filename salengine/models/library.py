@@ -1,0 +1,89 @@
+"""The user's own models, kept in the data folder so that they can be chosen by name."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import UserError
+from ..settings import data_folder
+from .catalogue import CATALOGUE
+from .factorized.folder import CARD, Card, is_model, read_card, read_model, retitle
+
+
+@dataclass(frozen=True, eq=False)
+class Installed:
+    name: str
+    """The folder's name. Renaming changes only the title, so that scripts and studies keep working."""
+    folder: Path
+    card: Card | None
+    problem: str = ""
+    """Why there is no card."""
+
+
+def library_folder() -> Path:
+    return data_folder() / "models"
+
+
+def installed_models() -> list[Installed]:
+    """Every folder in the library: models, damaged ones, and runs that have not finished."""
+    found = []
+    for folder in sorted(library_folder().glob("[!.]*/")):
+        try:
+            found.append(Installed(folder.name, folder, read_card(folder)))
+        except UserError as error:
+            problem = str(error) if is_model(folder) else "Training has not finished."
+            found.append(Installed(folder.name, folder, None, problem))
+    return found
+
+
+def find_installed(name: str) -> Installed:
+    models = installed_models()
+    for model in models:
+        if model.name == name:
+            return model
+    known = f"It has {', '.join(model.name for model in models)}" if models else "It is empty"
+    raise UserError(f"Your library has no model named {name!r}. {known}.")
+
+
+def new_folder(title: str) -> Path:
+    """An unused folder of the library, with a name made from the title."""
+    taken = {entry.name for entry in CATALOGUE} | {path.name.lower() for path in library_folder().glob("*")}
+    name = stem = "-".join(re.findall(r"\w+", title.lower()))[:40] or "model"
+    for number in range(2, len(taken) + 3):
+        if name not in taken:
+            break
+        name = f"{stem}-{number}"
+    return library_folder() / name
+
+
+def import_model(source: Path) -> Installed:
+    """Check a model folder and copy it into the library, without its checkpoints and stages."""
+    trained, _ = read_model(source)
+    folder = new_folder(trained.card.title)
+    copy_model(source, folder)
+    return Installed(folder.name, folder, trained.card)
+
+
+def copy_model(source: Path, folder: Path) -> None:
+    """The card goes last, so a folder with one is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in [*source.glob("*.safetensors"), *source.glob("*.md"), source / CARD]:
+        shutil.copyfile(path, folder / path.name)
+
+
+def rename_model(name: str, title: str) -> None:
+    if not title.strip():
+        raise UserError("A model's title cannot be empty.")
+    retitle(find_installed(name).folder, title.strip())
+
+
+def remove_model(name: str) -> None:
+    """Delete a model of the library. One that is linked into it loses only the link."""
+    folder = find_installed(name).folder
+    if folder.is_symlink():
+        folder.unlink()
+    else:
+        shutil.rmtree(folder)

@@ -1,0 +1,139 @@
+"""Refitting only a trained model's read-out and centre bias to a user's data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy import stats
+from torch import Tensor
+
+from ..data.dataset import Dataset
+from ..data.sampling import spread_sample
+from ..errors import UserError
+from ..evaluation.centre_bias import Baseline, CentreBias
+from ..evaluation.metrics import information_gain
+from ..models.base import Model
+from ..models.factorized.folder import is_model, save_model
+from ..models.factorized.model import FactorizedModel
+from ..models.factorized.prior import Prior
+from ..models.running import predict_all
+from ..progress import SILENT, Progress
+from .examples import Example, Source
+from .objective import Priors, Target
+from .readout import MAX_IMAGES, ReadoutProblem
+
+MIN_IMAGES = 8
+_FOLDS = 4
+_RIDGE_IMAGES = 2000.0
+"""The penalty on moving the weights is this over the number of images, so that more data moves them further."""
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """Mean information gain before and after, each image scored by a fit that had not seen it."""
+
+    images: int
+    before: float
+    after: float
+    low: float
+    high: float
+    """`low` and `high` bound the 95% interval of the change."""
+    seen_before: int
+    """How many of the images the original model was trained on, which flatters `before`."""
+
+    def __str__(self) -> str:
+        verdict = "improved" if self.low > 0 else "got worse" if self.high < 0 else "did not change measurably"
+        seen = f" The original was trained on {self.seen_before} of them." if self.seen_before else ""
+        return (
+            f"Held-out information gain {verdict}: {self.before:.3f} to {self.after:.3f} bit "
+            f"(95% interval of the change {self.low:+.3f} to {self.high:+.3f}), over {self.images} images.{seen}"
+        )
+
+
+def adapt(
+    model: Model, dataset: Dataset, folder: Path | str, *, title: str | None = None, progress: Progress = SILENT
+) -> Adaptation:
+    """Save a copy of `model` that suits the data set, whose `test` split, if it has one, is left alone."""
+    folder = Path(folder)
+    if not isinstance(model, FactorizedModel):
+        raise UserError(f"{model.name} has no trained read-out to adapt. Choose a trained model, such as default.")
+    if is_model(folder):
+        raise UserError(f"{folder} already holds a model. Choose another folder, or remove that one first.")
+    stimuli = spread_sample([s for s in dataset.fixated if dataset.splits.get(s.name) != "test"], MAX_IMAGES)
+    digests = sorted({stimulus.digest() for stimulus in stimuli})
+    if len(digests) < MIN_IMAGES:
+        raise UserError(
+            f"Adapting needs fixations on at least {MIN_IMAGES} images outside the test split; "
+            f"{dataset.name} has {len(digests)}."
+        )
+    source = Source(0, dataset.name, dataset.blur_px, CentreBias.fit(dataset, stimuli))
+    examples = [Example(s, s.digest(), dataset.fixations[s.name], source) for s in stimuli]
+    fold_of = {digest: index % _FOLDS for index, digest in enumerate(digests)}
+    trained, old = model.trained, model.readout(dataset)
+    anchor = torch.tensor(trained.weights)
+    bases = None if trained.bases is None else torch.tensor(trained.bases)
+
+    with closing(ReadoutProblem(_features(model, examples, progress), bases, anchor, progress)) as problem:
+
+        def fit(chosen: Sequence[int], stage: str) -> tuple[Tensor, Prior]:
+            own = replace(source, centre_bias=CentreBias.fit(dataset, [stimuli[index] for index in chosen]))
+            targets = [
+                (
+                    i,
+                    Target.of(
+                        replace(examples[i], source=own),
+                        problem.shapes[i],
+                        "likelihood",
+                        anchor.device,
+                        old.centre_bias,
+                    ),
+                )
+                for i in chosen
+            ]
+            priors = Priors(1, old.blur, old.gain, (0, 1))
+            weights = problem.fit(targets, priors, _RIDGE_IMAGES / len(chosen), anchor, stage)
+            return weights, priors.prior(0, dataset.name, own.centre_bias.logits(), old.centre_bias)
+
+        baseline = Baseline(dataset)
+        gains = np.empty((len(examples), 2))
+        for fold in range(_FOLDS):
+            held_out = np.array([fold_of[example.digest] == fold for example in examples])
+            refitted = fit(np.flatnonzero(~held_out).tolist(), f"Checking on held-out images ({fold + 1} of {_FOLDS})")
+            for index in np.flatnonzero(held_out).tolist():
+                stimulus, pixels = stimuli[index], examples[index].fixations.pixels()
+                for column, (weights, prior) in enumerate(((anchor, old), refitted)):
+                    log_density = prior.log_density(problem.map(index, weights).numpy(), stimulus.shape)
+                    gains[index, column] = information_gain(log_density[pixels], baseline.at_fixations(stimulus))
+        weights, prior = fit(range(len(examples)), "Adapting")
+
+    change = gains[:, 1] - gains[:, 0]
+    margin = stats.t.ppf(0.975, len(change) - 1) * stats.sem(change)
+    bounds = (float(change.mean() + sign * margin) for sign in (-1, 1))
+    seen = sum(example.digest in model.trained_on for example in examples)
+    result = Adaptation(len(examples), *gains.mean(0).tolist(), *bounds, seen)  # type: ignore[call-arg,misc]
+    images = dict(trained.card.training_images)
+    images[dataset.name] = tuple(sorted({*images.get(dataset.name, ()), *digests}))
+    card = replace(
+        trained.card,
+        title=title or folder.resolve().name,
+        training_images=images,
+        recipe={**trained.card.recipe, "adapted_from": trained.card.title},
+        scores={"adaptation": asdict(result)},
+    )
+    # The other data sets' priors went with the old weights.
+    save_model(replace(trained, card=card, weights=weights.numpy(), priors=(prior,)), folder)
+    return result
+
+
+def _features(model: Model, examples: Sequence[Example], progress: Progress) -> Iterator[tuple[Example, Tensor]]:
+    predictions = predict_all(model, (example.stimulus for example in examples), progress)
+    tracked = progress.track(predictions, f"Running {model.name}", len(examples))
+    for (_, prediction), example in zip(tracked, examples, strict=True):
+        if isinstance(prediction, UserError):
+            raise prediction
+        yield example, torch.from_numpy(prediction.features)
