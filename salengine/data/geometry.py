@@ -60,6 +60,8 @@ def to_image(
     scales = sizes / boxes[:, 2:]
     where = f"a {screen[0]}x{screen[1]} screen" if screen else "the screen"
     description = f"{units.capitalize()} of {where} {_ORIGINS[origin]}; images {how}."
+    if recording.screen not in (None, screen):
+        description += " The file itself states a {}x{} screen.".format(*recording.screen or ())
     ppd = _px_per_degree(screen, float(np.median(scales[:, 0])), settings) if len(scales) else None
     return Mapped((points - boxes[:, :2]) * scales, description, True, ppd)
 

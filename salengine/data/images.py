@@ -21,6 +21,8 @@ Rgb = NDArray[np.uint8]
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
 MAX_PIXELS = 170_000_000
+# Pillow would warn of images that are well within this limit.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -98,7 +100,8 @@ def _digest(path: Path, *_version: int) -> str:
 def _opened(path: Path) -> Iterator[Image.Image]:
     too_large = f"{path} has more than {MAX_PIXELS // 10**6} megapixels, which is the limit."
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        # Given a path, Pillow maps uncompressed TIFFs into memory, and scrambles those that are to be turned.
+        with path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise UserError(too_large)
             yield image

@@ -79,7 +79,8 @@ class ImportSettings:
         try:
             if unknown := saved.keys() - {entry.name for entry in fields(cls)}:
                 raise UserError(f"There is no import setting named {min(unknown)!r}.")
-            settings = cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()})
+            values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
+            settings = cls(**values)
             texts = (settings.image, *settings.columns.values(), *settings.joins)
             kinds = isinstance(settings.drop_first, bool) and isinstance(settings.joins, tuple)
             if not kinds or not all(isinstance(text, str) for text in texts):

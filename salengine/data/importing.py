@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median
 
@@ -15,8 +16,9 @@ from .fixations import Fixations
 from .import_settings import ImportSettings
 from .joins import join, read_splits
 from .names import ImageIndex
-from .placing import Placed, place
+from .placing import place
 from .readers.catalogue import UnknownFormat, read_file
+from .readers.recording import Recording
 from .sources import Source, Sources
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
@@ -26,27 +28,22 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
     """The data set with its fixations and splits. A file that cannot be read has an `error` in its report."""
     index = ImageIndex(dataset.stimuli)
     parts: dict[str, list[Fixations]] = defaultdict(list)
-    reports, scales, problems = [], [], list(dataset.problems)
-    viewers = _viewers([source.path for source in sources.gaze if not source.read], index)
-    for source in progress.track(sources.gaze, "Reading fixations") if sources.gaze else ():
+    reports: list[FileReport] = []
+    scales, problems = [], list(dataset.problems)
+    for source, recording in _named(_recordings(sources.gaze, settings, reports, progress), sources.gaze, index):
+        # Two data sets may use the same file names.
+        own = index if source.images is None else ImageIndex(s for s in dataset.stimuli if s.path in source.images)
         try:
-            results = list(
-                _place(source, viewers.get(source.path, ""), index, settings, dataset.px_per_degree, progress)
-            )
+            placed = place(recording, own, settings, dataset.px_per_degree)
         except UserError as error:
-            unknown = isinstance(error, UnknownFormat)
-            if (
-                source.named
-                or not unknown
-                or (source.path.suffix.lower() in _TABLES and str(source.path) not in settings.joins)
-            ):
-                reports.append(FileReport(source.path, header=getattr(error, "header", ()), error=str(error)))
+            reports.append(
+                FileReport(source.path, recording.format, recording.header, recording.columns, error=str(error))
+            )
             continue
-        for result in results:
-            reports.append(result.report)
-            scales += [result.px_per_degree] if result.px_per_degree else []
-            for image, found in result.fixations.items():
-                parts[image].append(found)
+        reports.append(placed.report)
+        scales += [placed.px_per_degree] if placed.px_per_degree else []
+        for image, found in placed.fixations.items():
+            parts[image].append(found)
     fixations = _same_columns({s.name: Fixations.join(parts[s.name]) for s in dataset.stimuli if s.name in parts})
     for table in settings.joins:
         fixations, lacking = join(Path(table), fixations, index)
@@ -66,43 +63,41 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
     )
 
 
-def _place(
-    source: Source, viewer: str, index: ImageIndex, settings: ImportSettings, ppd: float | None, progress: Progress
-) -> Iterator[Placed]:
-    if source.images is not None:
-        # Two data sets may use the same file names.
-        index = ImageIndex(stimulus for stimulus in index.stimuli.values() if stimulus.path in source.images)
-    for recording in [source.read(progress)] if source.read else read_file(source.path, settings):
-        progress.check()
-        name = "/".join(filter(None, (viewer, recording.sheet))) or recording.viewer
+def _recordings(
+    sources: Sequence[Source], settings: ImportSettings, failures: list[FileReport], progress: Progress
+) -> Iterator[tuple[Source, Recording]]:
+    for source in progress.track(sources, "Reading fixations") if sources else ():
         try:
-            yield place(replace(recording, viewer=name), index, settings, ppd)
+            for recording in [source.read(progress)] if source.read else read_file(source.path, settings):
+                yield source, recording
+        except UnknownFormat as error:
+            # Folders hold all kinds of notes and data. Only a table may have been meant as fixations.
+            if source.named or (source.path.suffix.lower() in _TABLES and str(source.path) not in settings.joins):
+                failures.append(FileReport(source.path, header=error.header, error=str(error)))
         except UserError as error:
-            raise UnreadyFile(str(error), recording.header) from error
+            failures.append(FileReport(source.path, error=str(error)))
+        except OSError as error:
+            failures.append(FileReport(source.path, error=f"Cannot read {source.path}: {error.strerror}."))
 
 
-class UnreadyFile(UserError):
-    """A file that was read but needs settings. Its `header` lets a dialog offer the columns."""
-
-    def __init__(self, message: str, header: tuple[str, ...]):
-        super().__init__(message)
-        self.header = header
-
-
-def _viewers(paths: Sequence[Path], index: ImageIndex) -> dict[Path, str]:
-    """Names for the viewers of several files that name none: the parts of their paths that differ, but for images."""
-    if len(paths) < 2:
-        return {}
-    parts = {path: path.with_suffix("").parts for path in paths}
-    stems = [path.stem for path in paths]
-    by_image = all(index.candidates(stem) for stem in stems) and not all(map(str.isdigit, stems))
-    if len(set(stems)) == len(stems) and not by_image:
-        return dict(zip(paths, stems, strict=True))
-    common = set.intersection(*map(set, parts.values()))
-    per_image = by_image or all(index.candidates(stem) for stem in stems)
-    return {
-        path: "/".join(p for p in own[: -1 if per_image else None] if p not in common) for path, own in parts.items()
-    }
+def _named(
+    recordings: Iterator[tuple[Source, Recording]], sources: Sequence[Source], index: ImageIndex
+) -> Iterator[tuple[Source, Recording]]:
+    """Where there are several files or sheets, each is a viewer, for the rows that name none."""
+    ahead = list(islice(recordings, 2))
+    several = len({source.path for source, _ in ahead}) > 1 or (len(ahead) > 1 and len(sources) > 1)
+    stems = Counter(source.path.stem for source in sources)
+    common = set.intersection(*(set(source.path.parent.parts) for source in sources)) if sources else set()
+    for source, recording in chain(ahead, recordings):
+        stem, folders = source.path.stem, [part for part in source.path.parent.parts if part not in common]
+        if not several or source.read:
+            parts = []
+        elif "image" not in recording.rows and any(map(index.candidates, (stem, recording.image))):
+            parts = folders
+        else:
+            parts = [stem] if stems[stem] == 1 else [*folders, stem]
+        name = "/".join(filter(None, (*parts, recording.sheet)))
+        yield source, replace(recording, viewer=name or recording.viewer)
 
 
 def _same_columns(fixations: dict[str, Fixations]) -> dict[str, Fixations]:

@@ -92,17 +92,21 @@ def _with_images(recording: Recording, index: ImageIndex, settings: ImportSettin
     if "image" in rows:
         return rows
 
-    def names_images(name: str, cells: Iterable[str]) -> bool:
+    def names_images(cells: Iterable[str]) -> bool:
         # A bare number is as likely to be a page, a block or an answer.
-        return any(index.candidates(cell) for cell in cells if name == "surface" or not re.fullmatch(r"[\d.,-]*", cell))
+        return any(index.candidates(cell) for cell in cells if not re.fullmatch(r"[\d.,-]*", cell))
 
-    naming = [name for name, column in recording.extra.items() if names_images(name, column.unique())]
+    naming = [name for name, column in recording.extra.items() if names_images(column.unique())]
     if len(naming) > 1:
         raise UserError(f"{path} names images in {' and '.join(naming)}. Choose one with --column image=NAME.")
     if naming:
         remarks.append(f"Images are named by {naming[0]!r}.")
         return rows.assign(image=recording.extra[naming[0]])
-    if len(named := index.candidates(f"{path.parent}/{path.stem}") or list(index.stimuli)) == 1:
+    named = index.candidates(f"{path.parent}/{recording.image or path.stem}")
+    if len(named) == 1:
+        remarks.append("The image is named by the file's own name.")
+        return rows.assign(image=_constant(named[0], rows))
+    if len(named := list(index.stimuli)) == 1:
         remarks.append(f"The file names no image, so all its gaze was put on {named[0]}.")
         return rows.assign(image=_constant(named[0], rows))
     raise UserError(

@@ -139,7 +139,7 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
         rows = both_eyes(rows, settings.eye)
     else:
         rows = rows.assign(duration_ms=rows["x2"], eye=pd.Categorical.from_codes(rows["y2"].astype(int), ["L", "R"]))
-    rows[["x", "y"]] -= parsed.corner
+    rows[["x", "y"]] -= np.array(parsed.corner)
     if any(picture.name for picture in pictures):
         rows["image"] = pd.Categorical([picture.name for picture in pictures])[which]
         rows[BOX] = np.array([picture.box for picture in pictures])[which] - (*parsed.corner, 0, 0)

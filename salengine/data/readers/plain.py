@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ...errors import UserError
 from ..import_settings import ImportSettings
 from .columns import Columns, among, assign, both_eyes, one_per_fixation
 from .numbers import MS_PER_UNIT, SHORTEST_STEP_MS, plausible_unit
@@ -62,6 +63,9 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
 
     if not (table := Table.find(text, roles)):
         return None
+    sized = table.column("w|width|x2|xmax") and table.column("h|height|y2|ymax")
+    if sized and settings.rows == "auto" and not {"subject", "duration", "time"} & set(assign(table, _ROLES, settings)):
+        raise UserError(f"{text} seems to list areas, not gaze. If its rows are fixations, give --rows fixations.")
     columns = Columns.read(table, roles(table) or _ROLES, settings, keep=".+")
     rows = columns.rows
     for flag, position in (("left_valid", ["x", "y"]), ("right_valid", ["x2", "y2"])):

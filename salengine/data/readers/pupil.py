@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
-import pandas as pd
-
 from ...errors import UserError
 from ..import_settings import ImportSettings
 from .columns import Columns, one_per_fixation
@@ -55,7 +51,6 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
         # Each frame of the scene video maps the fixation to the surface anew.
         rows[["x", "y"]] = rows.groupby("index", observed=True)[["x", "y"]].transform("mean")
         rows = one_per_fixation(rows)
-    if surface := re.search(r"_on_surface_(.+)", text.path.stem):
-        columns.extra["surface"] = pd.Series(surface[1], columns.rows.index, "category")
+    surface = text.path.stem.partition("_on_surface_")[2]
     origin = "bottom-left" if core else "top-left"
-    return columns.recording(TITLE, rows, units="fractions", origin=origin, samples=samples)
+    return columns.recording(TITLE, rows, units="fractions", origin=origin, samples=samples, image=surface)

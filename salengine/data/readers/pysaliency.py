@@ -30,7 +30,8 @@ def read(path: Path) -> Recording | None:
             rows["seconds"] = _first(file, "duration", "durations", default=np.nan)
         elif kind == "FixationTrains":
             seconds = _first(file, "scanpath_fixation_attributes/durations", default=np.nan)
-            rows = _padded(*(file[f"train_{name}"][()] for name in ("xs", "ys", "ns", "subjects")), seconds)
+            xs, ys, numbers, viewers = (file[f"train_{name}"][()] for name in ("xs", "ys", "ns", "subjects"))
+            rows = _padded(xs, ys, numbers, viewers, seconds)
         elif kind in ("ScanpathFixations", "Scanpaths"):
             group = file.get("scanpaths", file)
             xs, ys, numbers = (group[name][()] for name in ("xs", "ys", "n"))

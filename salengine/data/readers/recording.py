@@ -42,6 +42,8 @@ class Recording:
     viewer: str = ""
     """The viewer's name if nothing else gives one, where the format has a file for each viewer."""
     sheet: str = ""
+    image: str = ""
+    """What the image is likely to be called, if `rows` name none."""
     drop_first: bool = False
     """The data set's convention leaves out each trial's first fixation."""
     header: tuple[str, ...] = ()

@@ -97,12 +97,16 @@ def _sheets(path: Path, data: bytes) -> list[Text]:
 
     texts = []
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
         for name in book.sheet_names:
-            out = io.StringIO()
+            sheet, out = book.get_sheet_by_name(name), io.StringIO()
+            rows = sheet.to_python(skip_empty_area=False)
+            # A name that is merged down over several rows belongs to each of them.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
             csv.writer(out, lineterminator="\n").writerows(
-                [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows
             )
             if content := out.getvalue():
                 texts.append((name, content))
@@ -188,7 +192,7 @@ class Table:
                     names=range(spare + whole),
                     usecols=None if whole else list(places),
                     index_col=False,
-                    dtype={at: "category" for at in range(spare + 1) if at not in direct},
+                    dtype={at: float if at in direct else object for at in range(spare + 1)},
                     decimal=mark,
                     keep_default_na=False,
                     na_values=dict.fromkeys(direct, numbers.MISSING),
@@ -198,6 +202,9 @@ class Table:
             except UnicodeError:
                 raise
             except ValueError as error:
+                if direct:
+                    # Some cell is not a plain number. As text, it can be understood or located.
+                    return self._parse(places, (), mark)
                 reason = str(error).rpartition("error: ")[2].strip()
                 reason = re.sub(
                     r"(line|row) (\d+)", lambda m: f"line {int(m[2]) + self.line + (m[1] == 'row')}", reason
