@@ -95,14 +95,14 @@ def open_texts(path: Path) -> list[Text]:
 def _sheets(path: Path, data: bytes) -> list[Text]:
     from python_calamine import CalamineWorkbook
 
-    texts = []
+    texts, merges = [], path.suffix.lower() != ".ods"
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            sheet, out = book.get_sheet_by_name(name), io.StringIO()
+            sheet, out = book.get_sheet_by_name(name, load_merged_cells=merges), io.StringIO()
             rows = sheet.to_python(skip_empty_area=False)
             # A name that is merged down over several rows belongs to each of them.
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             csv.writer(out, lineterminator="\n").writerows(
