@@ -1,0 +1,59 @@
+"""What all benchmarks share: timing, an empty cache, the real data, and one way to print a figure."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+
+
+def data(name: str) -> Path:
+    if not (DATA / name).exists():
+        sys.exit(f"This benchmark needs {DATA / name}. Set BENCHMARK_DATA to the folder that holds {name}.")
+    return DATA / name
+
+
+@contextmanager
+def empty_home() -> Iterator[Path]:
+    """No settings and nothing cached, except downloaded weights."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SALSTUDIO_HOME"] = folder
+        yield Path(folder)
+
+
+def seconds(function: Callable[[], object], repeats: int = 1, warm_up: bool = False) -> float:
+    """The median of the repeats."""
+    if warm_up:
+        function()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def duration(value: float) -> str:
+    return f"{value * 1000:.3g} ms" if value < 1 else f"{value:.1f} s"
+
+
+def show(what: str, measured: str, baseline: str = "", target: str = "", met: bool | None = None) -> None:
+    """One row of a Markdown table."""
+    verdict = "" if met is None else "met" if met else "MISSED"
+    print(f"| {what} | {measured} | {baseline} | {target} | {verdict} |", flush=True)
+
+
+def show_time(what: str, value: float, limit: float | None = None) -> None:
+    show(what, duration(value), "", f"under {duration(limit)}" if limit else "", value < limit if limit else None)
+
+
+def show_speed_up(what: str, ours: float, baseline: float, name: str, target: float) -> None:
+    ratio = baseline / ours
+    show(what, f"{duration(ours)}, {ratio:.1f}x", f"{name}: {duration(baseline)}", f"{target:g}x", ratio >= target)

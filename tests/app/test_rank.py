@@ -1,0 +1,80 @@
+import csv
+
+import pytest
+from PySide6.QtCore import Qt
+
+from salengine.data.images import Stimulus
+from salstudio import exchange
+from salstudio.rank.workspace import Rank
+
+
+@pytest.fixture
+def rank(window):
+    return window.workspace(Rank)
+
+
+def listed(rank, column=1):
+    cells = rank.table.cells
+    return [cells.index(row, column).data() for row in range(cells.rowCount())]
+
+
+def test_images_are_ranked_sorted_and_searched(rank, settle, study):
+    settle(study)
+    assert listed(rank) == ["b-all.png", "a-half.png", "c-none.png", "d-unseen.png"]
+    assert "Information gain is measured against" in rank.notes.text()
+    rank.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
+    assert listed(rank) == ["c-none.png", "a-half.png", "b-all.png", "d-unseen.png"]
+    rank.search.setText("PNG al")
+    assert listed(rank) == ["a-half.png", "b-all.png"] and rank.count.text() == "2 of 4 images"
+
+
+def test_a_bar_lists_its_images(rank, settle, study):
+    settle(study)
+    assert rank.histogram.counts.sum() == 3
+    rank.histogram.pick(rank.histogram.counts.nonzero()[0][-1])
+    assert listed(rank) == ["b-all.png"]
+
+
+def test_a_row_opens_its_image(window, rank, settle, study, qtbot):
+    settle(study)
+    window.show_workspace("Rank")
+    rank.table.selectRow(2)
+    rank.table.activated.emit(rank.table.currentIndex())
+    scene = settle().scene
+    assert scene.stimulus.name == "c-none.png" and {"Density", "Fixations"} <= {layer.name for layer in scene.layers}
+    assert not rank.isVisible()
+
+
+def test_training_images_are_flagged_and_left_out_of_the_mean(rank, settle, study, model):
+    model.trained_on = frozenset([Stimulus.open(study / "b-all.png").digest()])
+    gain = settle(study).ranking.by_key["ig"]
+    assert listed(rank, rank.table.cells.columnCount() - 1) == ["Trained on", "", "", "No fixations"]
+    assert gain.mean == pytest.approx(gain.values[[0, 2]].mean())
+
+
+def test_the_export_has_the_listed_rows_and_no_formulas(window, settle, study, tmp_path, monkeypatch):
+    (study / "d-unseen.png").rename(study / "=1+1.png")
+    session = settle(study)
+    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "table.csv")
+    exchange.export_table(window)
+    settle()
+    first, *_, last = csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines())
+    assert float(first["ig"]) == session.evaluation.models[session.model].per_image["b-all.png"]["ig"]
+    assert (last["image"], last["ig"], last["note"]) == ("'=1+1.png", "", "No fixations")
+
+
+def test_cancelled_scoring_can_be_run_again(window, rank, settle, study, model, qtbot):
+    model.gate.clear()
+    window.session.add([study])
+    qtbot.waitUntil(lambda: window.session.scoring is window.jobs_panel.current.job, timeout=60_000)
+    window.jobs_panel.current.cancel.click()
+    model.gate.set()
+    assert settle().ranking is None and rank.invitation.title.text() == "Scoring was cancelled"
+    window.session.refresh()
+    assert settle().ranking is not None
+
+
+def test_failed_scoring_shows_its_reason(window, rank, settle, study, model):
+    model.fault = RuntimeError("out of memory")
+    settle(study)
+    assert "out of memory" in rank.invitation.text.text() and "out of memory" in window.jobs_panel.current.text.text()

@@ -1,0 +1,128 @@
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication, QImage, QMouseEvent
+from PySide6.QtWidgets import QApplication, QLabel
+
+from salengine.data.images import Stimulus
+from salengine.settings import Settings
+from salstudio import exchange
+from salstudio.explore.panels import LayersPanel, ScoresPanel
+from salstudio.explore.workspace import Explore
+from salstudio.widgets import thumbnails
+from salstudio.widgets.settings_dialog import SettingsDialog
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def place(canvas, x, y):
+    QApplication.processEvents()
+    return canvas.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
+
+
+def test_a_drop_opens_and_is_never_a_move(window, settle, study):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(study)])
+    offered = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    event = QDropEvent(QPointF(500, 300), offered, content, LEFT, Qt.KeyboardModifier.ShiftModifier)
+    window.dropEvent(event)
+    assert event.dropAction() == Qt.DropAction.CopyAction and settle().dataset.name == "study"
+
+
+def test_a_pasted_picture_gets_a_lasting_file(window, settle, study, home):
+    QGuiApplication.clipboard().setImage(QImage(str(study / "a-half.png")))
+    exchange.paste(window)
+    QGuiApplication.clipboard().clear()
+    scene = settle().scene
+    assert scene.analysed and scene.stimulus.path.parent == home / "Pasted" and scene.photo[30, 110, 0] == 255
+
+
+def test_the_canvas_reports_image_pixels(window, settle, study, qtbot):
+    session, canvas = settle(study), window.viewer.canvas
+    with qtbot.waitSignal(session.image_clicked) as click:
+        qtbot.mouseClick(canvas.viewport(), LEFT, pos=place(canvas, 115.5, 35.5))
+    assert click.args == pytest.approx([115.5, 35.5], abs=0.5)
+    canvas.hovered.emit(115.5, 35.5)
+    assert window.viewer.readout.text() == f"x 115, y 35  ·  {session.scene.layers[0].levels[1]:.2f} × chance"
+    shift = Qt.KeyboardModifier.ShiftModifier
+    with qtbot.waitSignal(session.box_dragged) as box:
+        qtbot.mousePress(canvas.viewport(), LEFT, shift, place(canvas, 100, 20))
+        for x in (120, 140):
+            qtbot.wait(30)
+            point = QPointF(place(canvas, x, 50))
+            move = QMouseEvent(QEvent.Type.MouseMove, point, canvas.mapToGlobal(point), Qt.NoButton, LEFT, shift)
+            QApplication.sendEvent(canvas.viewport(), move)
+        qtbot.mouseRelease(canvas.viewport(), LEFT, shift, place(canvas, 140, 50))
+    assert box.args == pytest.approx([100, 20, 140, 50], abs=0.5)
+
+
+def test_layers_change_the_saved_view_and_last_across_images(window, settle, study, tmp_path, monkeypatch):
+    session = settle(study)
+    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "view.png")
+
+    def square():
+        exchange.save_view(window)
+        settle()
+        with Image.open(tmp_path / "view.png") as saved:
+            return saved.getpixel((saved.width * 125 // 160, saved.width * 23 // 160))
+
+    assert square()[2] < 230
+    window.findChild(LayersPanel).rows["Density"].check.click()
+    session.step(1)
+    settle()
+    assert square() == (255, 255, 255) and window.viewer.colour_bar.layer is None
+
+
+def test_a_view_that_cannot_be_saved_says_why(window, settle, study, monkeypatch):
+    settle(study / "a-half.png")
+    monkeypatch.setattr(exchange, "ask_where", lambda *_: study / "gaze.csv" / "view.png")
+    exchange.save_view(window)
+    settle()
+    assert window.banner.text.text().startswith("Cannot write")
+
+
+def test_an_image_without_fixations_says_so(window, settle, study, qtbot):
+    session, images = settle(study), window.workspace(Explore).images
+    qtbot.keyClick(images, Qt.Key.Key_End)
+    assert settle().scene.stimulus.name == "d-unseen.png" and images.summary(session.selected) == "No fixations"
+    panel = window.findChild(ScoresPanel)
+    assert "no fixations" in panel.summary.text() and not panel.values
+
+
+def test_every_label_is_plain_and_the_window_fits_a_small_screen(window, settle, study):
+    (study / "d-unseen.png").rename(study / f"&lt;b {'long' * 40}.png")
+    settle(study).step(-1)
+    settle()
+    window.banner.say("x" * 5000)
+    assert {label.textFormat() for label in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
+
+
+def test_themes_switch(window):
+    def lightness(choice):
+        window.theme.choose(choice)
+        return window.grab().toImage().pixelColor(QPoint(20, 300)).lightness()
+
+    assert lightness("Dark") < 50 and lightness("Light") > 200
+
+
+def test_thumbnails_are_bounded(window, settle, study, monkeypatch):
+    monkeypatch.setattr(thumbnails, "KEPT", 2)
+    stimuli = [Stimulus.open(path) for path in study.glob("*.png")]
+    for stimulus in stimuli:
+        assert window.thumbnails.get(stimulus) is None
+        settle()
+    assert [window.thumbnails.get(stimulus) is not None for stimulus in stimuli] == [False, False, True, True]
+
+
+def test_settings_are_checked_and_saved(window, tmp_path):
+    window.open_settings()
+    dialog = window.findChild(SettingsDialog)
+    dialog.folder.setText(str(tmp_path / "absent"))
+    dialog.accept()
+    assert "not a folder" in dialog.problem.text() and Settings.load() == Settings()
+    dialog.folder.setText(str(tmp_path))
+    dialog.device.setCurrentIndex(dialog.device.findData("cpu"))
+    dialog.cache.setValue(100)
+    dialog.accept()
+    assert Settings.load() == Settings(device="cpu", weights_folder=str(tmp_path), map_cache_mb=100)
