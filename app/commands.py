@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from . import exchange
+from .models import actions
 
 if TYPE_CHECKING:
     from .window import Window
@@ -71,5 +72,13 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         SEPARATOR,
         Command("&Jobs", lambda w: w.jobs_panel.toggle.toggle(), "Ctrl+J"),
     ),
-    "&Model": (Command("&Run again", lambda w: w.session.refresh(), "Ctrl+R", _has_data),),
+    "&Model": (
+        Command("&Run again", lambda w: w.session.refresh(), "Ctrl+R", _has_data),
+        SEPARATOR,
+        Command("&Train a model…", actions.train, "Ctrl+T"),
+        Command("&Adapt to my data…", actions.adapt, needs=lambda w: w.session.dataset and w.session.dataset.fixations),
+        Command("A&lign with concepts…", actions.align),
+        SEPARATOR,
+        Command("&Manage models…", actions.manage, "Ctrl+M"),
+    ),
 }

@@ -23,6 +23,7 @@ class Lane(Enum):
     ANALYSIS = auto()
     PREVIEW = auto()
     THUMBNAILS = auto()
+    DETAILS = auto()
 
 
 class Status(Enum):

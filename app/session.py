@@ -49,6 +49,8 @@ class Session(QObject):
         self.paths: tuple[Path, ...] = ()
         self.dataset: Dataset | None = None
         self.model = DEFAULT_MODEL
+        self.centre_bias: str | None = None
+        """One of the model's own, or None for the one that suits the data."""
         self.ranking: Ranking | None = None
         self.scoring: Job | None = None
         self.selected: Stimulus | None = None
@@ -104,9 +106,20 @@ class Session(QObject):
 
     def set_model(self, name: str) -> None:
         if name != self.model:
-            self.model = name
+            self.model, self.centre_bias = name, None
             self.refresh()
             self.model_changed.emit()
+
+    def set_centre_bias(self, name: str | None) -> None:
+        if name != self.centre_bias:
+            self.centre_bias = name
+            self.refresh()
+
+    def set_overlays(self, layers: Sequence[Layer]) -> None:
+        """Lay further layers over the present scene, in place of the last ones that came this way."""
+        if self.scene and (layers or self.scene.overlays):
+            own = (layer for layer in self.scene.layers if layer not in self.scene.overlays)
+            self._show(replace(self.scene, layers=(*own, *layers), overlays=tuple(layers)), self.scene_status)
 
     def select(self, stimulus: Stimulus) -> None:
         if stimulus != self.selected:
@@ -127,7 +140,7 @@ class Session(QObject):
         self._show(Scene(self.scene.stimulus, self.scene.photo) if self.scene and same else None, "")
         self._compose()
         if self.dataset and self.dataset.fixations:
-            work = partial(tasks.score, self.dataset, self.model)
+            work = partial(tasks.score, self.dataset, self.model, self.centre_bias)
             title = f"Scoring {self.model_title} on {self.dataset.name}"
             self.scoring = self.jobs.submit(
                 work, self._scored, title=title, key="score", ended=lambda _: self.ranking_changed.emit()
@@ -180,7 +193,7 @@ class Session(QObject):
         self.jobs.cancel("scene")
         self._patience.stop()
         if self.dataset and self.selected:
-            work = partial(tasks.scene, self.dataset, self.selected, self.model, self.evaluation)
+            work = partial(tasks.scene, self.dataset, self.selected, self.model, self.evaluation, self.centre_bias)
             self.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="scene", ended=self._composing_ended)
             self._patience.start()
 
@@ -199,7 +212,7 @@ class Session(QObject):
         """Show the image and its fixations while there is no map."""
         if self.dataset and self.selected:
             self._show(self.scene if self.scene and self.scene.stimulus == self.selected else None, status)
-            work = partial(tasks.scene, self.dataset, self.selected, None, None)
+            work = partial(tasks.scene, self.dataset, self.selected, None, None, None)
             self.jobs.submit(work, lambda scene: self._show(scene, status), lane=Lane.PREVIEW, key="preview")
 
     def _show(self, scene: Scene | None, status: str) -> None:

@@ -14,8 +14,7 @@ from salengine.settings import data_folder
 
 from . import exchange, theme
 from .commands import MENUS, Command
-from .explore.workspace import Explore
-from .rank.workspace import Rank
+from .models.centre_bias import CentreBiasChoice
 from .session import Session
 from .widgets.jobs_panel import JobsPanel
 from .widgets.messages import Banner, Invitation
@@ -24,8 +23,8 @@ from .widgets.settings_dialog import SettingsDialog
 from .widgets.thumbnails import Thumbnails
 from .widgets.viewer import Viewer
 from .widgets.workspace import Workspace
+from .workspaces import WORKSPACES
 
-WORKSPACES: dict[str, type[Workspace]] = {"Explore": Explore, "Rank": Rank}
 W = TypeVar("W", bound=Workspace)
 
 
@@ -133,13 +132,14 @@ class Window(QMainWindow):
         self.models.setAccessibleName("Model")
         self.list_models()
         self.models.activated.connect(lambda: self.session.set_model(self.models.currentData()))
+        self.centre_bias = CentreBiasChoice(self.session)
         tools = row(
             tool("add", "Add images or fixations", lambda: exchange.add_files(self)),
             tool("folder", "Open a folder", lambda: exchange.open_folder(self)),
             tool("settings", "Settings", self.open_settings),
             spacing=0,
         )
-        parts = self.tabs, self._summary, label("Model", "muted"), self.models, tools
+        parts = self.tabs, self._summary, label("Model", "muted"), self.models, self.centre_bias, tools
         return frame("bar", row(*parts, margins=(10, 6), grow=self._summary))
 
     def _add_menus(self) -> None:

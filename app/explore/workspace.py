@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSplitter
 
 from .. import exchange
+from ..semantics.explain_panel import ExplainPanel
 from ..widgets.parts import STRETCH, Caption, column, frame, label, row, scrolling, tool
 from ..widgets.workspace import Workspace
 from .image_list import ImageList
@@ -15,7 +16,7 @@ from .panels import LayersPanel, NotesPanel, ScoresPanel
 if TYPE_CHECKING:
     from ..window import Window
 
-PANELS = (LayersPanel, ScoresPanel, NotesPanel)
+PANELS = (LayersPanel, ExplainPanel, ScoresPanel, NotesPanel)
 """The inspector, from the top."""
 
 

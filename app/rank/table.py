@@ -114,7 +114,10 @@ class RankTable(QTableView):
         self.cells.beginResetModel()
         self.cells.ranking, self.cells.rows = ranking, ranking.rows(*order) if ranking else _Cells.rows
         self.cells.endResetModel()
+        # A new order is read from the top, wherever the selected image went.
+        self.setAutoScroll(False)
         self._follow()
+        self.setAutoScroll(True)
         self.scrollToTop()
         self.arranged.emit()
 

@@ -57,8 +57,10 @@ class Rank(Workspace):
         bar = row(self.search, self.count, export, spacing=12, grow=self.count)
         self.notes = label(role="muted", wrap=True)
         notes = scrolling(frame("", column(self.notes, STRETCH, margins=(4, 0))))
-        notes.setFixedHeight(self.fontMetrics().lineSpacing() * 5 + 4)
-        return frame("card", column(bar, self.table, notes, margins=10, grow=self.table))
+        notes.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 4)
+        return frame(
+            "card", column(bar, self.table, frame("footer", column(notes, margins=(0, 4))), margins=10, grow=self.table)
+        )
 
     def _details(self) -> QWidget:
         self.histogram = Histogram()

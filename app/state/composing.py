@@ -19,6 +19,7 @@ from salengine.models.base import Model, Prediction
 from salengine.models.running import predict
 from salengine.progress import Progress
 from salengine.report.colours import MASSES, SEQUENTIAL, lookup_table, mass_thresholds
+from salengine.semantics.explaining import explainer_for
 
 from .layers import Layer, Line, LineLayer, Look, MapLayer, PointLayer
 from .scene import Scene
@@ -52,20 +53,27 @@ class Subject:
 
 
 def compose(
-    dataset: Dataset, stimulus: Stimulus, model_name: str | None, evaluation: Evaluation | None, progress: Progress
+    dataset: Dataset,
+    stimulus: Stimulus,
+    model_name: str | None,
+    evaluation: Evaluation | None,
+    centre_bias: str | None,
+    progress: Progress,
 ) -> Scene:
     """Without a model, the scene has only what the data holds. Once scored, the density is the one that was scored."""
     photo = _photo(stimulus, stimulus.digest())
-    model = prediction = logits = None
+    model = prediction = logits = explainer = None
     if model_name:
         model = catalogue.load_model(model_name)
         prediction = predict(model, stimulus, progress)
         scored = evaluation.models.get(model_name) if evaluation else None
-        readout = (scored and scored.readouts.get(stimulus.name)) or model.readout(dataset)
+        readout = (scored and scored.readouts.get(stimulus.name)) or model.readout(dataset, centre_bias)
         logits = readout.logits(prediction.map, stimulus.shape)
+        explainer = explainer_for(model, prediction, readout, stimulus)
     progress.check()
     subject = Subject(dataset, stimulus, model, prediction, logits)
-    return Scene(stimulus, photo, tuple(layer for source in SOURCES for layer in source(subject)), model is not None)
+    layers = tuple(layer for source in SOURCES for layer in source(subject))
+    return Scene(stimulus, photo, layers, model is not None, explainer)
 
 
 @lru_cache(maxsize=2)

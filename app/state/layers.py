@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 @dataclass(frozen=True)
 class Look:
     visible: bool = False
-    opacity: float = 0.65
+    opacity: float = 0.55
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from salengine.data.images import Rgb, Stimulus
 
-from .layers import Layer, MapLayer
+from .layers import Layer
+
+if TYPE_CHECKING:
+    from salengine.semantics.explaining import Explainer
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +21,7 @@ class Scene:
     layers: tuple[Layer, ...] = ()
     analysed: bool = False
     """Whether a model's layers are among them."""
-
-    def values_at(self, x: float, y: float) -> Mapping[MapLayer, float]:
-        """Every map's value at a place in image pixels."""
-        place = x / self.stimulus.width, y / self.stimulus.height
-        return {layer: layer.value_at(*place) for layer in self.layers if isinstance(layer, MapLayer)}
+    explainer: Explainer | None = None
+    """For a model that has bases."""
+    overlays: tuple[Layer, ...] = ()
+    """Those of the layers that were laid on afterwards."""

@@ -33,10 +33,12 @@ def write_samples(progress: Progress) -> Path:
     return sample_folder()
 
 
-def score(dataset: Dataset, model: str, progress: Progress) -> Ranking:
+def score(dataset: Dataset, model: str, centre_bias: str | None, progress: Progress) -> Ranking:
     from salengine.evaluation.scoring import evaluate
 
-    return Ranking(evaluate(dataset, {model: catalogue.load_model(model)}, progress=progress), model)
+    return Ranking(
+        evaluate(dataset, {model: catalogue.load_model(model)}, progress=progress, centre_bias=centre_bias), model
+    )
 
 
 def analyse(stimuli: Sequence[Stimulus], model: str, progress: Progress) -> None:
@@ -48,8 +50,13 @@ def analyse(stimuli: Sequence[Stimulus], model: str, progress: Progress) -> None
 
 
 def scene(
-    dataset: Dataset, stimulus: Stimulus, model: str | None, evaluation: Evaluation | None, progress: Progress
+    dataset: Dataset,
+    stimulus: Stimulus,
+    model: str | None,
+    evaluation: Evaluation | None,
+    centre_bias: str | None,
+    progress: Progress,
 ) -> Scene:
     from .composing import compose
 
-    return compose(dataset, stimulus, model, evaluation, progress)
+    return compose(dataset, stimulus, model, evaluation, centre_bias, progress)

@@ -123,7 +123,7 @@ class Canvas(pg.GraphicsView):
             options = {"levels": layer.levels, "lut": layer.colours, "rect": self._bounds}
             return [pg.ImageItem(layer.values, axisOrder="row-major", **options)]
         if isinstance(layer, PointLayer):
-            size = 7 if len(layer.x) < 500 else 4
+            size = 7 if len(layer.x) < 500 and self.width() > 500 else 4.5
             options = {"pen": pg.mkPen("#10141c"), "brush": layer.colour, "useCache": len(layer.x) > 1000}
             return [pg.ScatterPlotItem(layer.x, layer.y, size=size, antialias=True, **options)]
         assert isinstance(layer, LineLayer)

@@ -52,4 +52,6 @@ class Invitation(QWidget):
 
 def bulleted(notes: list[str], most: int = 30) -> str:
     more = [f"… and {len(notes) - most:,} more."] if len(notes) > most else []
-    return "\n".join([*(f"•  {note}" for note in notes[:most]), *more])
+    text = "\n".join([*(f"•  {note}" for note in notes[:most]), *more])
+    # Zero-width spaces let long file names wrap.
+    return re.sub(r"([_\\]|[^\W_]{24})", "\\1\N{ZERO WIDTH SPACE}", text)

@@ -27,9 +27,6 @@ class Thumbnails(QObject):
         self._waiting: deque[Stimulus] = deque(maxlen=_WAITING)
         self._loading = False
 
-    def __len__(self) -> int:
-        return len(self._kept)
-
     def clear(self) -> None:
         self._kept.clear()
         self._waiting.clear()

@@ -82,7 +82,8 @@ class Viewer(QWidget):
     def _read(self, x: float, y: float) -> None:
         text = f"x {int(x)}, y {int(y)}"
         if self._scene and (layer := self.colour_bar.layer):
-            text += f"  ·  {number(self._scene.values_at(x, y)[layer], 2)} {layer.unit}"
+            value = layer.value_at(x / self._scene.stimulus.width, y / self._scene.stimulus.height)
+            text += f"  ·  {number(value, 2)} {layer.unit}"
         self.readout.setText(text.strip())
 
     def _rest(self) -> None:

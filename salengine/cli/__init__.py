@@ -51,7 +51,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="salengine", description="Predict, score and explain where people look.")
     parser.add_argument("--version", action="version", version=version("saliency-studio"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    import pkgutil  # TEMPORARY
+
+    found = [m.name for m in pkgutil.iter_modules(__path__) if m.name not in COMMANDS]
+    for name in (*COMMANDS, *(n for n in found if hasattr(import_module(f".{n}", __name__), "configure"))):
         module = import_module(f".{name}", __name__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)

@@ -8,6 +8,7 @@ import threading
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -68,3 +69,7 @@ class ArrayCache:
                 path.unlink(missing_ok=True)
                 total -= size
         return total
+
+
+shared_cache = lru_cache(maxsize=8)(ArrayCache)
+"""One instance for each folder and limit, so that the folder is measured once."""

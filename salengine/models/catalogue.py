@@ -28,6 +28,12 @@ class Entry:
 
 CATALOGUE = (
     Entry(
+        "default",
+        "Saliency Studio",
+        "A factorized head on DINOv2, trained on MIT1003 and OSIE. The most accurate, and it can explain its maps.",
+        "factorized.model:FactorizedModel.shipped",
+    ),
+    Entry(
         "deeprare",
         "DeepRARE",
         "Rare VGG16 features, and a feature that responds to faces. No weights are learned from gaze.",
@@ -47,7 +53,7 @@ CATALOGUE = (
         "centerbias:CenterBias",
     ),
 )
-DEFAULT_MODEL = "deeprare"
+DEFAULT_MODEL = "default"
 
 
 def available_models() -> tuple[Entry, ...]:

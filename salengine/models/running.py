@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,9 @@ from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
 from .base import Model, Prediction
-from .cache import ArrayCache
+from .cache import ArrayCache, shared_cache
 
 _LAYER = "layer:"
-_cache_in = lru_cache(maxsize=4)(ArrayCache)
 
 
 @dataclass
@@ -34,14 +33,13 @@ def predict_all(
     model: Model, stimuli: Iterable[Stimulus], progress: Progress = SILENT
 ) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
     """Each image with its prediction, or with the reason why it could not be read, in order and in bounded memory."""
-    settings = Settings.load()
-    cache = _cache_in(cache_folder() / "maps", settings.map_cache_mb)
+    cache, prefix = _cache(model)
 
     def fetch(stimulus: Stimulus) -> _Item:
         item = _Item(stimulus)
         try:
             if model.version:
-                item.key = f"{model.version}/{settings.precision}/{stimulus.digest()}"
+                item.key = prefix + stimulus.digest()
                 if arrays := cache.get(item.key):
                     item.result = _unpack(arrays)
                     return item
@@ -78,6 +76,21 @@ def predict(model: Model, image: Stimulus | Path | str, progress: Progress = SIL
     if isinstance(result, UserError):
         raise result
     return result
+
+
+def predictions_so_far(model: Model, stimuli: Iterable[Stimulus]) -> Iterator[tuple[Stimulus, Prediction]]:
+    """Those of the images whose predictions are in the cache, with them. No network runs."""
+    cache, prefix = _cache(model)
+    for stimulus in stimuli:
+        with suppress(UserError):
+            if arrays := cache.get(prefix + stimulus.digest()):
+                yield stimulus, _unpack(arrays)
+
+
+def _cache(model: Model) -> tuple[ArrayCache, str]:
+    """The cache of maps, and how the model's keys start."""
+    settings = Settings.load()
+    return shared_cache(cache_folder() / "maps", settings.map_cache_mb), f"{model.version}/{settings.precision}/"
 
 
 def _pack(prediction: Prediction) -> dict[str, np.ndarray]:

@@ -13,15 +13,17 @@ from torch import Tensor, nn
 
 from ..errors import UserError
 from ..models.device import Hardware, out_of_memory
+from ..models.factorized.dinov2 import Neck
 from ..models.factorized.head import FactorizedHead, PlainHead
-from ..models.factorized.network import build_encoder, by_shape, shapes_of
+from ..models.factorized.network import build_encoder, by_shape, shapes_of, stack
 from ..models.weights import load_weights
 from ..parallel import ordered_map
 from ..progress import Progress
 from .checkpoints import Checkpoint
-from .examples import Example
+from .examples import Example, Examples
 from .feed import Feed, View
 from .objective import Priors, Target
+from .prototypes import start_from_prototypes
 from .recipe import Recipe
 from .team import Team
 
@@ -61,7 +63,7 @@ class Runner:
 
         def stacked(read: list[list[NDArray]]) -> Sequence[Tensor]:
             with self._autocast():
-                return network.encoder(*self.feed.stack(read)).permute(0, 2, 3, 1).unbind()
+                return network.encoder(*stack(read, self.hardware)).permute(0, 2, 3, 1).unbind()
 
         features = by_shape(stacked, [read for _, read in batch], shapes_of)
         return [values.flip(1) if view[1] else values for values, (view, _) in zip(features, batch, strict=True)]
@@ -87,12 +89,17 @@ class Runner:
 class Learner:
     """Keeps a running average of the weights, which is what is validated and saved."""
 
-    def __init__(self, runner: Runner, sources: int, steps: int, team: Team, progress: Progress):
+    def __init__(self, runner: Runner, examples: Examples, steps: int, team: Team, progress: Progress):
         self._runner, self._steps, self._team, self._progress = runner, steps, team, progress
         recipe, hardware = runner.recipe, runner.hardware
         torch.manual_seed(recipe.seed)
-        self.network = Network(recipe, sources)
-        if not recipe.architecture.frozen:
+        self.network = Network(recipe, len(examples.sources))
+        if isinstance(neck := self.network.encoder, Neck):
+            if team.leads:
+                bases = getattr(self.network.head, "bases", None)
+                start_from_prototypes(neck, bases, runner.feed, examples.training, progress)
+            self.network.load_state_dict(team.from_leader(self.network.state_dict()))
+        else:
             pretrained = load_weights(recipe.architecture.backbone, progress)
             backbone = self.network.backbone()
             backbone.load_state_dict({name: pretrained[name] for name in backbone.state_dict()})

@@ -13,7 +13,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..data.sampling import spread_sample
 from ..models import maps
 from ..models.factorized.head import activations
 from ..models.spool import Spool
@@ -50,9 +49,7 @@ class ReadoutProblem:
         for index, (example, values) in enumerate(features):
             self._spool[str(index)] = values.half().cpu().numpy()
             self.shapes.append((values.shape[0], values.shape[1]))
-            # Half the cells are fixated ones, since the loss bends most where the density is high.
-            points = np.r_[spread_sample(example.points, _CELLS // 2), random.random((_CELLS // 2, 2))]
-            cells = read(values.cpu()[maps.cells(points, self.shapes[-1])])
+            cells = read(values.cpu()[maps.cells(example.telling_points(_CELLS, random), self.shapes[-1])])
             cells -= cells.mean(0)
             covariance.addmm_(cells.T, cells, alpha=1 / len(cells))
         variances, axes = torch.linalg.eigh(covariance.double() / len(self.shapes))
@@ -69,7 +66,7 @@ class ReadoutProblem:
     def fit(
         self, targets: Sequence[tuple[int, Target]], priors: Priors, ridge: float, start: Tensor, stage: str
     ) -> Tensor:
-        """The weights, fitted from `start` on (image index, target) pairs. Unfrozen parts of `priors` are fitted too."""
+        """The weights, fitted from `start` on (image index, target) pairs, along with unfrozen parts of `priors`."""
         penalty = ridge * self._unit
         scale = (self._variances + penalty).rsqrt()
         change = (self._axes.T @ (start - self._anchor) / scale).requires_grad_()

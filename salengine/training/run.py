@@ -72,14 +72,14 @@ class _Run:
                 f"{folder} holds an unfinished run with different {' and '.join(differing)}. "
                 "Repeat that run to finish it, or choose another folder."
             )
-        self._learner = Learner(runner, len(examples.sources), self._steps, team, progress)
+        views = [(e, mirrored) for e in examples.training for mirrored in {False, self._recipe.mirror}]
+        runner.feed.fill(team.share([*views, *((e, False) for e in examples.validation)]))
+        self._learner = Learner(runner, examples, self._steps, team, progress)
         if last:
             self._resume(last)
         self._saved_at = time.monotonic()
 
     def complete(self) -> None:
-        views = [(e, mirrored) for e in self._examples.training for mirrored in {False, self._recipe.mirror}]
-        self._runner.feed.fill(self._team.share([*views, *((e, False) for e in self._examples.validation)]))
         while self._epoch < self._recipe.epochs:
             try:
                 self._learn()

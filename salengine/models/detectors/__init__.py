@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from ...data.images import Rgb, Stimulus, load_image
 from ...errors import UserError
 from ...progress import SILENT, Progress
 from ...settings import Settings, cache_folder
-from ..cache import ArrayCache
+from ..cache import shared_cache
 from .detection import Detection
 
 __all__ = ["KINDS", "VERSIONS", "Detection", "detect", "detect_pixels"]
@@ -32,7 +30,7 @@ _detectors: dict[tuple[str, str, str], Callable[[Rgb], list[Detection]]] = {}
 def detect(kind: str, stimulus: Stimulus, progress: Progress = SILENT) -> tuple[Detection, ...]:
     """The "faces", "text" or "objects" of an image file, most confident first, cached by the file's content."""
     _check(kind)
-    store = _store(cache_folder() / "detections")
+    store = shared_cache(cache_folder() / "detections", _CACHE_MB)
     key = f"{kind} {VERSIONS[kind]} {Settings.load().precision} {stimulus.digest()}"
     if (saved := store.get(key)) is not None:
         rows = zip(*(saved[name].tolist() for name in ("labels", "values", "landmarks")), strict=True)
@@ -69,8 +67,3 @@ def detect_pixels(kind: str, image: Rgb, progress: Progress = SILENT) -> tuple[D
 def _check(kind: str) -> None:
     if kind not in KINDS:
         raise UserError(f"There is no detector for {kind!r}; use one of {', '.join(KINDS)}.")
-
-
-@cache
-def _store(folder: Path) -> ArrayCache:
-    return ArrayCache(folder, _CACHE_MB)

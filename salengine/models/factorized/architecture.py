@@ -16,6 +16,8 @@ BACKBONES = {
     "transalnet": (RESNET,),
 }
 ARCHITECTURES = tuple(BACKBONES)
+BLOCKS = (3, 6, 8, 10, 12)
+"""Those of DINOv2 whose outputs are read."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Architecture:
             raise UserError(f"There is no architecture named {self.name!r}. Use one of {', '.join(ARCHITECTURES)}.")
         if self.backbone not in BACKBONES[self.name]:
             raise UserError(f"{self.name} cannot use {self.backbone!r}; use {' or '.join(BACKBONES[self.name])}.")
-        for name, low, high in (("size", 56, 1400), ("width", 8, 1024), ("features", 4, 1024), ("bases", 0, 10_000)):
+        for name, low, high in (("size", 56, 1400), ("width", 8, 1024), ("features", 24, 256), ("bases", 0, 10_000)):
             value = getattr(self, name)
             if not (isinstance(value, int) and low <= value <= high):
                 raise UserError(f"The {name} is {value!r}; use a whole number from {low} to {high}.")
@@ -45,3 +47,8 @@ class Architecture:
     def frozen(self) -> bool:
         """Whether the backbone never changes, so that its features can be cached and its weights left out."""
         return self.name == "dinov2"
+
+    @property
+    def block_width(self) -> int:
+        """The channels of each of a DINOv2's blocks."""
+        return 384 if self.backbone == DINOV2_SMALL else 768

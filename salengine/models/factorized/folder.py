@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,9 @@ from safetensors.numpy import load, save
 from ...errors import UserError
 from ...files import read_json, replacing, write_json
 from .architecture import Architecture
-from .prior import Prior
+
+if TYPE_CHECKING:
+    from .prior import Prior
 
 FORMAT = 1
 CARD = "model.json"
@@ -85,6 +87,9 @@ def read_card(folder: Path) -> Card:
 
 def read_model(folder: Path) -> tuple[Trained, str]:
     """A model, and its weights' digest."""
+    # The window lists models as it starts, and should not wait for OpenCV.
+    from .prior import Prior
+
     fields = _fields(folder)
     card = _card(folder, fields)
     try:

@@ -7,21 +7,27 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ...data.images import Rgb, load_image
+from ...data.images import Rgb, Stimulus, load_image
+from ...settings import Settings
 from .architecture import Architecture
 
 PATCH = 14
 _MAX_PATCHES = 160
 
 
-def read_inputs(path: Path, architecture: Architecture) -> list[Rgb]:
+def read_inputs(path: Path, architecture: Architecture, mirrored: bool = False) -> list[Rgb]:
     """One array for each scale, the largest first."""
     image = Image.fromarray(load_image(path, max(2048, 4 * architecture.size)))
     scaled = []
     for size in input_sizes(*image.size, architecture):
         image = image.resize(size, Image.Resampling.BICUBIC)
-        scaled.append(np.asarray(image))
+        scaled.append(np.asarray(image)[:, :: -1 if mirrored else 1])
     return scaled
+
+
+def feature_key(stimulus: Stimulus, architecture: Architecture, mirrored: bool = False) -> str:
+    """Names a frozen backbone's features of an image in the cache."""
+    return f"1/{architecture.backbone}/{architecture.size}/{Settings.load().precision}/{stimulus.digest()}/{mirrored}"
 
 
 def input_sizes(width: int, height: int, architecture: Architecture) -> list[tuple[int, int]]:

@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...data.dataset import Dataset
-from ...data.images import Rgb, Stimulus
+from ...data.images import Stimulus
 from ...data.sampling import spread_sample
 from ...errors import UserError
 from ...progress import Progress
-from ...settings import resource
+from ...settings import Settings, cache_folder, resource
 from ..base import Lazy, Model, Prediction
+from ..cache import shared_cache
 from .folder import read_model
-from .inputs import read_inputs
+from .inputs import feature_key, read_inputs
 from .prior import OFF, Prior
 
 if TYPE_CHECKING:
@@ -44,13 +45,17 @@ class FactorizedModel(Model):
     def centre_biases(self) -> tuple[str, ...]:
         return (*(prior.name for prior in self.trained.priors), OFF)
 
-    def prepare(self, stimulus: Stimulus) -> list[Rgb]:
-        return read_inputs(stimulus.path, self.trained.card.architecture)
+    def prepare(self, stimulus: Stimulus) -> list[NDArray]:
+        """The pixels, or the frozen backbone's features where training or teaching has left them in the cache."""
+        architecture = self.trained.card.architecture
+        cache = shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
+        cached = cache.get(feature_key(stimulus, architecture)) if architecture.frozen else None
+        return list(cached.values()) if cached else read_inputs(stimulus.path, architecture)
 
     def batch_size(self, progress: Progress) -> int:
         return self._network(progress).hardware.batch
 
-    def compute(self, prepared: Sequence[list[Rgb]], progress: Progress) -> list[Prediction]:
+    def compute(self, prepared: Sequence[list[NDArray]], progress: Progress) -> list[Prediction]:
         network = self._network(progress)
         return [Prediction(values, features=v) for values, v in network.hardware.in_batches(network, prepared)]
 

@@ -17,17 +17,14 @@ from ..device import Hardware, choose_hardware
 from ..maps import Map
 from ..preprocessing import normalised
 from ..weights import load_weights
-from .architecture import Architecture
-from .dinov2 import BLOCKS, Neck
+from .architecture import BLOCKS, Architecture
+from .dinov2 import Neck
 from .folder import Trained
 from .head import activations
 from .vit import FrozenVit
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-Frontend = Callable[[Tensor], Tensor]
-"""What comes before the trained part: a frozen backbone, or nothing."""
 
 
 def build_encoder(architecture: Architecture) -> nn.Module:
@@ -39,15 +36,22 @@ def build_encoder(architecture: Architecture) -> nn.Module:
     return ENCODERS[architecture.name](architecture)
 
 
-def build_frontend(architecture: Architecture, hardware: Hardware, progress: Progress) -> Frontend:
-    if not architecture.frozen:
-        return nn.Identity()
+def build_frontend(architecture: Architecture, hardware: Hardware, progress: Progress) -> FrozenVit:
     return FrozenVit(load_weights(architecture.backbone, progress), BLOCKS, hardware.device, hardware.dtype)
 
 
-def run_frontend(frontend: Frontend, images: Sequence[Sequence[Rgb]], hardware: Hardware) -> list[Tensor]:
-    """A batch for each scale, from images of one shape."""
-    return [frontend(normalised(scale, hardware.device)) for scale in zip(*images, strict=True)]
+@torch.inference_mode()
+def run_frontend(frontend: FrozenVit, images: Sequence[Sequence[Rgb]], hardware: Hardware) -> list[Tensor]:
+    """A batch for each scale, from images of one shape, rounded as the cache of features rounds them."""
+    return [frontend(normalised(scale, hardware.device)).half() for scale in zip(*images, strict=True)]
+
+
+def stack(read: Sequence[Sequence[NDArray]], hardware: Hardware) -> list[Tensor]:
+    """An encoder's arguments, from the pixels or the cached features of images of one shape."""
+    if read[0][0].dtype == np.uint8:
+        return [normalised(scale, hardware.device) for scale in zip(*read, strict=True)]
+    scales = zip(*read, strict=True)
+    return [torch.from_numpy(np.stack(scale)).to(hardware.device, hardware.dtype) for scale in scales]
 
 
 def by_shape(function: Callable[[list[T]], Sequence[R]], items: Sequence[T], shape: Callable[[T], object]) -> list[R]:
@@ -73,24 +77,28 @@ def load_state(module: nn.Module, state: Mapping[str, NDArray]) -> None:
 
 
 class Inference:
-    """From prepared images to each one's map S and its (rows, columns, C) features V."""
+    """From images, or a frozen backbone's features of them, to each one's map S and its (rows, columns, C) features V."""
 
     def __init__(self, trained: Trained, progress: Progress):
         self.hardware = choose_hardware()
         architecture, device = trained.card.architecture, self.hardware.device
-        self._frontend = build_frontend(architecture, self.hardware, progress)
+        self._frontend = build_frontend(architecture, self.hardware, progress) if architecture.frozen else None
         self._encoder = build_encoder(architecture).eval()
         load_state(self._encoder, trained.encoder)
         self._encoder.to(device, self.hardware.dtype).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._bases = None if trained.bases is None else torch.tensor(trained.bases, device=device)
         self._weights = torch.tensor(trained.weights, device=device)
 
-    def __call__(self, images: Sequence[Sequence[Rgb]]) -> list[tuple[Map, NDArray[np.float16]]]:
+    def __call__(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
         return by_shape(self._stacked, images, shapes_of)
 
     @torch.inference_mode()
-    def _stacked(self, images: Sequence[Sequence[Rgb]]) -> list[tuple[Map, NDArray[np.float16]]]:
-        scales = [scale.to(self.hardware.dtype) for scale in run_frontend(self._frontend, images, self.hardware)]
+    def _stacked(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
+        if self._frontend and images[0][0].dtype == np.uint8:
+            scales = run_frontend(self._frontend, images, self.hardware)
+        else:
+            scales = stack(images, self.hardware)
+        scales = [scale.to(self.hardware.dtype) for scale in scales]
         # S comes from the features as they are stored, so that explanations add up to it.
         features = self._encoder(*scales).permute(0, 2, 3, 1).half().contiguous()
         read = features.float() if self._bases is None else activations(features.float(), self._bases)

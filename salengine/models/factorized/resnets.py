@@ -1,4 +1,4 @@
-"""The three encoders that Chen et al. study, on ResNet-50. Each maps (B, 3, H, W) images to (B, C, H/8, W/8) or finer."""
+"""The three encoders that Chen et al. study, on ResNet-50. Each maps (B, 3, H, W) images to (B, C, H/8, W/8)."""
 
 from __future__ import annotations
 

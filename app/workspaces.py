@@ -1,0 +1,9 @@
+"""The workspaces, in the order of their tabs."""
+
+from __future__ import annotations
+
+from .explore.workspace import Explore
+from .rank.workspace import Rank
+from .widgets.workspace import Workspace
+
+WORKSPACES: dict[str, type[Workspace]] = {"Explore": Explore, "Rank": Rank}

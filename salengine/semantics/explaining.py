@@ -1,0 +1,5 @@
+class Explainer: ...
+
+
+def explainer_for(*_):
+    return None
