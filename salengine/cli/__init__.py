@@ -22,6 +22,9 @@ COMMANDS = (
     "train",
     "adapt",
     "models",
+    "align",
+    "weights",
+    "explain",
     "fixations",
     "download",
 )

@@ -51,6 +51,10 @@ class ArrayCache:
                 else:
                     self._size += path.stat().st_size
 
+    def remove(self, key: str) -> None:
+        with suppress(OSError):
+            self._path(key).unlink()
+
     def _path(self, key: str) -> Path:
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:40]}.npz"
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
+from ..files import replacing
 from ..settings import data_folder
 from .catalogue import CATALOGUE
-from .factorized.folder import CARD, Card, is_model, read_card, read_model, retitle
+from .factorized.folder import ALIGNMENT, CARD, WEIGHTS, Card, is_model, read_card, read_model, retitle
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +68,11 @@ def import_model(source: Path) -> Installed:
     return Installed(folder.name, folder, trained.card)
 
 
-def copy_model(source: Path, folder: Path) -> None:
+def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
     """The card goes last, so a folder with one is whole."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in [*source.glob("*.safetensors"), *source.glob("*.md"), source / CARD]:
-        shutil.copyfile(path, folder / path.name)
+    for name in (WEIGHTS, *[ALIGNMENT] * (aligned and (source / ALIGNMENT).is_file()), CARD):
+        with replacing(folder / name) as temporary:
+            shutil.copyfile(source / name, temporary)
 
 
 def rename_model(name: str, title: str) -> None:

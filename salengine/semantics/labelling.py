@@ -6,7 +6,7 @@ import math
 from abc import abstractmethod
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -28,6 +28,8 @@ _VERSION = 1
 _CONFIDENCE = {"faces": 0.9, "text": 0.0, "objects": 0.9}
 _COLOUR_SIZE = 192
 
+Labeller = Callable[[Stimulus, Progress], Iterable[Region]]
+
 
 def automatic_regions(
     stimuli: Iterable[Stimulus], kinds: Iterable[str] = ALL, progress: Progress = SILENT
@@ -37,8 +39,17 @@ def automatic_regions(
     if not wanted or not wanted <= set(ALL):
         unknown = ", ".join(map(repr, sorted(wanted - set(ALL)))) or "nothing"
         raise UserError(f"Cannot label {unknown} automatically; choose from {', '.join(ALL)}.")
-    images = stimuli if isinstance(stimuli, Sequence) else tuple(stimuli)
-    return _Automatic(images, tuple(kind for kind in ALL if kind in wanted), progress)
+    versions = {kind: detectors.VERSIONS.get(kind) for kind in ALL if kind in wanted}
+
+    def label(stimulus: Stimulus, progress: Progress) -> Iterator[Region]:
+        return (region for kind in versions for region in _label(kind, stimulus, progress))
+
+    return labelled_regions(stimuli, label, (_VERSION, versions), progress)
+
+
+def labelled_regions(stimuli: Iterable[Stimulus], label: Labeller, version: object, progress: Progress) -> RegionSource:
+    """The regions that a model gives each image. `version` must change whenever they would."""
+    return _Automatic(stimuli if isinstance(stimuli, Sequence) else tuple(stimuli), label, version, progress)
 
 
 def merge_sources(*sources: RegionSource) -> RegionSource:
@@ -52,8 +63,8 @@ def chain_sources(*sources: RegionSource) -> RegionSource:
 
 
 class _Automatic(RegionSource):
-    def __init__(self, stimuli: Sequence[Stimulus], kinds: tuple[str, ...], progress: Progress):
-        self._stimuli, self._kinds = stimuli, kinds
+    def __init__(self, stimuli: Sequence[Stimulus], label: Labeller, version: object, progress: Progress):
+        self._stimuli, self._label, self._version = stimuli, label, version
         self._usable = array("I")
         self.skipped = Skipped()
         self.fingerprint = fingerprint_of(self._admit(progress))
@@ -65,13 +76,11 @@ class _Automatic(RegionSource):
         return self._stimuli[self._usable[index]]
 
     def regions(self, index: int, progress: Progress = SILENT) -> tuple[Region, ...]:
-        stimulus = self.stimulus(index)
-        found = (region for kind in self._kinds for region in _label(kind, stimulus, progress))
-        return tuple(replace(region, model_labelled=True) for region in found)
+        return tuple(replace(region, model_labelled=True) for region in self._label(self.stimulus(index), progress))
 
     def _admit(self, progress: Progress) -> Iterator[object]:
         """Keeps the usable images, and yields all that the fingerprint depends on."""
-        yield _VERSION, Settings.load().precision, [(kind, detectors.VERSIONS.get(kind)) for kind in self._kinds]
+        yield self._version, Settings.load().precision
         checked = ordered_map(lambda stimulus: (stimulus, sound_digest(stimulus.path)), self._stimuli)
         for index, (stimulus, digest) in enumerate(progress.track(checked, "Checking images", len(self._stimuli))):
             if digest:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -18,7 +19,7 @@ from ..errors import UserError
 from ..evaluation.centre_bias import Baseline, CentreBias
 from ..evaluation.metrics import information_gain
 from ..models.base import Model
-from ..models.factorized.folder import is_model, save_model
+from ..models.factorized.folder import ALIGNMENT, is_model, save_model
 from ..models.factorized.model import FactorizedModel
 from ..models.factorized.prior import Prior
 from ..models.running import predict_all
@@ -125,6 +126,10 @@ def adapt(
         recipe={**trained.card.recipe, "adapted_from": trained.card.title},
         scores={"adaptation": asdict(result)},
     )
+    if (alignment := model.folder / ALIGNMENT).is_file():
+        # The bases stay, and with them their concepts.
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(alignment, folder / ALIGNMENT)
     # The other data sets' priors went with the old weights.
     save_model(replace(trained, card=card, weights=weights.numpy(), priors=(prior,)), folder)
     return result

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"
+ALIGNMENT = "alignment.safetensors"
 _ENCODER = "encoder."
 
 

@@ -77,7 +77,7 @@ def load_state(module: nn.Module, state: Mapping[str, NDArray]) -> None:
 
 
 class Inference:
-    """From images, or a frozen backbone's features of them, to each one's map S and its (rows, columns, C) features V."""
+    """From images, or a frozen backbone's features of them, to each one's S and its (rows, columns, C) V."""
 
     def __init__(self, trained: Trained, progress: Progress):
         self.hardware = choose_hardware()

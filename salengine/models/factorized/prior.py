@@ -40,11 +40,23 @@ class Prior(Readout):
 
     def content(self, values: Map) -> Map:
         """The part of the log density that a map of the image's content gives."""
-        rows, columns = (blur_matrix(np.arange(n, dtype=np.float32), self.blur) for n in values.shape)
-        return np.float32(self.gain) * (rows @ values @ columns.T)
+        return np.float32(self.gain) * self.blurred(values)
+
+    def blurred(self, values: Map) -> Map:
+        """Of (..., rows, columns) maps."""
+        rows, columns = self._blurs(values)
+        return rows @ values @ columns.T
+
+    def spread(self, weights: Map) -> Map:
+        """From (..., rows, columns) weights on a blurred map to the weights on the sharp one that give the same sum."""
+        rows, columns = self._blurs(weights)
+        return rows.T @ weights @ columns
 
     def centre(self, shape: Shape) -> Map:
         return maps.resize(self.centre_bias, shape)
 
     def logits(self, values: Map, shape: Shape) -> Map:
         return self.content(values) + self.centre(values.shape)
+
+    def _blurs(self, values: Map) -> list[Map]:
+        return [blur_matrix(np.arange(length, dtype=np.float32), self.blur) for length in values.shape[-2:]]

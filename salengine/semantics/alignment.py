@@ -1,0 +1,148 @@
+"""What a model's bases have to do with concepts, and its file in the model's folder."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ..errors import UserError
+from ..files import replacing
+from ..models.base import Model
+from ..models.factorized.folder import ALIGNMENT
+from ..models.factorized.model import FactorizedModel
+
+FORMAT = 1
+MIN_IMAGES = 3
+TOP = 5
+"""How many concepts each basis is matched with."""
+_FEWEST_BASES = 5
+_DOUBT = 4
+"""A response counts as if this many further images had shown none, so that a rare concept names few bases."""
+_ARRAYS = ("thresholds", "overlap", "response", "intervals")
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    category: str
+    images: int
+    model_labelled: int
+    """In how many of those images a model drew its regions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """For P concepts and N bases. It does not depend on the bases' weights, so it outlasts a new read-out."""
+
+    concepts: tuple[Concept, ...]
+    held_back: Mapping[str, int]
+    """The concepts in too few images, with how many."""
+    images: int
+    thresholds: Floats
+    """(N,) activations above which each basis counts as present."""
+    overlap: Floats
+    """(P, N) IoU of Eq. 4, averaged over the images that hold the concept."""
+    response: Floats
+    """(P, N) mean blurred activation inside the concept minus the image's mean, averaged likewise."""
+    intervals: Floats
+    """(2, P + categories, 2): for weight and effect, each concept's and category's 95% bootstrap interval."""
+    weights_digest: str
+    """Of the model whose weights the intervals hold for."""
+    bases_digest: str
+    source: str
+    """The fingerprint of the regions."""
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        return {concept.name: place for place, concept in enumerate(self.concepts)}
+
+    @cached_property
+    def affinity(self) -> Floats:
+        """(P, N) responses, shrunk where few images stand behind them."""
+        images = np.array([concept.images for concept in self.concepts], np.float32)
+        return self.response * (images / (images + _DOUBT))[:, None]
+
+    @cached_property
+    def favourites(self) -> NDArray[np.intp]:
+        """(N, up to 5) concepts that each basis responds to most. Unlike IoU, that is fair to small ones."""
+        return np.argsort(-self.affinity.T)[:, :TOP]
+
+    def basis_name(self, basis: int) -> str:
+        return ", ".join(self.concepts[place].name for place in self.favourites[basis, :2])
+
+    def bases_of(self, concept: str) -> NDArray[np.intp]:
+        """The bases that are mainly about a concept, the most responsive first."""
+        if concept not in self.index:
+            raise UserError(f"The model is not aligned with a concept named {concept!r}.")
+        own = self.affinity[self.index[concept]]
+        mainly = (self.favourites == self.index[concept]).any(1) & (own >= 0.7 * self.affinity.max(0)) & (own > 0)
+        order = np.argsort(-own)
+        mainly[order[:_FEWEST_BASES]] = True
+        return order[mainly[order]]
+
+    def bases_of_category(self, category: str) -> NDArray[np.intp]:
+        parts = [self.bases_of(concept.name) for concept in self.concepts if concept.category == category]
+        return np.unique(np.concatenate([np.zeros(0, np.intp), *parts]))
+
+
+def with_bases(model: Model) -> tuple[FactorizedModel, Floats]:
+    """The model and its (N, C) bases, or an error that says why it has none."""
+    if not isinstance(model, FactorizedModel) or model.trained.bases is None:
+        raise UserError(f"{model.name} has no bases to explain it by. Choose a factorized model, such as default.")
+    return model, model.trained.bases
+
+
+def bases_digest(bases: Floats) -> str:
+    return hashlib.sha256(bases.tobytes()).hexdigest()
+
+
+def alignment_of(model: Model) -> Alignment | None:
+    if not isinstance(model, FactorizedModel) or model.trained.bases is None:
+        return None
+    path = model.folder / ALIGNMENT
+    return _read(path, path.stat().st_mtime_ns, bases_digest(model.trained.bases)) if path.is_file() else None
+
+
+def required_alignment(model: Model) -> Alignment:
+    with_bases(model)
+    if (alignment := alignment_of(model)) is None:
+        raise UserError(f"{model.name} is not aligned with concepts yet. Align it first (salengine align).")
+    return alignment
+
+
+def save_alignment(alignment: Alignment, folder: Path) -> None:
+    facts = {name: value for name, value in asdict(alignment).items() if name not in _ARRAYS}
+    arrays = {name: np.ascontiguousarray(getattr(alignment, name), np.float32) for name in _ARRAYS}
+    with replacing(folder / ALIGNMENT) as temporary:
+        temporary.write_bytes(save(arrays, {"facts": json.dumps({"format": FORMAT, **facts})}))
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, _saved: int, bases: str) -> Alignment:
+    try:
+        with safe_open(path, "np") as file:
+            facts = json.loads(file.metadata()["facts"])
+            if (version := facts.pop("format")) > FORMAT:
+                raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
+            facts["concepts"] = tuple(Concept(**concept) for concept in facts["concepts"])
+            alignment = Alignment(**facts, **{name: file.get_tensor(name) for name in _ARRAYS})
+        if {alignment.overlap.shape, alignment.response.shape} != {
+            (len(alignment.concepts), len(alignment.thresholds))
+        }:
+            raise ValueError("its tables differ in size")
+    except (SafetensorError, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is damaged. Copy the model again, or align it again.") from error
+    if alignment.bases_digest != bases:
+        raise UserError(f"{path} belongs to another model. Align this one again.")
+    return alignment

@@ -1,0 +1,38 @@
+"""From what a user chooses to one source of regions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..data.images import Stimulus
+from ..data.opening import open_dataset
+from ..data.regions import RegionSource, open_regions
+from ..errors import UserError
+from ..progress import SILENT, Progress
+from .labelling import automatic_regions, merge_sources
+from .teaching import Lessons, taught_regions
+
+
+def open_probe_set(
+    images: Path | Sequence[Stimulus],
+    annotations: Sequence[Path | RegionSource] = (),
+    labels: Sequence[str] = (),
+    lessons: Lessons | None = None,
+    progress: Progress = SILENT,
+) -> RegionSource:
+    """A folder's or the given images, with their annotations, automatic labels and taught concepts together."""
+    if isinstance(images, Path):
+        folder = images
+        stimuli = open_dataset(images, progress=progress).stimuli if labels or lessons else ()
+    else:
+        folder, stimuli = Path(os.path.commonpath([s.path.absolute().parent for s in images])), tuple(images)
+    sources = [open_regions(one, folder, progress) if isinstance(one, Path) else one for one in annotations]
+    if labels:
+        sources.append(automatic_regions(stimuli, labels, progress))
+    if lessons:
+        sources.append(taught_regions(stimuli, lessons, progress))
+    if not sources:
+        raise UserError("Choose annotations, automatic labels or taught concepts to align with.")
+    return sources[0] if len(sources) == 1 else merge_sources(*sources)

@@ -1,0 +1,143 @@
+"""Teaching a concept by a few clicks, which a linear probe on DINOv2's features spreads over other images."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.images import Stimulus
+from ..data.regions import Region, RegionSource
+from ..errors import UserError
+from ..files import read_json, write_json
+from ..models import maps
+from ..models.factorized.model import FactorizedModel
+from ..models.maps import Map
+from ..progress import SILENT, Progress
+from ..settings import Settings, data_folder
+from .labelling import labelled_regions
+
+if TYPE_CHECKING:
+    from ..models.factorized.features import Features
+
+FORMAT = 1
+LIKELY = 0.5
+"""A probe gives about 1 for an example and 0 for anything unlike one. From here up, a place counts as the concept."""
+_RIDGE = 0.1
+_FEWEST_PATCHES = 3
+_SIDES = {"examples": True, "counter_examples": False}
+
+
+@dataclass(frozen=True)
+class Click:
+    image: Path
+    x: float
+    y: float
+    example: bool
+    """False for a counter-example."""
+
+
+Lessons = Mapping[str, Sequence[Click]]
+"""By concept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    concept: str
+    direction: NDArray[np.float32]
+
+    def likeness(self, stimulus: Stimulus, progress: Progress = SILENT) -> Map:
+        """One value for each of the backbone's patches."""
+        return _patches(stimulus, progress) @ self.direction
+
+
+def learn(concept: str, clicks: Sequence[Click], progress: Progress = SILENT) -> Probe:
+    """Ridge regression without an intercept, so that what is unlike every click is no example either."""
+    if not any(click.example for click in clicks):
+        raise UserError(f"There is no example of {concept!r}. Click at least one.")
+    clicked = []
+    for click in progress.track(clicks, f"Learning {concept}"):
+        stimulus = Stimulus.open(click.image)
+        if not (0 <= click.x <= stimulus.width and 0 <= click.y <= stimulus.height):
+            raise UserError(f"The click for {concept!r} at {click.x:g}, {click.y:g} is not on {click.image}.")
+        patches = _patches(stimulus, progress)
+        point = np.array([[click.x / stimulus.width, click.y / stimulus.height]]).clip(max=1 - 1e-9)
+        clicked.append(patches[maps.cells(point, patches.shape[:2])][0])
+    features, targets = np.array(clicked), np.array([click.example for click in clicks], np.float32)
+    shares = np.linalg.solve(features @ features.T + _RIDGE * np.eye(len(clicks)), targets)
+    return Probe(concept, (shares @ features).astype(np.float32))
+
+
+def taught_regions(stimuli: Iterable[Stimulus], lessons: Lessons, progress: Progress = SILENT) -> RegionSource:
+    """Model-labelled regions of the taught concepts."""
+    probes = [learn(concept, clicks, progress) for concept, clicks in lessons.items()]
+
+    def label(stimulus: Stimulus, progress: Progress) -> Iterator[Region]:
+        patches = _patches(stimulus, progress)
+        for probe in probes:
+            likeness = patches @ probe.direction
+            if (likeness >= LIKELY).sum() >= _FEWEST_PATCHES:
+                mask = maps.resize(likeness, (4 * len(likeness), 4 * likeness.shape[1])) >= LIKELY
+                if region := Region.from_mask(probe.concept, mask, (0, 0, stimulus.width, stimulus.height)):
+                    yield region
+
+    return labelled_regions(stimuli, label, [(p.concept, p.direction.round(4).tolist()) for p in probes], progress)
+
+
+def own_lessons_file() -> Path:
+    """Where the window keeps what its user teaches."""
+    return data_folder() / "taught.json"
+
+
+def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click]]:
+    """Image names are relative to `images`, or to the file's folder."""
+    fields = read_json(path)
+    try:
+        if (version := fields.get("format", FORMAT)) > FORMAT:
+            raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
+        return {
+            concept: [
+                Click((images or path.parent) / image, float(x), float(y), example)
+                for side, example in _SIDES.items()
+                for image, x, y in lesson.get(side, ())
+            ]
+            for concept, lesson in fields["concepts"].items()
+        }
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(
+            f'{path} does not hold taught concepts. It should read {{"concepts": {{"sky": {{"examples": '
+            '[["image.jpg", x, y]], "counter_examples": [...]}}}.'
+        ) from error
+
+
+def write_lessons(lessons: Lessons, path: Path) -> None:
+    concepts = {
+        concept: {
+            side: [[os.fspath(c.image.absolute()), c.x, c.y] for c in clicks if c.example == example]
+            for side, example in _SIDES.items()
+        }
+        for concept, clicks in lessons.items()
+    }
+    write_json(path, {"format": FORMAT, "concepts": concepts})
+
+
+def _patches(stimulus: Stimulus, progress: Progress) -> NDArray[np.float32]:
+    """(rows, columns, channels) unit vectors from the last block, about the mean patch of ordinary photos."""
+    features, mean = _backbone(Settings.load(), data_folder())
+    patches = features.read((stimulus, False), progress)[0][..., -len(mean) :].astype(np.float32) - mean
+    return patches / np.linalg.norm(patches, axis=-1, keepdims=True)
+
+
+@lru_cache(maxsize=1)
+def _backbone(*_: object) -> tuple[Features, NDArray]:
+    from ..models.device import choose_hardware
+    from ..models.factorized.features import Features
+
+    shipped = FactorizedModel.shipped().trained
+    return Features(shipped.card.architecture, choose_hardware()), shipped.encoder["mean"]
