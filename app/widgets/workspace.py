@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -21,6 +21,13 @@ class Workspace(QWidget):
     def __init__(self, window: Window):
         super().__init__()
         self.session = window.session
+
+    def saved_state(self) -> dict[str, Any]:
+        """JSON values for a study to keep. This is asked every few seconds, so it must be quick."""
+        return {}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        """Called once a study's data set is shown. Its scores may still be loading, and any key may be absent."""
 
     def following_viewer(self) -> Viewer:
         """A viewer of the selected image, which does no work while this workspace is hidden."""

@@ -6,33 +6,38 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..errors import UserError
 from ..progress import Progress
 from .console import note
-from .options import add_import_options, import_settings
+from .options import add_filter_options, add_import_options, import_settings, open_data
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="fixation files, or folders of them")
+    parser.add_argument(
+        "paths", type=Path, nargs="+", metavar="PATH", help="fixation files, folders of them, or a study"
+    )
     parser.add_argument("--images", type=Path, metavar="DIR", help="the images (default: those in the folder PATH)")
     parser.add_argument("--times", action="store_true", help="add the columns trial and onset_ms, where they are known")
     parser.add_argument("--save-settings", type=Path, metavar="FILE", help="keep these options for --import-settings")
     add_import_options(parser)
+    add_filter_options(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..data.export import write_fixations
-    from ..data.opening import open_dataset
+    from ..study.store import study_folder
 
-    settings = import_settings(arguments)
-    images, ppd = arguments.images or arguments.paths, arguments.px_per_degree
-    dataset = open_dataset(images, arguments.paths, px_per_degree=ppd, settings=settings, progress=progress)
+    arguments.fixations = [] if any(map(study_folder, arguments.paths)) else arguments.paths
+    dataset = open_data((arguments.fixations and arguments.images) or arguments.paths, arguments, progress)
+    if not dataset.fixations:
+        raise UserError(f"{dataset.name} has no fixations.")
     read = [report for report in dataset.files if not report.error]
     note(*dict.fromkeys(f"Format: {report.format}." for report in read))
     note(*dict.fromkeys(report.geometry for report in read if report.geometry not in report.remarks))
-    note(*dataset.notes(), f"{sum(report.kept for report in read):,} fixations on {len(dataset.fixations):,} images.")
+    note(f"{sum(map(len, dataset.fixations.values())):,} fixations on {len(dataset.fixations):,} images.")
     if dataset.px_per_degree:
         note(f"{dataset.px_per_degree:.1f} image pixels per degree.")
     if arguments.save_settings:
-        settings.save(arguments.save_settings)
+        import_settings(arguments).save(arguments.save_settings)
     sys.stdout.flush()
     write_fixations(dataset, sys.stdout.buffer, times=arguments.times)

@@ -5,16 +5,22 @@ from __future__ import annotations
 import argparse
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.import_settings import AUTOMATIC, CHOICES, ROLES, ImportSettings
+from ..errors import UserError
 from ..progress import Progress
 from .console import note
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
+    from ..data.filters import Filter
+    from ..data.inputs import Inputs
+    from ..study.study import Study
+    from ..study.work import Work
 
 
 def positive_int(text: str) -> int:
@@ -46,6 +52,13 @@ def role_and_column(text: str) -> tuple[str, str]:
     return role, name
 
 
+def column_and_value(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE, such as group=control")
+    return column, value
+
+
 def add_data_options(parser: argparse.ArgumentParser) -> None:
     """What goes with a DATA argument."""
     parser.add_argument(
@@ -57,6 +70,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         help="fixations on DATA's images, in a file or a folder",
     )
     add_import_options(parser)
+    add_filter_options(parser)
 
 
 def add_import_options(parser: argparse.ArgumentParser) -> None:
@@ -99,24 +113,127 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--import-settings", type=Path, metavar="FILE", help="saved settings, which these options amend")
 
 
-def import_settings(arguments: argparse.Namespace) -> ImportSettings:
-    saved = ImportSettings.load(arguments.import_settings) if arguments.import_settings else AUTOMATIC
+def add_filter_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("filtering")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    group.add_argument("--viewer", metavar="NAME", help="keep only these viewers", **several)
+    group.add_argument("--without-viewer", metavar="NAME", help="leave out these viewers", **several)
+    group.add_argument(
+        "--where",
+        type=column_and_value,
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="keep only this group or condition; repeat it to keep several",
+    )
+    group.add_argument("--tag", metavar="TAG", help="keep only images with one of these tags", **several)
+    group.add_argument("--from-ms", type=float, metavar="N", help="keep fixations that begin at this time or later")
+    group.add_argument("--to-ms", type=positive_float, metavar="N", help="keep fixations that begin before this time")
+    group.add_argument("--no-filter", action="store_true", help="ignore the filter that a study has saved")
+
+
+def import_settings(arguments: argparse.Namespace, saved: ImportSettings = AUTOMATIC) -> ImportSettings:
+    saved = ImportSettings.load(arguments.import_settings) if arguments.import_settings else saved
     given = {field.name: getattr(arguments, f"import_{field.name}") for field in fields(saved)}
     given["columns"] = {**saved.columns, **dict(given["columns"] or ())}
-    given["joins"] = (*saved.joins, *(str(path.resolve()) for path in given["joins"] or ()))
+    given["joins"] = tuple(dict.fromkeys([*saved.joins, *(str(path.resolve()) for path in given["joins"] or ())]))
     return replace(saved, **{name: value for name, value in given.items() if value is not None})
 
 
-def open_data(path: Path, arguments: argparse.Namespace, progress: Progress) -> Dataset:
-    """Open a DATA argument, and say what was left out."""
-    from ..data.opening import open_dataset
+def imports_anew(arguments: argparse.Namespace) -> bool:
+    """Whether any option says how to read fixations, so that those that a study holds will not do."""
+    given = (getattr(arguments, f"import_{field.name}") for field in fields(ImportSettings))
+    return bool(arguments.fixations or arguments.import_settings) or any(value is not None for value in given)
 
-    dataset = open_dataset(
-        path,
-        arguments.fixations,
-        px_per_degree=arguments.px_per_degree,
-        settings=import_settings(arguments),
-        progress=progress,
-    )
+
+def filters_anew(arguments: argparse.Namespace) -> bool:
+    named = arguments.viewer or arguments.without_viewer or arguments.where or arguments.tag or arguments.no_filter
+    return bool(named or arguments.to_ms) or arguments.from_ms is not None
+
+
+def chosen_filter(arguments: argparse.Namespace, dataset: Dataset, saved: Filter | None = None) -> Filter:
+    """The saved filter as the options amend it. A value that the data lacks is an error, since it is a likely slip."""
+    from ..data.filters import VIEWER, Filter, image_tags, levels, spelled_as
+
+    saved = saved if saved and not arguments.no_filter else Filter()
+    wanted = [*arguments.where, *((VIEWER, name) for name in arguments.viewer)]
+    known = {VIEWER: []} | (levels(dataset) if wanted or arguments.without_viewer else {})
+    columns: dict[str, tuple[str, ...]] = {}
+    for name, value in wanted:
+        column = spelled_as(name, known, "column")
+        level = spelled_as(value, known[column], "viewer" if column == VIEWER else column)
+        columns[column] = (*columns.get(column, ()), level)
+    columns = {**saved.columns, **columns}
+    if unwanted := {spelled_as(name, known[VIEWER], "viewer") for name in arguments.without_viewer}:
+        columns[VIEWER] = tuple(name for name in columns.get(VIEWER, known[VIEWER]) if name not in unwanted)
+    present = set().union(*image_tags(dataset).values()) if arguments.tag else ()
+    tags = tuple(spelled_as(tag, present, "tag") for tag in arguments.tag)
+    from_ms = saved.from_ms if arguments.from_ms is None else arguments.from_ms
+    return Filter(columns, tags or saved.tags, from_ms, arguments.to_ms or saved.to_ms)
+
+
+def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progress: Progress) -> Dataset:
+    """Open a DATA argument and filter it, and say what was left out. A study comes with its areas and its filter."""
+    from ..data.filters import apply_filter
+    from ..data.inputs import Inputs
+    from ..study.work import Work
+
+    listed = (paths,) if isinstance(paths, Path) else tuple(paths)
+    study = _study(listed, progress)
+    work, inputs = (study.work, study.imported.inputs) if study else (Work(), Inputs(listed))
+    work = with_scale(work, arguments)
+    if study and not imports_anew(arguments):
+        dataset = work.onto(study.dataset())
+    else:
+        imported = amended(inputs, arguments).open(work.px_per_degree, progress)
+        dataset = (work.renamed(study.imported.complete, imported) if study else work).onto(imported)
+    dataset = apply_filter(dataset, chosen_filter(arguments, dataset, work.filter))
     note(*dataset.notes())
     return dataset
+
+
+def open_images(paths: Sequence[Path], progress: Progress) -> Dataset:
+    """For a command without the options of DATA: any mix of folders and images, or one study, filtered by its tags."""
+    from ..data.filters import Filter, apply_filter
+    from ..data.opening import open_dataset
+
+    if study := _study(paths, progress):
+        dataset = apply_filter(study.dataset(), Filter(tags=study.work.filter.tags))
+        note(*dataset.filtered)
+        return dataset
+    return open_dataset(paths, progress=progress)
+
+
+def amended(inputs: Inputs, arguments: argparse.Namespace) -> Inputs:
+    fixations = tuple(arguments.fixations) or inputs.fixations
+    return replace(inputs, fixations=fixations, settings=import_settings(arguments, inputs.settings))
+
+
+def with_scale(work: Work, arguments: argparse.Namespace) -> Work:
+    """A viewing distance that is given now counts for more than pixels per degree that were saved."""
+    saved = None if arguments.import_distance_cm else work.px_per_degree
+    return replace(work, px_per_degree=arguments.px_per_degree or saved)
+
+
+def with_areas(dataset: Dataset, arguments: argparse.Namespace) -> Dataset:
+    """With the areas of `--areas FILE` in place of those on the images that it names."""
+    from ..data.area_tables import read_areas
+    from ..data.dataset import some
+
+    if not arguments.areas:
+        return dataset
+    areas, unmatched = read_areas(arguments.areas, dataset.stimuli, arguments.import_decimal or "auto")
+    if unmatched:
+        note(f"{arguments.areas.name}: no one image fits {some(unmatched, 3)}.")
+    return replace(dataset, areas={**dataset.areas, **areas})
+
+
+def _study(paths: Sequence[Path], progress: Progress) -> Study | None:
+    from ..study.store import study_folder
+    from ..study.study import Study
+
+    if not (folder := next(filter(None, map(study_folder, paths)), None)):
+        return None
+    if len(paths) > 1:
+        raise UserError(f"The study {folder} cannot be opened together with other paths.")
+    return Study.open(folder, progress=progress)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
+from .areas import Areas
 from .fixations import Fixations
 from .images import Stimulus
 
@@ -49,6 +50,11 @@ class Dataset:
     problems: tuple[str, ...] = ()
     """A sentence for each file that was skipped."""
     files: tuple[FileReport, ...] = ()
+    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By image name."""
+    areas: Areas = field(default_factory=dict)
+    filtered: tuple[str, ...] = ()
+    """Sentences on what a filter left out."""
 
     @property
     def blur_px(self) -> float:
@@ -76,11 +82,12 @@ class Dataset:
         for report in self.files:
             for remark in report.remarks:
                 remarked.setdefault(remark, []).append(report.path.name)
-        remarks = [f"{_some(names, 1)}: {remark}" for remark, names in remarked.items()]
+        remarks = [f"{some(names, 1)}: {remark}" for remark, names in remarked.items()]
         if unmatched := list(dict.fromkeys(name for report in self.files for name in report.unmatched)):
-            remarks.append(f"No one image fits {_some(unmatched, 3)}.")
-        return [*counts, *remarks, *self.problems]
+            remarks.append(f"No one image fits {some(unmatched, 3)}.")
+        return [*self.filtered, *counts, *remarks, *self.problems]
 
 
-def _some(names: list[str], most: int) -> str:
+def some(names: list[str], most: int) -> str:
+    """The first few, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

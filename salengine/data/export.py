@@ -18,7 +18,7 @@ def write_fixations(dataset: Dataset, file: BinaryIO, *, times: bool = False) ->
     images = pd.Categorical(list(dataset.fixations)).repeat([len(found) for found in dataset.fixations.values()])
     extra = {name: column for name, column in joined.extra.items() if times or name not in ("trial", "onset_ms")}
     columns = {"image": images, "subject": joined.subject, "x": joined.x, "y": joined.y}
-    cells = {_inert(name): _cells(c) for name, c in (columns | {"duration_ms": joined.duration_ms} | extra).items()}
+    cells = {inert(name): _cells(c) for name, c in (columns | {"duration_ms": joined.duration_ms} | extra).items()}
     pd.DataFrame(cells).to_csv(file, index=False, float_format="%.12g", lineterminator="\n")
     file.flush()
 
@@ -26,9 +26,9 @@ def write_fixations(dataset: Dataset, file: BinaryIO, *, times: bool = False) ->
 def _cells(column: np.ndarray | pd.Categorical) -> np.ndarray | pd.Categorical:
     if column.dtype.kind == "f":
         return np.round(column, 6)
-    return pd.Categorical(column).map(_inert, na_action=None)
+    return pd.Categorical(column).map(inert, na_action=None)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that a spreadsheet does not run as a formula."""
     return f"'{text}" if FORMULA.match(text) else text

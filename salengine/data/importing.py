@@ -14,7 +14,7 @@ from ..progress import Progress
 from .dataset import Dataset, FileReport
 from .fixations import Fixations
 from .import_settings import ImportSettings
-from .joins import join, read_splits
+from .joins import join, read_splits, read_tags
 from .names import ImageIndex
 from .placing import place
 from .readers.catalogue import UnknownFormat, read_file
@@ -45,7 +45,9 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         for image, found in placed.fixations.items():
             parts[image].append(found)
     fixations = _same_columns({s.name: Fixations.join(parts[s.name]) for s in dataset.stimuli if s.name in parts})
+    tags = dict(dataset.tags)
     for table in settings.joins:
+        tags |= {image: tags.get(image, ()) + more for image, more in read_tags(Path(table), index).items() if more}
         fixations, lacking = join(Path(table), fixations, index)
         problems += lacking
     splits = dict(dataset.splits)
@@ -56,6 +58,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         dataset,
         fixations=fixations,
         splits=splits,
+        tags=tags,
         px_per_degree=dataset.px_per_degree or (median(scales) if scales else None),
         dropped=dict(sum((Counter(report.dropped) for report in reports), Counter())),
         problems=(*problems, *(report.error for report in reports if report.error)),

@@ -12,10 +12,12 @@ import pandas as pd
 
 from ..errors import UserError
 from .fixations import Fixations
-from .names import ImageIndex
+from .names import ImageIndex, split_tags
 from .readers.plain import IMAGE, SUBJECT
 from .readers.tables import Table, open_texts, read_columns
 
+_KEYS = {"subject": SUBJECT, "image": IMAGE}
+_MOST_LEVELS = 50
 _SPLITS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
 
 
@@ -26,14 +28,24 @@ def read_splits(path: Path, index: ImageIndex) -> dict[str, str]:
     return _keyed(path, _our_images(table[table["split"] != ""], index), ["image"])["split"].to_dict()
 
 
+def read_tags(path: Path, index: ImageIndex) -> dict[str, tuple[str, ...]]:
+    """From a table of images alone: what a column of tags lists, and "column: value" for columns of few values."""
+    if _keys(path) != ["image"]:
+        return {}
+    table = _keyed(path, _our_images(read_columns(path, {"image": IMAGE}), index), ["image"])
+    tags: dict[str, tuple[str, ...]] = dict.fromkeys(table.index, ())
+    for name, column in table.items():
+        if name.casefold() in ("tag", "tags"):
+            tags = {image: (*tags[image], *split_tags(cell)) for image, cell in column.items()}
+        elif column.nunique() <= _MOST_LEVELS:
+            tags = {image: tags[image] + (f"{name}: {cell}",) * bool(cell) for image, cell in column.items()}
+    return tags
+
+
 def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> tuple[dict[str, Fixations], list[str]]:
     """The fixations with the columns of a table of viewers, images or both, and a sentence on any that it lacks."""
-    roles = {"subject": SUBJECT, "image": IMAGE}
-    headers = (Table.find(text, lambda table: table.column(*SUBJECT, *IMAGE)) for text in open_texts(path))
-    if not (header := next(filter(None, headers), None)):
-        raise UserError(f"{path} needs a column named subject or image, and columns to add.")
-    keys = [role for role, patterns in roles.items() if header.column(*patterns)]
-    table = read_columns(path, {role: roles[role] for role in keys})
+    keys = _keys(path)
+    table = read_columns(path, {role: _KEYS[role] for role in keys})
     if "image" in keys:
         table = _our_images(table, index)
     if "subject" in keys:
@@ -52,6 +64,13 @@ def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> t
     if total and missing == total:
         raise UserError(f"No {' and '.join(keys)} in {path} is among those of the fixations.")
     return joined, [f"{path.name} has no row for the {' and '.join(keys)} of {missing:,} fixations."] * bool(missing)
+
+
+def _keys(path: Path) -> list[str]:
+    headers = (Table.find(text, lambda table: table.column(*SUBJECT, *IMAGE)) for text in open_texts(path))
+    if not (header := next(filter(None, headers), None)):
+        raise UserError(f"{path} needs a column named subject or image, and columns to add.")
+    return [role for role, patterns in _KEYS.items() if header.column(*patterns)]
 
 
 def _viewer_key(name: str) -> str:

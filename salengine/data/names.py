@@ -28,6 +28,10 @@ def unique_names(paths: Sequence[Path]) -> list[str]:
             depths[index] += 1
 
 
+def split_tags(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;|]", text)))))
+
+
 class ImageIndex:
     """Finds images by names that may differ in case, folder or ending."""
 

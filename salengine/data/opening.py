@@ -32,12 +32,8 @@ def open_dataset(
     broken file that merely lay in a folder, is listed in `problems`; a broken file that was named is an error.
     """
     dataset, sources = _open(paths, fixations, px_per_degree, settings, progress)
-    named = {source.path for source in sources.gaze if source.named}
-    for report in dataset.files:
-        if report.error and (report.path in named or (fixations and not dataset.fixations)):
-            raise UserError(report.error)
-    if (named or fixations) and not dataset.fixations:
-        raise UserError(_why_none(dataset))
+    if obstacle := _obstacle(dataset, sources, bool(fixations)):
+        raise UserError(obstacle)
     return dataset
 
 
@@ -48,12 +44,21 @@ def preview(
     px_per_degree: float | None = None,
     settings: ImportSettings = AUTOMATIC,
     progress: Progress = SILENT,
-) -> Dataset:
-    """Like `open_dataset`, but a fixation file that needs other settings is no error.
+) -> tuple[Dataset, str]:
+    """Like `open_dataset`, but where a fixation file needs other settings, its error is returned with the rest.
 
     `files` has each file's format, columns, geometry, losses and error, and `fixations` what to draw.
     """
-    return _open(paths, fixations, px_per_degree, settings, progress)[0]
+    dataset, sources = _open(paths, fixations, px_per_degree, settings, progress)
+    return dataset, _obstacle(dataset, sources, bool(fixations))
+
+
+def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
+    named = {source.path for source in sources.gaze if source.named}
+    for report in dataset.files:
+        if report.error and (report.path in named or (replaced and not dataset.fixations)):
+            return report.error
+    return _why_none(dataset) if (named or replaced) and not dataset.fixations else ""
 
 
 def _open(
@@ -80,7 +85,7 @@ def _open(
         (path for path in given if path.is_dir()), stimuli[0].path if len(stimuli) == 1 else stimuli[0].path.parent
     )
     dataset = Dataset(title.resolve().name, tuple(stimuli), {}, splits, px_per_degree, {}, tuple(problems))
-    if sources.gaze or sources.split_tables:
+    if sources.gaze or sources.split_tables or settings.joins:
         # Pandas takes a while to import, and a dropped image should not wait for it.
         from .importing import add_gaze
 

@@ -63,9 +63,13 @@ def gather(paths: Sequence[Path], fixations: Sequence[Path]) -> Sources:
 
 
 def _located(path: Path) -> Path:
-    """One spelling for each path. A link to a file keeps its own name."""
     if not path.exists():
         raise UserError(f"{path} does not exist.")
+    return canonical(path)
+
+
+def canonical(path: Path) -> Path:
+    """One spelling for each path. A link to a file keeps its own name."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from salengine.data.images import load_image
 from salengine.models import catalogue
@@ -69,7 +69,9 @@ def nothing_leaks(qapp):
     yield
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert [thread for thread in threading.enumerate() if thread not in threads and not thread.daemon] == []
-    assert [widget for widget in QApplication.allWidgets() if widget not in widgets] == []
+    # pyqtgraph's menus have no parent. They go with their plot's Python object, which pytest still holds.
+    left = [widget for widget in QApplication.allWidgets() if widget not in widgets]
+    assert [widget for widget in left if not isinstance(widget.window(), QMenu)] == []
 
 
 @pytest.fixture

@@ -31,11 +31,16 @@ def concept_masks(
     names = sorted(groups.keys() - {""})
     coverage = np.zeros((len(names), *grid_shape), np.float32)
     for name, layer in zip(names, coverage, strict=True):
-        ys, xs, inside = _union(groups[name], image_shape)
-        down, across = _overlaps(ys, image_shape[0], grid_shape[0]), _overlaps(xs, image_shape[1], grid_shape[1])
-        np.minimum(down @ inside.astype(np.float32) @ across.T, 1, out=layer)
+        layer[:] = covered(groups[name], image_shape, grid_shape)
     present = np.flatnonzero(coverage.any((1, 2)))
     return tuple(names[index] for index in present), coverage[present]
+
+
+def covered(regions: Sequence[Region], image_shape: Shape, grid_shape: Shape) -> NDArray[np.float32]:
+    """The share of each cell, 0..1, that lies in any of the regions."""
+    ys, xs, inside = _union(regions, image_shape)
+    down, across = _overlaps(ys, image_shape[0], grid_shape[0]), _overlaps(xs, image_shape[1], grid_shape[1])
+    return np.minimum(down @ inside.astype(np.float32) @ across.T, 1)
 
 
 def model_labelled_concepts(regions: Iterable[Region], vocabulary: Vocabulary) -> frozenset[str]:

@@ -129,13 +129,13 @@ def test_joins(load, put):
 
 def test_preview_reports_what_a_dialog_needs(put, listed):
     paths = put("a.png"), put("g.csv", "pic,h,v\na,660,340\na,5,5")
-    (report,) = preview(*paths).files
+    (report,) = preview(*paths)[0].files
     assert report.header == ("pic", "h", "v") and "--column x=NAME" in report.error
-    dataset = preview(*paths, settings=ImportSettings(screen=(1920, 1080), columns={"x": "H", "y": "v"}))
+    dataset, obstacle = preview(*paths, settings=ImportSettings(screen=(1920, 1080), columns={"x": "H", "y": "v"}))
     (report,) = dataset.files
     assert (report.format, report.kept, report.dropped) == ("Table", 1, {"off the image": 1})
     assert report.columns == {"image": "pic", "x": "h", "y": "v"} and "1920x1080" in report.geometry
-    assert listed(dataset) == [("a.png", "", 100, 100, None)]
+    assert listed(dataset) == [("a.png", "", 100, 100, None)] and not obstacle
 
 
 def test_settings_are_saved(tmp_path):

@@ -1,0 +1,54 @@
+"""Measure areas of interest: the predicted and observed share of attention, dwell time and time to first fixation."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from ..errors import UserError
+from ..models.catalogue import DEFAULT_MODEL
+from ..progress import Progress
+from .console import note, print_json
+from .options import add_data_options, open_data, with_areas
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="a study, a data set, or a folder of images")
+    parser.add_argument(
+        "--areas",
+        type=Path,
+        metavar="FILE",
+        help="a table of image, name, left, top, width and height (default: DATA's)",
+    )
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="or none (default: %(default)s)")
+    parser.add_argument("--centre-bias", metavar="NAME", help="a trained model's centre bias")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of CSV")
+    add_data_options(parser)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    from ..data.area_tables import areas_csv
+    from ..evaluation.scoring import evaluate
+    from ..models.catalogue import load_model
+    from ..models.centerbias import CenterBias
+    from ..study.attention import measure_dataset
+
+    model = None if arguments.model == "none" else load_model(arguments.model)
+    dataset = with_areas(open_data(arguments.data, arguments, progress), arguments)
+    if not any(dataset.areas.get(stimulus.name) for stimulus in dataset.stimuli):
+        raise UserError(f"{dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE.")
+    readouts = None
+    if model and dataset.fixations and (model.needs_calibration or isinstance(model, CenterBias)):
+        # These densities are fitted to the data, as they are in the window and in `evaluate`.
+        readouts = evaluate(dataset, {"": model}, progress=progress).models[""].readouts
+    measured = measure_dataset(dataset, model, readouts, arguments.centre_bias, progress)
+    if model:
+        note(*(f"{name} has no map." for name, entries in measured.items() if entries[0].predicted_share is None))
+    if arguments.json:
+        print_json({"areas": [{"image": name} | asdict(one) for name, entries in measured.items() for one in entries]})
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(areas_csv(dataset.areas, measured).encode())
+        sys.stdout.buffer.flush()

@@ -1,0 +1,76 @@
+"""Areas of interest: named shapes on an image, in its pixels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import UserError
+
+SHAPES = ("rectangle", "ellipse", "polygon")
+Point = tuple[float, float]
+_ELLIPSE_SIDES = 96
+
+
+@dataclass(frozen=True)
+class Area:
+    """Areas of one name on one image are measured as one."""
+
+    name: str
+    shape: str
+    points: tuple[Point, ...]
+    """A polygon's corners, or two opposite corners of the other shapes' box."""
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise UserError("An area needs a name.")
+        if self.shape not in SHAPES:
+            raise UserError(f"The shape of {self.name!r} is {self.shape!r}; use one of {', '.join(SHAPES)}.")
+        if len(self.points) < 3 if self.shape == "polygon" else len(self.points) != 2:
+            raise UserError(f"The {self.shape} {self.name!r} cannot have {len(self.points)} points.")
+        if not all(math.isfinite(x + y) for x, y in self.points):
+            raise UserError(f"The area {self.name!r} lacks a coordinate.")
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom."""
+        xs, ys = zip(*self.points, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def outline(self) -> NDArray[np.float64]:
+        """(n, 2) corners of a polygon that has this shape."""
+        left, top, right, bottom = self.box
+        if self.shape == "polygon":
+            return np.array(self.points, float)
+        if self.shape == "rectangle":
+            return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+        angles = np.linspace(0, 2 * np.pi, _ELLIPSE_SIDES, endpoint=False)
+        return (np.stack([np.cos(angles), np.sin(angles)], 1) + 1) / 2 * (right - left, bottom - top) + (left, top)
+
+    def contains(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+        """Left and top edges are inside and the others are not, so areas that touch share no fixation."""
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        corners, inside = self.outline(), np.zeros(x.shape, bool)
+        for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, -1, 0), strict=True):
+            if y0 != y1:
+                inside ^= ((y0 <= y) != (y1 <= y)) & (x0 + (y - y0) * (x1 - x0) / (y1 - y0) <= x)
+        return inside
+
+    def transformed(self, scale: Point = (1, 1), shift: Point = (0, 0)) -> Area:
+        return replace(self, points=tuple((x * scale[0] + shift[0], y * scale[1] + shift[1]) for x, y in self.points))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "shape": self.shape, "points": [list(point) for point in self.points]}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Area:
+        return cls(saved["name"], saved["shape"], tuple((float(x), float(y)) for x, y in saved["points"]))
+
+
+Areas = Mapping[str, tuple[Area, ...]]
+"""By image name."""

@@ -1,0 +1,1 @@
+"""The saved study, and comparisons between groups."""
