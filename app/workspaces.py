@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .explore.workspace import Explore
 from .rank.workspace import Rank
+from .semantics.workspace import Semantics
 from .widgets.workspace import Workspace
 
-WORKSPACES: dict[str, type[Workspace]] = {"Explore": Explore, "Rank": Rank}
+WORKSPACES: dict[str, type[Workspace]] = {"Explore": Explore, "Rank": Rank, "Semantics": Semantics}

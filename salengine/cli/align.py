@@ -35,8 +35,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..models.catalogue import load_model
     from ..semantics.aligning import align
     from ..semantics.alignment import with_bases
+    from ..semantics.lessons import read_lessons
     from ..semantics.probe_set import open_probe_set
-    from ..semantics.teaching import read_lessons
     from ..semantics.weights import semantic_weights
 
     model, _ = with_bases(load_model(arguments.model))

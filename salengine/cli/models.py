@@ -1,4 +1,4 @@
-"""List the models, or import, rename or remove one of your own."""
+"""List the models, or import, export, rename or remove one of your own."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from ..progress import Progress
 def configure(parser: argparse.ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--import", dest="source", type=Path, metavar="DIR", help="copy a model into your library")
+    action.add_argument("--export", nargs=2, metavar=("NAME", "DIR"), help="copy a model out of your library")
     action.add_argument("--rename", nargs=2, metavar=("NAME", "TITLE"), help="change the title that the window shows")
     action.add_argument("--remove", metavar="NAME", help="delete a model from your library")
 
@@ -21,6 +22,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
 
     if arguments.source:
         print(library.import_model(arguments.source).name)
+    elif arguments.export:
+        library.export_model(arguments.export[0], Path(arguments.export[1]))
     elif arguments.rename:
         library.rename_model(*arguments.rename)
     elif arguments.remove:

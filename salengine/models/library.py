@@ -75,6 +75,15 @@ def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
             shutil.copyfile(source / name, temporary)
 
 
+def export_model(name: str, folder: Path) -> None:
+    """Copy a model of the library into a new folder, for sharing."""
+    source = find_installed(name).folder
+    read_card(source)
+    if folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty. Choose another place.")
+    copy_model(source, folder)
+
+
 def rename_model(name: str, title: str) -> None:
     if not title.strip():
         raise UserError("A model's title cannot be empty.")

@@ -12,6 +12,24 @@ SEQUENTIAL = "inferno"
 DIVERGING = "RdBu_r"
 MASSES = (0.25, 0.5, 0.75)
 """The shares of probability that contours enclose."""
+CATEGORY_COLOURS = {
+    "action": "#882255",
+    "social": "#cc6677",
+    "animal": "#e69f00",
+    "vehicle": "#5b4fc0",
+    "clothing": "#aa4499",
+    "text": "#0072b2",
+    "sky": "#88ccee",
+    "ground": "#999933",
+    "scene": "#117733",
+    "color": "#44aa99",
+    "other": "#999999",
+}
+"""Mostly Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness."""
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#777777")
+"""Okabe and Ito's colours, for models and conditions."""
+DRAWS, REPELS = "#d6604d", "#4393c3"
+"""From the two ends of the diverging scale."""
 
 
 @cache

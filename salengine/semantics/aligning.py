@@ -42,7 +42,7 @@ def align(
     title: str | None = None,
     progress: Progress = SILENT,
 ) -> Alignment:
-    """Save the model with its alignment in `folder`, which may be its own. A repeated call goes on where one stopped."""
+    """Save the model with its alignment in `folder`, which may be its own. A repeated call resumes a stopped one."""
     folder, (model, _) = Path(folder), with_bases(model)
     present = is_model(folder)
     if present and read_model(folder)[1] != model.digest:

@@ -78,6 +78,10 @@ class Alignment:
         """(N, up to 5) concepts that each basis responds to most. Unlike IoU, that is fair to small ones."""
         return np.argsort(-self.affinity.T)[:, :TOP]
 
+    def names(self) -> list[str]:
+        """Of the concepts and their categories, in alphabetical order."""
+        return sorted({name for concept in self.concepts for name in (concept.name, concept.category)})
+
     def basis_name(self, basis: int) -> str:
         return ", ".join(self.concepts[place].name for place in self.favourites[basis, :2])
 

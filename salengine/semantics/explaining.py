@@ -95,11 +95,6 @@ class Explainer:
         """The bases' mean activation, in 0..1."""
         return self._sum(self._chosen(bases) / max(len(set(bases)), 1))
 
-    def contribution(self, bases: Bases) -> Map:
-        """The bits that the bases add to the log density, about a mean of 0."""
-        content = self.prior.content(self._sum(self._chosen(bases) * self._weights))
-        return (content - content.mean()) * np.float32(_BITS)
-
     def polarity(self) -> Map:
         """The tenth of the bases that draw gaze most, minus the tenth that repel it most, scaled to -1..1."""
         order, count = np.argsort(self._weights), max(1, round(_POLAR_SHARE * len(self._weights)))
@@ -110,13 +105,19 @@ class Explainer:
 
     def log_density(self, muted: Bases = ()) -> Map:
         """At `shape`, with the weights of the muted bases set to 0."""
-        values = self._map - self._sum(self._chosen(muted) * self._weights) if len(muted) else self._map
+        if not len(muted):
+            return self._log_density
+        values = self._map - self._sum(self._chosen(muted) * self._weights)
         return self.prior.log_density(values, self.shape)
 
     def gain_change(self, muted: Bases, fixations: Fixations) -> float:
         """How many bits per fixation muting the bases adds to the image's information gain."""
         change = self.log_density(muted) - self._log_density
         return float(maps.sample(change, fixations.relative(self.stimulus.shape)).mean()) * _BITS
+
+    def moved_share(self, muted: Bases) -> float:
+        """The share of the predicted fixations that muting the bases moves."""
+        return float(abs(np.exp(self.log_density(muted)) - np.exp(self._log_density)).sum()) / 2
 
     def why(self, box: Box, count: int = 6) -> Why:
         """The `count` largest reasons within a box in image pixels. For a point, give both corners the same."""
@@ -165,7 +166,7 @@ class Explainer:
 
     @cached_property
     def _log_density(self) -> Map:
-        return self.log_density()
+        return self.prior.log_density(self._map, self.shape)
 
     def _chosen(self, bases: Bases) -> NDArray[np.float32]:
         chosen = np.zeros(len(self._weights), np.float32)

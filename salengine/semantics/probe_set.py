@@ -12,7 +12,8 @@ from ..data.regions import RegionSource, open_regions
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from .labelling import automatic_regions, merge_sources
-from .teaching import Lessons, taught_regions
+from .lessons import Lessons
+from .teaching import taught_regions
 
 
 def open_probe_set(

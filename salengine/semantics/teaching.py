@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,36 +13,21 @@ from numpy.typing import NDArray
 from ..data.images import Stimulus
 from ..data.regions import Region, RegionSource
 from ..errors import UserError
-from ..files import read_json, write_json
 from ..models import maps
 from ..models.factorized.model import FactorizedModel
 from ..models.maps import Map
 from ..progress import SILENT, Progress
 from ..settings import Settings, data_folder
 from .labelling import labelled_regions
+from .lessons import Click, Lessons
 
 if TYPE_CHECKING:
     from ..models.factorized.features import Features
 
-FORMAT = 1
 LIKELY = 0.5
 """A probe gives about 1 for an example and 0 for anything unlike one. From here up, a place counts as the concept."""
 _RIDGE = 0.1
 _FEWEST_PATCHES = 3
-_SIDES = {"examples": True, "counter_examples": False}
-
-
-@dataclass(frozen=True)
-class Click:
-    image: Path
-    x: float
-    y: float
-    example: bool
-    """False for a counter-example."""
-
-
-Lessons = Mapping[str, Sequence[Click]]
-"""By concept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,43 +71,6 @@ def taught_regions(stimuli: Iterable[Stimulus], lessons: Lessons, progress: Prog
                     yield region
 
     return labelled_regions(stimuli, label, [(p.concept, p.direction.round(4).tolist()) for p in probes], progress)
-
-
-def own_lessons_file() -> Path:
-    """Where the window keeps what its user teaches."""
-    return data_folder() / "taught.json"
-
-
-def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click]]:
-    """Image names are relative to `images`, or to the file's folder."""
-    fields = read_json(path)
-    try:
-        if (version := fields.get("format", FORMAT)) > FORMAT:
-            raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
-        return {
-            concept: [
-                Click((images or path.parent) / image, float(x), float(y), example)
-                for side, example in _SIDES.items()
-                for image, x, y in lesson.get(side, ())
-            ]
-            for concept, lesson in fields["concepts"].items()
-        }
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise UserError(
-            f'{path} does not hold taught concepts. It should read {{"concepts": {{"sky": {{"examples": '
-            '[["image.jpg", x, y]], "counter_examples": [...]}}}.'
-        ) from error
-
-
-def write_lessons(lessons: Lessons, path: Path) -> None:
-    concepts = {
-        concept: {
-            side: [[os.fspath(c.image.absolute()), c.x, c.y] for c in clicks if c.example == example]
-            for side, example in _SIDES.items()
-        }
-        for concept, clicks in lessons.items()
-    }
-    write_json(path, {"format": FORMAT, "concepts": concepts})
 
 
 def _patches(stimulus: Stimulus, progress: Progress) -> NDArray[np.float32]:

@@ -44,6 +44,18 @@ class Card:
         sets = " and ".join(f"{name} ({len(images)} images)" for name, images in self.training_images.items())
         return f"{network.name} at {network.size} px with {head}, trained on {sets}."
 
+    def results(self) -> str:
+        """Its held-out scores in a sentence or two, if it has any."""
+        try:
+            if adapted := self.scores.get("adaptation"):
+                return "Adapting took held-out IG from {before:.3f} to {after:.3f} bit.".format_map(adapted)
+            rows = self.scores.get("validation", {}).items()
+            return " ".join(
+                f"On {r['images']} held-out images of {n}: IG {r['ig']:.3f} bit, NSS {r['nss']:.2f}." for n, r in rows
+            )
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return "Its scores cannot be read."
+
 
 @dataclass(frozen=True, eq=False)
 class Trained:

@@ -1,0 +1,73 @@
+"""Choosing the images and regions that the present model is aligned with."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from salengine.errors import UserError
+from salengine.models import catalogue
+from salengine.models.library import new_folder
+from salengine.progress import Progress
+
+from ..widgets.forms import FormDialog, PathField
+from ..widgets.parts import STRETCH, column, row
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects", "colours": "Colours"}
+_INTRODUCTION = (
+    "Alignment finds which concepts each of the model's bases stands for, from images with labelled regions. A concept "
+    "needs at least three images. If you stop it, starting it again with the same choices goes on from there."
+)
+
+
+class AlignDialog(FormDialog):
+    def __init__(self, window: Window):
+        session = window.session
+        super().__init__(window, f"Align {session.model_title} with concepts", _INTRODUCTION, "Align")
+        self._window = window
+        self.name = QLineEdit(f"{session.model_title}, aligned")
+        self.images = PathField(f"The open images ({session.dataset.name})" if session.dataset else "")
+        self.annotations = PathField("None, or Visual Genome, COCO, LabelMe or masks", files=True)
+        self.labels = {kind: QCheckBox(title, checked=True) for kind, title in _LABELS.items()}
+        self.taught = QCheckBox("The concepts that I have taught", checked=True)
+        self.form.addRow("Name", self.name)
+        self.form.addRow("Images", self.images)
+        self.form.addRow("Annotations", self.annotations)
+        self.form.addRow("Model-labelled", column(row(*self.labels.values(), STRETCH, spacing=16), self.taught))
+
+    def start(self) -> None:
+        window, session, title = self._window, self._window.session, self.name.text().strip()
+        images = self.images.path or (session.dataset.stimuli if session.dataset else None)
+        if not title:
+            raise UserError("Give the model a name.")
+        if not images:
+            raise UserError("Choose a folder of images.")
+        annotations = [path] if (path := self.annotations.path) else []
+        labels = [kind for kind, box in self.labels.items() if box.isChecked()]
+        name, taught = session.model, self.taught.isChecked()
+
+        def work(progress: Progress) -> tuple[Path, str]:
+            from salengine.semantics.aligning import align
+            from salengine.semantics.alignment import with_bases
+            from salengine.semantics.lessons import own_lessons
+            from salengine.semantics.probe_set import open_probe_set
+
+            model, _ = with_bases(catalogue.load_model(name))
+            source = open_probe_set(images, annotations, labels, own_lessons() if taught else {}, progress)
+            folder = new_folder(title)
+            align(model, source, folder, title=title, progress=progress)
+            return folder, str(source.skipped) if source.skipped.total else ""
+
+        def done(result: tuple[Path, str]) -> None:
+            session.set_model(result[0].name)
+            if session.dataset:
+                session.workspace_requested.emit("Semantics")
+            if result[1]:
+                session.informed.emit(result[1])
+
+        window.session.jobs.submit(work, done, title=f"Aligning {session.model_title}")

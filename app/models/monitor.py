@@ -1,0 +1,92 @@
+"""A training run's live curves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyqtgraph as pg
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog
+
+from salengine.models.factorized.folder import read_card
+from salengine.progress import Progress
+from salengine.training.curves import Loss, Validation
+
+from ..jobs import Job, Status
+from ..theme import ACCENT, NEGATIVE, NEUTRAL
+from ..widgets.jobs_panel import describe
+from ..widgets.parts import button, column, frame, label, row
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+class TrainingMonitor(QDialog):
+    """Starts the run. Closing it leaves the run going."""
+
+    def __init__(self, window: Window, title: str, folder: Path, work: Callable[[Progress], None]):
+        super().__init__(window)
+        self.setWindowTitle(f"Training {title}")
+        self._window, self._folder = window, folder
+        self.losses: list[Loss] = []
+        self.validations: list[Validation] = []
+        loss, gain = _plot(), _plot()
+        loss.addLegend(offset=(-10, 5), labelTextColor=NEUTRAL)
+        held_out = {"pen": pg.mkPen(NEGATIVE, width=2), "symbolBrush": NEGATIVE, "symbolPen": None, "symbolSize": 7}
+        self._training = loss.plot(pen=pg.mkPen(ACCENT, width=2), name="Training", antialias=True)
+        self._validation = loss.plot(name="Validation", antialias=True, **held_out)
+        self._gain = gain.plot(antialias=True, **held_out)
+        self.status = label(wrap=True)
+        self.stop = button("Stop", lambda: self.job.cancel())
+        self.use = button("Use this model", self._use, "primary")
+        self.use.hide()
+        plots = row(
+            frame("card", column(label("LOSS", "heading"), loss, margins=12)),
+            frame("card", column(label("VALIDATION IG (BITS PER FIXATION)", "heading"), gain, margins=12)),
+        )
+        footer = row(self.status, self.stop, self.use, button("Close", self.close), grow=self.status)
+        self.setLayout(column(plots, footer, margins=16, spacing=12, grow=plots))
+        self.resize(900, 420)
+        self.job = window.session.jobs.submit(work, title=f"Training {title}", ended=self._ended, published=self._add)
+        self._timer = QTimer(self, interval=500)
+        self._timer.timeout.connect(lambda: self.status.setText(describe(self.job)))
+        self._timer.start()
+
+    def _add(self, point: Loss | Validation) -> None:
+        if isinstance(point, Loss):
+            self.losses.append(point)
+            self._training.setData([p.epoch for p in self.losses], [p.loss for p in self.losses])
+        else:
+            self.validations.append(point)
+            epochs = [p.epoch for p in self.validations]
+            self._validation.setData(epochs, [p.loss for p in self.validations])
+            self._gain.setData(epochs, [p.ig for p in self.validations])
+
+    def _ended(self, job: Job) -> None:
+        self._timer.stop()
+        self.stop.hide()
+        self._window.list_models()
+        if job.status is Status.DONE:
+            self.status.setText(f"Done. {read_card(self._folder).results()}")
+            self.use.show()
+            self.show()
+        else:
+            self.status.setText(job.error or "Stopped. To go on from here, choose Resume in Model, Manage models.")
+
+    def _use(self) -> None:
+        self._window.session.set_model(self._folder.name)
+        self.close()
+
+
+def _plot() -> pg.PlotWidget:
+    plot = pg.PlotWidget(background=None, enableMenu=False)
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    for side in ("left", "bottom"):
+        plot.getAxis(side).setPen(NEUTRAL + "70")
+        plot.getAxis(side).setTextPen(NEUTRAL)
+    plot.setLabel("bottom", "Epochs", color=NEUTRAL)
+    plot.getAxis("bottom").enableAutoSIPrefix(False)
+    return plot

@@ -1,0 +1,60 @@
+"""The layers that explain a prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from salengine.report.colours import DIVERGING, SEQUENTIAL, lookup_table
+
+from ..state.layers import Layer, Line, LineLayer, Look, MapLayer
+
+if TYPE_CHECKING:
+    from salengine.data.regions.region import Box
+    from salengine.semantics.explaining import Explainer
+
+DENSITY, MUTED = "Density", "Density, muted"
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str
+    bases: tuple[int, ...]
+
+    @property
+    def layer_name(self) -> str:
+        return f"Active: {self.name[:14]}{'…' * (len(self.name) > 14)}"
+
+
+def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequence[int], box: Box | None) -> list[Layer]:
+    meaning = "Red where the bases that draw gaze most are active, and blue where those that repel it most are."
+    found: list[Layer] = [
+        MapLayer("Polarity", meaning, Look(False, 0.7), explainer.polarity(), (-1, 1), lookup_table(DIVERGING))
+    ]
+    colours = lookup_table(SEQUENTIAL)
+    for selection in selections:
+        meaning = f"The mean activation of the bases of {selection.name}, from 0 (off) to 1 (on)."
+        found.append(
+            MapLayer(selection.layer_name, meaning, Look(), explainer.activation(selection.bases), (0, 1), colours)
+        )
+    if muted:
+        before, after = (np.exp(explainer.log_density(bases)) for bases in ((), muted))
+        levels = 0, float(max(before.max(), after.max())) * after.size
+        meaning = "The density if the muted bases had no weight."
+        found.append(MapLayer(MUTED, meaning, Look(), after * after.size, levels, colours, "× chance"))
+    if box:
+        found.append(
+            LineLayer("Chosen place", "The place that is explained.", Look(True, 1), (_outline(explainer, box),))
+        )
+    return found
+
+
+def _outline(explainer: Explainer, box: Box) -> Line:
+    x0, y0, x1, y1 = box
+    if (x0, y0) != (x1, y1):
+        return Line(np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]), 2)
+    turns, radius = np.linspace(0, 2 * np.pi, 33), max(explainer.stimulus.shape) / 70
+    return Line(np.c_[x0 + radius * np.cos(turns), y0 + radius * np.sin(turns)], 2)

@@ -1,0 +1,139 @@
+"""Teaching a concept by clicking examples and counter-examples."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QTabBar
+
+from salengine.data.images import Stimulus
+from salengine.errors import UserError
+from salengine.progress import Progress
+from salengine.report.colours import SEQUENTIAL, lookup_table
+from salengine.semantics.lessons import Click, own_lessons, own_lessons_file, write_lessons
+
+from ..jobs import Job, Lane
+from ..state.layers import Layer, Look, MapLayer, PointLayer
+from ..state.scene import Scene
+from ..widgets.parts import STRETCH, button, column, label, row
+from ..widgets.viewer import Viewer
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_HELP = (
+    "Name a concept and click a few examples of it, on several images. Where the map lights up wrongly, click a "
+    "counter-example. Every click is saved. Then align the model, with your taught concepts ticked."
+)
+
+
+class TeachDialog(QDialog):
+    """It shows the selected image."""
+
+    def __init__(self, window: Window):
+        super().__init__(window)
+        self.setWindowTitle("Teach a concept")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session = session = window.session
+        self.likeness: MapLayer | None = None
+        self.status = label(role="muted", wrap=True)
+        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=16)
+        self.name.setAccessibleName("Concept")
+        self.kind = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.kind.addTab("Example")
+        self.kind.addTab("Counter-example")
+        self.viewer = Viewer()
+        undo, forget = button("Undo click", self.undo), button("Forget concept", self.forget)
+        browse = button("Previous image", lambda: session.step(-1)), button("Next image", lambda: session.step(1))
+        top = row(label("Concept"), self.name, label("A click is an"), self.kind, STRETCH, undo, forget)
+        bottom = row(self.status, *browse, button("Done", self.close, "primary"), grow=self.status)
+        self.setLayout(column(label(_HELP, "muted", wrap=True), top, self.viewer, bottom, margins=16, grow=self.viewer))
+        self.resize(940, 660)
+        try:
+            self._lessons = own_lessons()
+        except UserError as error:
+            # Saving would overwrite what may yet be mended.
+            self.status.setText(str(error))
+            self.name.setEnabled(False)
+            return
+        self.name.addItems(list(self._lessons))
+        self.name.setCurrentText("")
+        self.name.currentTextChanged.connect(self._learn)
+        self.viewer.canvas.clicked.connect(self.click)
+        session.scene_changed.connect(self._draw)
+        session.selection_changed.connect(self._learn)
+        self.finished.connect(lambda: session.jobs.cancel("teach"))
+        self._learn()
+
+    @property
+    def _concept(self) -> str:
+        return " ".join(self.name.currentText().lower().split())
+
+    @property
+    def _clicks(self) -> list[Click]:
+        return self._lessons.get(self._concept, [])
+
+    def click(self, x: float, y: float) -> None:
+        if not self._concept:
+            self.status.setText("Name the concept first.")
+            self.name.setFocus()
+        elif scene := self._session.scene:
+            self._keep([*self._clicks, Click(scene.stimulus.path.absolute(), x, y, self.kind.currentIndex() == 0)])
+
+    def undo(self) -> None:
+        if self._concept:
+            self._keep(self._clicks[:-1])
+
+    def forget(self) -> None:
+        if self._concept:
+            self._keep([])
+
+    def _keep(self, clicks: list[Click]) -> None:
+        self._lessons = {name: kept for name, kept in (self._lessons | {self._concept: clicks}).items() if kept}
+        self._learn()
+        try:
+            write_lessons(self._lessons, own_lessons_file())
+        except OSError as error:
+            self.status.setText(f"Cannot save the clicks: {error.strerror}.")
+
+    def _learn(self) -> None:
+        concept, clicks, stimulus = self._concept, self._clicks, self._session.selected
+        examples = sum(click.example for click in clicks)
+        self.status.setText(f"Examples: {examples}. Counter-examples: {len(clicks) - examples}.")
+        self._session.jobs.cancel("teach")
+        self._learned(None)
+
+        def ended(job: Job) -> None:
+            if job.error:
+                self.status.setText(job.error)
+
+        if examples and stimulus:
+            work = lambda progress: _likeness(concept, clicks, stimulus, progress)  # noqa: E731
+            self._session.jobs.submit(work, self._learned, lane=Lane.DETAILS, key="teach", ended=ended)
+
+    def _learned(self, likeness: MapLayer | None) -> None:
+        self.likeness = likeness
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (scene := self._session.scene):
+            return
+        layers: list[Layer] = [self.likeness] if self.likeness and scene.stimulus == self._session.selected else []
+        for example, colour in ((True, "#35e0f0"), (False, "#ff5c5c")):
+            here = [
+                (c.x, c.y) for c in self._clicks if (c.image, c.example) == (scene.stimulus.path.absolute(), example)
+            ]
+            if here:
+                x, y = np.transpose(here)
+                layers.append(PointLayer(colour, "", Look(True, 1), x, y, colour))
+        self.viewer.show_scene(Scene(scene.stimulus, scene.photo, tuple(layers)), lambda layer: layer.look)
+
+
+def _likeness(concept: str, clicks: list[Click], stimulus: Stimulus, progress: Progress) -> MapLayer:
+    from salengine.semantics.teaching import LIKELY, learn
+
+    values = learn(concept, clicks, progress).likeness(stimulus, progress)
+    # What stays under the threshold will not be labelled, and must not look as if it were.
+    return MapLayer("Likeness", "", Look(True), values * (values >= LIKELY), (0, 1), lookup_table(SEQUENTIAL))

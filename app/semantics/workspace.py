@@ -1,0 +1,156 @@
+"""Which concepts draw and repel gaze under the present model."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar
+
+from salengine.models import catalogue
+from salengine.progress import Progress
+from salengine.report.colours import CATEGORY_COLOURS
+
+from ..jobs import Job, Lane
+from ..models import actions
+from ..widgets.bars import BarList, BarRow, Legend
+from ..widgets.forms import choice
+from ..widgets.messages import Invitation
+from ..widgets.parts import STRETCH, button, column, frame, label, row, tip
+from ..widgets.workspace import Workspace
+from . import rows
+from .details import Details
+from .explain_panel import ExplainPanel
+from .overlays import Selection
+from .teach_dialog import TeachDialog
+
+if TYPE_CHECKING:
+    from salengine.semantics.weights import SemanticWeights
+
+    from ..window import Window
+
+_TABS = ("Top 60", "All concepts", "Categories", "Bases")
+
+
+class Semantics(Workspace):
+    def __init__(self, window: Window):
+        super().__init__(window)
+        self._window = window
+        self.weights: SemanticWeights | None = None
+        self._measures: dict[str, str] = {}
+        self._stale = True
+        self._key: rows.Key | None = None
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        for title in _TABS:
+            self.tabs.addTab(title)
+        self.search = self._search = self.search_field("Find a concept")
+        self.measure = choice("Measure", {"effect": "Effect (bits)", "weight": "Weight"})
+        self.bars = BarList("Concepts", label_share=0.24)
+        self.notes = label(role="muted", wrap=True)
+        self.details = Details(self.session)
+        bar = row(self.tabs, self._search, self.measure, grow=self._search)
+        listing = column(bar, Legend(CATEGORY_COLOURS), self.bars, self.notes, margins=12, grow=self.bars)
+        teach = button("Teach a concept…", lambda: TeachDialog(window).show())
+        tools = row(STRETCH, teach, button("Align with my concepts…", lambda: actions.align(window)))
+        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
+        splitter.setProperty("role", "open")
+        splitter.addWidget(frame("card", listing))
+        splitter.addWidget(frame("", column(self.details, tools, grow=self.details)))
+        splitter.setSizes([740, 600])
+        self._align = button("Align with concepts…", lambda: actions.align(window), "primary")
+        self._default = button("Use the default model", lambda: self.session.set_model(catalogue.DEFAULT_MODEL))
+        self.invitation = Invitation("", "", self._align, self._default)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.invitation)
+        self._pages.addWidget(frame("", column(splitter, margins=12)))
+        self.setFocusProxy(self.bars)
+        for signal in (self.tabs.currentChanged, self._search.textChanged, self.measure.currentIndexChanged):
+            signal.connect(self._list)
+        for signal in (self.bars.chosen, self.bars.opened):
+            signal.connect(self._open)
+        self.details.explored.connect(self._explore)
+        self.session.model_changed.connect(self._outdate)
+
+    def showEvent(self, event: object) -> None:
+        if self._stale:
+            self._stale = False
+            self._invite("Reading the concepts…", "", False, False)
+            work = partial(_read, self.session.model)
+            self.session.jobs.submit(work, self._loaded, lane=Lane.DETAILS, key="semantics", ended=self._ended)
+        else:
+            self._list()
+
+    def saved_state(self) -> dict[str, Any]:
+        return {"tab": self.tabs.currentIndex(), "measure": self.measure.currentData()}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self.tabs.setCurrentIndex(state.get("tab", 0))
+        self.measure.setCurrentIndex(max(0, self.measure.findData(state.get("measure"))))
+
+    def _outdate(self) -> None:
+        self.session.jobs.cancel("semantics")
+        self._stale, self.weights = True, None
+        if self.isVisible():
+            self.showEvent(None)
+
+    def _loaded(self, result: tuple[SemanticWeights | None, dict[str, str]]) -> None:
+        self.weights, self._measures = result
+        if self.weights:
+            self._pages.setCurrentIndex(1)
+            self._list()
+        else:
+            text = f"Alignment names the bases of {self.session.model_title}. It can label your images by itself."
+            self._invite("This model is not aligned yet", text, True, True)
+
+    def _ended(self, job: Job) -> None:
+        if job.error:
+            self._invite("This model cannot be explained", job.error, False, True)
+
+    def _invite(self, title: str, text: str, align: bool, default: bool) -> None:
+        self.invitation.title.setText(title)
+        self.invitation.text.setText(text)
+        self._align.setVisible(align)
+        self._default.setVisible(default)
+        self._pages.setCurrentIndex(0)
+
+    def _list(self) -> None:
+        if not (weights := self.weights):
+            return
+        tab, measure, word = (
+            _TABS[self.tabs.currentIndex()],
+            self.measure.currentData(),
+            self._search.text().strip().casefold(),
+        )
+        if tab == "Bases":
+            listed = rows.basis_rows(weights, np.argsort(-weights.basis_weights).tolist())
+        elif tab == "Categories":
+            listed = rows.importance_rows(rows.CATEGORY, weights.categories, measure)
+        else:
+            concepts = weights.strongest(measure, 60) if tab == "Top 60" and not word else weights.concepts
+            listed = rows.importance_rows(rows.CONCEPT, concepts, measure)
+        self.measure.setEnabled(tab != "Bases")
+        self.measure.setToolTip(tip(self._measures[measure]))
+        self.bars.show_rows([one for one in listed if word in one.label.casefold()])
+        self.bars.choose(self._key)
+        held = [f"{name} ({count})" for name, count in weights.alignment.held_back.items() if word and word in name]
+        notes = [f"Held back, being in too few images: {', '.join(held[:12])}."] if held else weights.notes()
+        self.notes.setText(" ".join(notes))
+
+    def _open(self, chosen: BarRow) -> None:
+        if self.weights:
+            self._key = chosen.key
+            self.details.open(self.weights, chosen.key)
+
+    def _explore(self, selection: Selection) -> None:
+        self.session.workspace_requested.emit("Explore")
+        for panel in self._window.findChildren(ExplainPanel):
+            panel.add(selection)
+
+
+def _read(name: str, progress: Progress) -> tuple[SemanticWeights | None, dict[str, str]]:
+    from salengine.semantics.alignment import alignment_of, with_bases
+    from salengine.semantics.weights import MEASURES, semantic_weights
+
+    model, _ = with_bases(catalogue.load_model(name))
+    return semantic_weights(model) if alignment_of(model) else None, MEASURES

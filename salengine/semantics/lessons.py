@@ -1,0 +1,69 @@
+"""The clicks by which concepts are taught, and their file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import UserError
+from ..files import read_json, write_json
+from ..settings import data_folder
+
+FORMAT = 1
+_SIDES = {"examples": True, "counter_examples": False}
+
+
+@dataclass(frozen=True)
+class Click:
+    image: Path
+    x: float
+    y: float
+    example: bool
+    """False for a counter-example."""
+
+
+Lessons = Mapping[str, Sequence[Click]]
+"""By concept."""
+
+
+def own_lessons_file() -> Path:
+    """Where the window keeps what its user teaches."""
+    return data_folder() / "taught.json"
+
+
+def own_lessons() -> dict[str, list[Click]]:
+    return read_lessons(own_lessons_file()) if own_lessons_file().exists() else {}
+
+
+def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click]]:
+    """Image names are relative to `images`, or to the file's folder."""
+    fields = read_json(path)
+    try:
+        if (version := fields.get("format", FORMAT)) > FORMAT:
+            raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
+        return {
+            concept: [
+                Click((images or path.parent) / image, float(x), float(y), example)
+                for side, example in _SIDES.items()
+                for image, x, y in lesson.get(side, ())
+            ]
+            for concept, lesson in fields["concepts"].items()
+        }
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(
+            f'{path} does not hold taught concepts. It should read {{"concepts": {{"sky": {{"examples": '
+            '[["image.jpg", x, y]], "counter_examples": [...]}}}.'
+        ) from error
+
+
+def write_lessons(lessons: Lessons, path: Path) -> None:
+    concepts = {
+        concept: {
+            side: [[os.fspath(c.image.absolute()), c.x, c.y] for c in clicks if c.example == example]
+            for side, example in _SIDES.items()
+        }
+        for concept, clicks in lessons.items()
+    }
+    write_json(path, {"format": FORMAT, "concepts": concepts})
