@@ -25,6 +25,7 @@ COMMANDS = (
     "align",
     "weights",
     "explain",
+    "compare",
     "fixations",
     "download",
 )

@@ -68,5 +68,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
 
 
+def span(interval: Sequence[float] | None) -> str | None:
+    return "{:z.2f} to {:z.2f}".format(*interval) if interval else None
+
+
 def _cell(value: object) -> str:
     return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -6,7 +6,7 @@ import argparse
 
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from .console import note, print_json, print_table
+from .console import note, print_json, print_table, span
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +27,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         print_table(
             [title, "Effect (bits)", "95% interval", "Weight", "95% interval", "Images", "Category"],
             (
-                [name, r.effect, _span(r.effect_interval), r.weight, _span(r.weight_interval), r.images, r.category]
+                [name, r.effect, span(r.effect_interval), r.weight, span(r.weight_interval), r.images, r.category]
                 for name, r in rows.items()
             ),
         )
         print()
-
-
-def _span(interval: tuple[float, float] | None) -> str | None:
-    return interval and "{:z.2f} to {:z.2f}".format(*interval)

@@ -49,10 +49,15 @@ def find_installed(name: str) -> Installed:
     raise UserError(f"Your library has no model named {name!r}. {known}.")
 
 
+def slug(title: str) -> str:
+    """A folder's name that is safe on any system."""
+    return "-".join(re.findall(r"\w+", title.lower()))[:40] or "model"
+
+
 def new_folder(title: str) -> Path:
     """An unused folder of the library, with a name made from the title."""
     taken = {entry.name for entry in CATALOGUE} | {path.name.lower() for path in library_folder().glob("*")}
-    name = stem = "-".join(re.findall(r"\w+", title.lower()))[:40] or "model"
+    name = stem = slug(title)
     for number in range(2, len(taken) + 3):
         if name not in taken:
             break

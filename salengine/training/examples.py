@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from ..data.dataset import Dataset
 from ..data.fixations import Fixations
 from ..data.images import Stimulus
-from ..data.sampling import spread_sample
 from ..errors import UserError
 from ..evaluation.centre_bias import CentreBias
 from ..models.maps import Map
@@ -43,10 +42,6 @@ class Example:
     @property
     def points(self) -> NDArray[np.float64]:
         return self.fixations.relative(self.stimulus.shape)
-
-    def telling_points(self, count: int, random: np.random.Generator) -> NDArray[np.float64]:
-        """Up to `count` relative points, half of them fixated: what draws gaze is small, and chance would miss it."""
-        return np.r_[spread_sample(self.points, count // 2), random.random((count // 2, 2))]
 
     def centre_bias(self) -> Map:
         """Without the image's own fixations, or the centre bias would look better than it is."""

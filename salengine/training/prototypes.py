@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from ..data.sampling import spread_sample
 from ..models import maps
+from ..models.factorized.axes import telling_points
 from ..models.factorized.dinov2 import LEARNED, LENGTH, Neck
 from ..progress import Progress
 from .examples import Example
@@ -33,7 +34,7 @@ def start_from_prototypes(
     sampled = []
     for example in progress.track(spread_sample(list(examples), _IMAGES), "Choosing prototypes"):
         features = feed.read((example, False))[0][..., -len(neck.mean) :]
-        points = example.telling_points(_PATCHES, random)
+        points = telling_points(example.points, random, _PATCHES)
         sampled.append(features[maps.cells(points, features.shape[:2])])
     patches = torch.from_numpy(np.concatenate(sampled)).float()
     neck.mean.copy_(patches.mean(0))

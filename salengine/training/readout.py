@@ -7,13 +7,15 @@ runs along those, scaled so that a few quasi-Newton steps settle it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..models import maps
+from ..models.factorized.axes import principal_axes, telling_points
 from ..models.factorized.head import activations
 from ..models.spool import Spool
 from ..progress import Progress
@@ -23,7 +25,6 @@ from .objective import Priors, Target
 MAX_IMAGES = 2000
 """Enough to settle `_AXES` numbers, and a limit on time and temporary files."""
 _AXES = 128
-_CELLS = 96
 _STEPS = 12
 
 
@@ -44,17 +45,16 @@ class ReadoutProblem:
         def read(values: Tensor) -> Tensor:
             return values.float() if bases is None else activations(values.float(), bases)
 
-        covariance = torch.zeros(len(anchor), len(anchor))
-        random = np.random.default_rng(0)
-        for index, (example, values) in enumerate(features):
-            self._spool[str(index)] = values.half().cpu().numpy()
-            self.shapes.append((values.shape[0], values.shape[1]))
-            cells = read(values.cpu()[maps.cells(example.telling_points(_CELLS, random), self.shapes[-1])])
-            cells -= cells.mean(0)
-            covariance.addmm_(cells.T, cells, alpha=1 / len(cells))
-        variances, axes = torch.linalg.eigh(covariance.double() / len(self.shapes))
+        def cells() -> Iterator[NDArray]:
+            random = np.random.default_rng(0)
+            for index, (example, values) in enumerate(features):
+                self._spool[str(index)] = values.half().cpu().numpy()
+                self.shapes.append((values.shape[0], values.shape[1]))
+                yield read(values.cpu()[maps.cells(telling_points(example.points, random), self.shapes[-1])]).numpy()
+
+        variances, axes = (torch.tensor(values.astype(np.float32)) for values in principal_axes(cells()))
         self._unit = max(float(variances.sum()) / 1000, 1e-12)
-        self._variances, self._axes = variances[-_AXES:].clamp_min(0).float(), axes[:, -_AXES:].float()
+        self._variances, self._axes = variances[:_AXES], axes[:, :_AXES]
         projection = torch.cat([self._axes, anchor[:, None]], 1)
         for index in progress.track(range(len(self.shapes)), "Projecting the bases"):
             projected = read(torch.from_numpy(self._spool[str(index)])) @ projection

@@ -1,0 +1,103 @@
+"""Compare what draws the gaze of groups, conditions, time windows, data sets or models."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import UserError
+from ..models.catalogue import DEFAULT_MODEL
+from ..models.factorized.architecture import ARCHITECTURES
+from ..progress import Progress
+from ..training.recipe import PRESETS, preset
+from .console import note, print_json, print_table, span
+from .options import add_data_options, open_data
+
+if TYPE_CHECKING:
+    from ..study.comparing.conditions import Conditions
+    from ..study.comparing.results import Comparison
+
+_SHOWN = 15
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, nargs="*", metavar="DATA", help="one with --by; several are compared")
+    parser.add_argument("--model", nargs="+", metavar="M", help="whose bases to use; without DATA, models to compare")
+    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    add_condition_options(parser)
+    add_data_options(parser)
+    retraining = parser.add_argument_group("training a whole model for each condition, as Chen et al. do")
+    retraining.add_argument("--retrain", type=Path, metavar="DIR", help="where the models go")
+    retraining.add_argument("--arch", choices=ARCHITECTURES, default="dinov2", help="default: %(default)s")
+    retraining.add_argument("--preset", choices=PRESETS, default="quick", help="default: %(default)s")
+    retraining.add_argument(
+        "--regions", type=Path, action="append", default=[], metavar="PATH", help="default: automatic labels"
+    )
+
+
+def add_condition_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("conditions")
+    group.add_argument("--by", metavar="COLUMN", help="a column of the fixations; or tag, for images' tags; or time")
+    group.add_argument("--levels", nargs="+", default=[], metavar="NAME", help="compare only these, in this order")
+    group.add_argument(
+        "--windows", nargs="+", type=float, default=[], metavar="MS", help="edges of time windows (default: 0 500 3000)"
+    )
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    from ..study.comparing.groups import compare
+    from ..study.comparing.models import compare_models, retrain_and_compare
+
+    models = arguments.model or [DEFAULT_MODEL]
+    if not arguments.data:
+        if len(models) < 2:
+            raise UserError("Give DATA with --by COLUMN, several DATA, or several aligned models with --model.")
+        result = compare_models({model: model for model in models})
+    elif len(models) > 1:
+        raise UserError("Conditions are compared with one model. To compare models, give no DATA.")
+    elif arguments.retrain:
+        recipe = preset(arguments.arch, arguments.preset)
+        result = retrain_and_compare(
+            _conditions(arguments, progress), recipe, arguments.retrain, arguments.regions, progress
+        )
+    else:
+        result = compare(_conditions(arguments, progress), models[0], progress)
+    note(*result.notes)
+    if arguments.json:
+        print_json(result.as_json())
+    else:
+        _print(result)
+
+
+def _conditions(arguments: argparse.Namespace, progress: Progress) -> Conditions:
+    from ..study.comparing.conditions import divide, of_datasets, ways_to_divide
+
+    if len(arguments.data) > 1 and (arguments.by or arguments.fixations):
+        raise UserError("--by and --fixations go with one DATA. Several are compared with each other as they are.")
+    datasets = [open_data(path, arguments, progress) for path in arguments.data]
+    if len(datasets) > 1:
+        names = [dataset.name for dataset in datasets]
+        return of_datasets(
+            dict(zip(names if len(set(names)) == len(names) else map(str, arguments.data), datasets, strict=True))
+        )
+    if not arguments.by:
+        raise UserError(f"Say what to compare with --by: {', '.join(ways_to_divide(datasets[0]))}.")
+    return divide(datasets[0], arguments.by, arguments.levels, arguments.windows)
+
+
+def _print(result: Comparison) -> None:
+    rows = (
+        [c.name, c.fixations, c.images, c.viewers, c.gain, span(c.gain_interval), c.lapses] for c in result.conditions
+    )
+    print_table(["Condition", "Fixations", "Images", "Viewers", "Gain", "95% interval", "Lapses"], rows)
+    for a, b in result.pairs():
+        for shown in (result.between(a, b, categories=True), result.between(a, b)[:_SHOWN]):
+            print()
+            rows = ([one.concept, one.difference, span(one.interval), one.p_adjusted] for one in shown)
+            print_table([f"{a} minus {b}", "Bits", "95% interval", "Adjusted p"], rows)
+    if result.prediction:
+        print()
+        rows = ([name, *row.values()] for name, row in result.prediction.items())
+        print_table(["Held-out IG: fitted to / on", *result.prediction], rows)
+    print(f"\n{result.verdict()}")

@@ -1,0 +1,1 @@
+"""Semantic weights under several conditions, side by side."""

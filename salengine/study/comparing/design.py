@@ -1,0 +1,136 @@
+"""Images and fixations reduced to a few dozen numbers for each place, so that a read-out refits in a second."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...data.dataset import Dataset
+from ...data.fixations import Fixations
+from ...data.images import Stimulus
+from ...data.sampling import spread_sample
+from ...errors import UserError
+from ...evaluation.centre_bias import Baseline
+from ...models import maps
+from ...models.factorized.axes import principal_axes, telling_points
+from ...models.factorized.model import FactorizedModel
+from ...models.running import predict_all
+from ...models.spool import Spool
+from ...progress import Progress
+from .conditions import Conditions
+
+MAX_IMAGES = 1500
+PLACE = 5
+"""The last columns say where a place is: the log centre bias, x, y and their squares."""
+_AXES = 64
+_AXES_IMAGES = 300
+_STEPS = (np.arange(32) + 0.5) / 32
+_GRID = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Gaze:
+    """Parallel arrays, one entry a fixation."""
+
+    columns: NDArray[np.float32]
+    image: NDArray[np.intp]
+    viewer: NDArray[np.str_]
+    condition: NDArray[np.intp]
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+    def __getitem__(self, rows: NDArray) -> Gaze:
+        return Gaze(self.columns[rows], self.image[rows], self.viewer[rows], self.condition[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The first K columns are uncorrelated mixtures of the bases' blurred activations, with a variance of 1."""
+
+    grid: NDArray[np.float32]
+    """(images, places, K + `PLACE`), at evenly spread places, over which densities are normalised."""
+    gaze: Gaze
+    directions: NDArray[np.float64]
+    """(N, K): from weights of the columns to weights of the bases."""
+    anchor: NDArray[np.float64]
+    """(K,) weights that give the model's own map."""
+    notes: tuple[str, ...]
+
+
+def build_design(model: FactorizedModel, conditions: Conditions, progress: Progress) -> Design:
+    shown: dict[Path, Stimulus] = {}
+    looks: dict[Path, list[tuple[int, Fixations]]] = {}
+    for number, part in enumerate(conditions.parts.values()):
+        for stimulus in part.fixated:
+            path = stimulus.path.resolve()
+            shown.setdefault(path, Stimulus(str(path), stimulus.path, stimulus.width, stimulus.height))
+            looks.setdefault(path, []).append((number, part.fixations[stimulus.name]))
+    stimuli = spread_sample(tuple(shown.values()), MAX_IMAGES)
+    notes = [f"An even sample of {len(stimuli):,} of the {len(shown):,} images was used."] * (len(stimuli) < len(shown))
+    pooled = {s.name: Fixations.join([found for _, found in looks[Path(s.name)]]) for s in stimuli}
+    with closing(Spool()) as spool:
+        for stimulus, result in progress.track(
+            predict_all(model, stimuli, progress), f"Running {model.name}", len(stimuli)
+        ):
+            if isinstance(result, UserError):
+                notes.append(f"Left out: {result}")
+            elif result.features is not None:
+                spool[stimulus.name] = result.features
+        if not (stimuli := tuple(stimulus for stimulus in stimuli if stimulus.name in spool)):
+            raise UserError(notes[-1])
+        points = {stimulus.name: pooled[stimulus.name].relative(stimulus.shape) for stimulus in stimuli}
+        directions, anchor = _directions(model, stimuli, points, spool, progress)
+        baseline, prior = Baseline(Dataset("", stimuli, pooled)), model.trained.priors[0]
+        grid = np.empty((len(stimuli), len(_GRID), directions.shape[1] + PLACE), np.float32)
+        fixated = []
+        for index, stimulus in enumerate(progress.track(stimuli, "Reading the bases")):
+            content = model.activations(spool[stimulus.name]) @ directions.astype(np.float32)
+            content = prior.blurred(np.moveaxis(content - content.mean((0, 1)), -1, 0))
+            places = np.r_[_GRID, points[stimulus.name]]
+            centre, offsets = maps.sample(baseline.logits(stimulus), places), 4 * (places - 0.5)
+            columns = np.c_[_sample(content, places), centre, offsets, offsets**2 - 4 / 3].astype(np.float32)
+            grid[index] = columns[: len(_GRID)]
+            fixated.append(columns[len(_GRID) :])
+    gaze = Gaze(
+        np.concatenate(fixated),
+        np.repeat(np.arange(len(stimuli)), list(map(len, fixated))),
+        np.concatenate([pooled[stimulus.name].subject for stimulus in stimuli]),
+        np.concatenate([np.full(len(found), number) for s in stimuli for number, found in looks[Path(s.name)]]),
+    )
+    return Design(grid, gaze, directions, anchor, tuple(notes))
+
+
+def _directions(
+    model: FactorizedModel, stimuli: Sequence[Stimulus], points: dict[str, NDArray], spool: Spool, progress: Progress
+) -> tuple[NDArray, NDArray]:
+    """The activations' leading principal axes, and what the model's own weights have beyond them."""
+
+    def cells() -> Iterator[NDArray]:
+        random = np.random.default_rng(0)
+        for stimulus in progress.track(spread_sample(tuple(stimuli), _AXES_IMAGES), "Finding the bases' main axes"):
+            features = spool[stimulus.name]
+            yield model.activations(
+                features[maps.cells(telling_points(points[stimulus.name], random), features.shape[:2])]
+            )
+
+    variances, axes = principal_axes(cells())
+    own = model.trained.weights * model.trained.priors[0].gain
+    kept = min(_AXES, int((variances > 1e-6 * variances[0]).sum()))
+    if not kept:
+        raise UserError("The images are blank to the model, so no concept can be measured in them.")
+    spreads, rest = np.sqrt(variances[:kept]), axes[:, kept:].T @ own
+    directions, anchor = axes[:, :kept] / spreads, axes[:, :kept].T @ own * spreads
+    if (spread := np.sqrt(variances[kept:] @ rest**2)) > 1e-3:
+        return np.c_[directions, axes[:, kept:] @ rest / spread], np.r_[anchor, spread]
+    return directions, anchor
+
+
+def _sample(layers: NDArray, places: NDArray) -> NDArray:
+    """(places, K) from (K, rows, columns)."""
+    return np.stack([maps.sample(layer, places) for layer in layers], 1)
