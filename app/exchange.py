@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from salengine.errors import UserError
 from salengine.files import replacing
@@ -29,7 +29,7 @@ def add_files(window: Window) -> None:
 
 
 def open_folder(window: Window) -> None:
-    if folder := QFileDialog.getExistingDirectory(window, "Open a data set or a folder of images"):
+    if folder := QFileDialog.getExistingDirectory(window, "Open a study, a data set or a folder of images"):
         window.session.add([Path(folder)], alone=True)
 
 
@@ -77,7 +77,7 @@ def export_table(window: Window) -> None:
             _write(window, path, lambda: ranking.write_csv(path, rows))
 
 
-def ask_where(window: Window, title: str, name: str, kinds: str) -> Path | None:
+def ask_where(window: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """The dialog adds a missing ending itself, so that it asks before replacing the file that is really written."""
     dialog = QFileDialog(window, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -24,6 +24,8 @@ class Lane(Enum):
     PREVIEW = auto()
     THUMBNAILS = auto()
     DETAILS = auto()
+    STUDY = auto()
+    NETWORK = auto()
 
 
 class Status(Enum):
@@ -124,6 +126,11 @@ class Jobs(QObject):
         if job := self._latest.pop(key, None):
             job.cancel()
 
+    def drain(self, lane: Lane) -> None:
+        """Block until the lane's jobs have run. Their callbacks come later."""
+        if not self._closed:
+            self._lanes[lane].submit(lambda: None).result()
+
     def close(self) -> None:
         """Cancel everything and wait for the threads. No callback runs afterwards."""
         self._closed = True
@@ -141,7 +148,7 @@ class Jobs(QObject):
             status, result = Status.DONE, work(job)
         except Cancelled:
             status, result = Status.CANCELLED, None
-        except UserError as error:
+        except (UserError, OSError) as error:
             status, result = Status.FAILED, str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")

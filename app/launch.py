@@ -17,7 +17,9 @@ from . import system_libraries
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="salstudio", description="Predict, score and explain where people look.")
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="images, folders and fixation files")
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="a study, or images, folders and fixation files"
+    )
     paths = parser.parse_args(arguments).paths
     if obstacle := _obstacle():
         print(obstacle, file=sys.stderr)

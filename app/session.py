@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,13 +12,17 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
-from salengine.models.catalogue import DEFAULT_MODEL, available_models
+from salengine.data.inputs import Inputs
+from salengine.models.catalogue import DEFAULT_MODEL, model_title
 
+from .areas.book import AreaBook
 from .jobs import Job, Jobs, Lane
 from .state import tasks
 from .state.layers import Layer, Look
 from .state.ranking import Ranking
 from .state.scene import Scene
+from .study.keeper import Keeper
+from .study.material import Material
 
 if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
@@ -33,6 +36,7 @@ class Session(QObject):
     model_changed = Signal()
     ranking_changed = Signal()
     selection_changed = Signal()
+    beside_changed = Signal()
     scene_changed = Signal()
     looks_changed = Signal()
     failed = Signal(str)
@@ -46,25 +50,28 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None):
         super().__init__(parent)
         self.jobs = Jobs(self)
-        self.paths: tuple[Path, ...] = ()
+        self.areas, self.data, self.study = AreaBook(self), Material(self), Keeper(self)
         self.dataset: Dataset | None = None
+        """What passes the filter."""
         self.model = DEFAULT_MODEL
         self.centre_bias: str | None = None
         """One of the model's own, or None for the one that suits the data."""
         self.ranking: Ranking | None = None
+        self.scores: tasks.Scores | None = None
+        self.runs = 0
+        """How often the results were dropped."""
         self.scoring: Job | None = None
         self.selected: Stimulus | None = None
+        self.beside: str | None = None
+        """The name of the image that Explore shows beside the selected one."""
         self.scene: Scene | None = None
         self.scene_status = ""
         """Why the scene has no map, if it has none."""
-        self._looks: dict[str, Look] = {}
-        self._drops: deque[tuple[tuple[Path, ...], bool]] = deque()
-        self._opening: Job | None = None
-        self._awaiting_images: tuple[Path, ...] = ()
-        self._samples: Path | None = None
+        self.looks: dict[str, Look] = {}
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._preview)
         self.jobs.ended.connect(self._announce)
+        self.areas.edited.connect(self.study.protect)
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -72,48 +79,51 @@ class Session(QObject):
 
     @property
     def model_title(self) -> str:
-        return next((entry.title for entry in available_models() if entry.name == self.model), self.model)
+        return model_title(self.model)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.data.inputs.paths
+
+    @property
+    def annotated(self) -> Dataset | None:
+        """The data set with its present areas and tags, which change without `dataset` doing so."""
+        return self.data.work.onto(self.dataset) if self.dataset else None
 
     def add(self, paths: Sequence[Path], *, alone: bool = False) -> None:
         """Open paths together with those opened so far, or `alone`. If that fails, what was open stays."""
-        if paths:
-            self._drops.append((tuple(path.absolute() for path in paths), alone))
-            self._open_next()
+        self.data.add(paths, alone=alone)
 
     def open_samples(self) -> None:
-        def written(folder: Path) -> None:
-            self._samples = folder.absolute()
-            self.add([folder], alone=True)
-
-        self.jobs.submit(tasks.write_samples, written, title="Preparing the samples", lane=Lane.FILES, key="samples")
+        self.data.open_samples()
 
     def clear(self) -> None:
-        self._drops.clear()
-        self._awaiting_images = ()
-        self.jobs.cancel("open")
-        self.set_dataset(None, ())
+        self.data.clear()
 
     def set_dataset(self, dataset: Dataset | None, paths: tuple[Path, ...]) -> None:
-        """Show a data set, with the first image that is new selected."""
-        known = {stimulus.path for stimulus in self.dataset.stimuli} if self.dataset else set()
+        """Put a data set in place of all that is open."""
+        self.data.begin(Inputs(paths), dataset)
+
+    def show_dataset(self, dataset: Dataset | None, select: str | None = None, *, analysed: bool = False) -> None:
+        """For `data` to call. The maps of images that were `analysed` before are not made ahead."""
         stimuli = dataset.stimuli if dataset else ()
-        wanted = [s for s in stimuli if s.path not in known] or [s for s in stimuli if s.path == paths[-1]]
+        wanted = [s for s in stimuli if s.name == select]
         wanted += [s for s in stimuli if self.selected and s.path == self.selected.path]
-        self.dataset, self.paths, self.selected = dataset, paths, next(iter([*wanted, *stimuli]), None)
-        self.refresh()
+        self.dataset, self.selected = dataset, next(iter([*wanted, *stimuli]), None)
+        self._compute(ahead=not analysed)
         self.dataset_changed.emit()
         self.selection_changed.emit()
 
     def set_model(self, name: str) -> None:
         if name != self.model:
             self.model, self.centre_bias = name, None
-            self.refresh()
+            self._compute()
             self.model_changed.emit()
 
     def set_centre_bias(self, name: str | None) -> None:
         if name != self.centre_bias:
             self.centre_bias = name
-            self.refresh()
+            self._compute()
 
     def set_overlays(self, layers: Sequence[Layer]) -> None:
         """Lay further layers over the present scene, in place of the last ones that came this way."""
@@ -133,28 +143,14 @@ class Session(QObject):
             self.select(stimuli[(stimuli.index(self.selected) + offset) % len(stimuli)])
 
     def refresh(self) -> None:
-        """Drop every result at once, and compute them again."""
-        self.ranking = self.scoring = None
-        self.jobs.cancel("score")
-        same = self.scene and self.scene.stimulus == self.selected
-        self._show(Scene(self.scene.stimulus, self.scene.photo) if self.scene and same else None, "")
-        self._compose()
-        if self.dataset and self.dataset.fixations:
-            work = partial(tasks.score, self.dataset, self.model, self.centre_bias)
-            title = f"Scoring {self.model_title} on {self.dataset.name}"
-            self.scoring = self.jobs.submit(
-                work, self._scored, title=title, key="score", ended=lambda _: self.ranking_changed.emit()
-            )
-        elif self.dataset and len(self.dataset.stimuli) > 1:
-            title = f"Running {self.model_title} on {self.dataset.name}"
-            self.jobs.submit(partial(tasks.analyse, self.dataset.stimuli, self.model), title=title, key="score")
-        self.ranking_changed.emit()
+        """Drop every result at once, and compute them again, even those that the study has kept."""
+        self._compute(anew=True)
 
     def look(self, layer: Layer) -> Look:
-        return self._looks.get(layer.name, layer.look)
+        return self.looks.get(layer.name, layer.look)
 
     def set_look(self, layer: Layer, look: Look) -> None:
-        self._looks[layer.name] = look
+        self.looks[layer.name] = look
         self.looks_changed.emit()
 
     def toggle(self, name: str) -> None:
@@ -162,30 +158,26 @@ class Session(QObject):
             if layer.name == name:
                 self.set_look(layer, replace(self.look(layer), visible=not self.look(layer).visible))
 
-    def _open_next(self, _previous: Job | None = None) -> None:
-        """Drops open one after another, since each builds on those that succeeded."""
-        if (self._opening and self._opening.active) or not self._drops:
-            return
-        new, alone = self._drops.popleft()
-        kept = () if alone else self.paths
-        if any(path.is_dir() for path in new):
-            kept = tuple(path for path in kept if path != self._samples)
-        paths = tuple(path for path in (*kept, *self._awaiting_images) if path not in new and path.exists()) + new
-        self._awaiting_images = ()
+    def _compute(self, *, anew: bool = False, ahead: bool = True) -> None:
+        self.ranking = self.scores = self.scoring = None
+        self.runs += 1
+        self.jobs.cancel("score")
+        same = self.scene and self.scene.stimulus == self.selected
+        self._show(Scene(self.scene.stimulus, self.scene.photo) if self.scene and same else None, "")
+        self._compose()
+        if self.dataset and self.dataset.fixations:
+            work = partial(tasks.score, self.dataset, self.model, self.centre_bias, self.study.study, anew)
+            title = f"Scoring {self.model_title} on {self.dataset.name}"
+            self.scoring = self.jobs.submit(
+                work, self._scored, title=title, key="score", ended=lambda _: self.ranking_changed.emit()
+            )
+        elif ahead and self.dataset and len(self.dataset.stimuli) > 1:
+            title = f"Running {self.model_title} on {self.dataset.name}"
+            self.jobs.submit(partial(tasks.analyse, self.dataset.stimuli, self.model), title=title, key="score")
+        self.ranking_changed.emit()
 
-        def opened(dataset: Dataset | None) -> None:
-            if dataset:
-                self.set_dataset(dataset, paths)
-            else:
-                self._awaiting_images = paths
-                self.informed.emit(f"Now add the images that the fixations in {new[0].name} lie on.")
-
-        title = f"Opening {new[0].name}" + (f" and {len(new) - 1:,} more" if len(new) > 1 else "")
-        work = partial(tasks.open_paths, paths)
-        self._opening = self.jobs.submit(work, opened, title=title, lane=Lane.FILES, key="open", ended=self._open_next)
-
-    def _scored(self, ranking: Ranking) -> None:
-        self.ranking = ranking
+    def _scored(self, scores: tasks.Scores) -> None:
+        self.scores, self.ranking = scores, scores.ranking
         self._compose()
 
     def _compose(self) -> None:

@@ -23,6 +23,7 @@ _COLOURS = {
     "text": ("#1d2129", "#e6e8ee"),
     "muted": ("#636a78", "#9aa1b0"),
     "accent": ("#4c5fe0", "#5d6eea"),
+    "link": ("#3f51cf", "#9aa6ff"),
     "selected": ("#e1e5fc", "#323a66"),
     "warning": ("#9a4a06", "#f0b070"),
     "alert": ("#fdf0e1", "#3d2f20"),

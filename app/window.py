@@ -9,13 +9,19 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar
 
-from salengine.models.catalogue import available_models
+from salengine.models.catalogue import OFFLINE_MODEL, available_models, model_title
 from salengine.settings import data_folder
 
 from . import exchange, theme
-from .commands import MENUS, Command
+from .commands import MENUS, Command, Listing
+from .gaze.filter_bar import FilterBar
+from .importing.dialog import open_import
+from .importing.download_dialog import DownloadDialog
 from .models.centre_bias import CentreBiasChoice
 from .session import Session
+from .study import actions as studies
+from .study import view
+from .study.remarks import Remarks
 from .widgets.jobs_panel import JobsPanel
 from .widgets.messages import Banner, Invitation
 from .widgets.parts import Caption, button, column, frame, label, row, tip, tool
@@ -46,12 +52,15 @@ class Window(QMainWindow):
             button("Try the samples", session.open_samples, "primary"),
             button("Add images…", lambda: exchange.add_files(self)),
             button("Open a folder…", lambda: exchange.open_folder(self)),
+            button("Download data…", lambda: DownloadDialog(self).open()),
+            below=studies.RecentStudies(self),
         )
-        self._workspaces = [kind(self) for kind in WORKSPACES.values()]
+        self.filter_bar, self.remarks = FilterBar(session), Remarks(self)
+        self.workspaces = {name: kind(self) for name, kind in WORKSPACES.items()}
         self._pages = QStackedWidget()
-        for page in (self.welcome, *self._workspaces):
+        for page in (self.welcome, *self.workspaces.values()):
             self._pages.addWidget(page)
-        parts = self._top_bar(), self.banner, self._pages, self.jobs_panel
+        parts = self._top_bar(), self.filter_bar, self.banner, self._pages, self.jobs_panel
         self.setCentralWidget(frame("", column(*parts, spacing=0, grow=self._pages)))
         self._commands: dict[QAction, Command] = {}
         self._add_menus()
@@ -60,7 +69,14 @@ class Window(QMainWindow):
         session.model_changed.connect(self.banner.hide)
         session.scene_changed.connect(self._enable_commands)
         session.ranking_changed.connect(self._enable_commands)
-        session.failed.connect(self.banner.say)
+        session.areas.focus_changed.connect(self._enable_commands)
+        session.failed.connect(self._failed)
+        session.data.opened.connect(self._opened)
+        session.data.stuck.connect(partial(open_import, self))
+        session.study.changed.connect(self._describe)
+        session.study.restoring.connect(partial(view.prepare, self))
+        session.study.restored.connect(partial(view.restore, self))
+        session.study.capture, session.study.may_lose = partial(view.capture, self), partial(studies.may_lose, self)
         session.informed.connect(self.banner.say)
         session.workspace_requested.connect(self.show_workspace)
         self.setAcceptDrops(True)
@@ -73,17 +89,21 @@ class Window(QMainWindow):
     @property
     def viewer(self) -> Viewer | None:
         """The present workspace's viewer, while it shows an image."""
-        viewer = self._workspaces[self.tabs.currentIndex()].viewer
+        viewer = self._current.viewer
         return viewer if viewer and viewer.isVisible() and self.session.scene else None
 
+    @property
+    def _current(self) -> Workspace:
+        return list(self.workspaces.values())[self.tabs.currentIndex()]
+
     def workspace(self, kind: type[W]) -> W:
-        return next(workspace for workspace in self._workspaces if isinstance(workspace, kind))
+        return next(workspace for workspace in self.workspaces.values() if isinstance(workspace, kind))
 
     def show_workspace(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
 
     def focus_search(self) -> None:
-        if search := self._workspaces[self.tabs.currentIndex()].search:
+        if search := self._current.search:
             search.setFocus()
             search.selectAll()
 
@@ -113,6 +133,9 @@ class Window(QMainWindow):
         exchange.receive(self, event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible() and not self.session.study.release():
+            event.ignore()
+            return
         self._memory.setValue("geometry", self.saveGeometry())
         self._memory.setValue("theme", self.theme.choice)
         self._memory.sync()
@@ -154,6 +177,10 @@ class Window(QMainWindow):
                 if command is None:
                     menu.addSeparator()
                     continue
+                if isinstance(command, Listing):
+                    submenu = menu.addMenu(command.title)
+                    submenu.aboutToShow.connect(partial(command.fill, self, submenu))
+                    continue
                 action = menu.addAction(command.title)
                 action.setShortcuts(QKeySequence.listFromString(command.keys))
                 action.triggered.connect(lambda _=False, command=command: command.run(self))
@@ -169,28 +196,42 @@ class Window(QMainWindow):
         for action, command in self._commands.items():
             action.setEnabled(bool(command.needs(self)))
 
+    def _failed(self, message: str) -> None:
+        offline = message.startswith("Cannot download the weights") and self.session.model != OFFLINE_MODEL
+        instead = f"Use {model_title(OFFLINE_MODEL)} instead", partial(self.session.set_model, OFFLINE_MODEL)
+        self.banner.say(message, instead if offline else None)
+
+    def _describe(self) -> None:
+        dataset, keeper = self.session.dataset, self.session.study
+        name = keeper.folder.name if keeper.folder else dataset.name if dataset else ""
+        counts = (
+            {"image": len(dataset.stimuli), "fixation": sum(map(len, dataset.fixations.values()))} if dataset else {}
+        )
+        state = " (not saved)" if keeper.error else " (read only)" if keeper.study and not keeper.study.writable else ""
+        self._summary.setText(
+            "  ·  ".join([name + state, *(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)])
+        )
+        self._summary.setToolTip(
+            tip(f"This study saves itself in {keeper.folder}" if keeper.folder and not state else keeper.error)
+        )
+        self.setWindowTitle(f"{name}{state} – Saliency Studio" if name else "Saliency Studio")
+        self._enable_commands()
+
     def _dataset_changed(self) -> None:
-        dataset = self.session.dataset
-        summary = ""
-        if dataset:
-            counts = {"image": len(dataset.stimuli), "fixation": sum(map(len, dataset.fixations.values()))}
-            summary = "  ·  ".join(
-                [dataset.name, *(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)]
-            )
-        self._summary.setText(summary)
-        self.setWindowTitle(f"{dataset.name} – Saliency Studio" if dataset else "Saliency Studio")
+        self._describe()
+        self.tabs.setEnabled(self.session.dataset is not None)
+        if self._pages.currentWidget() is self.welcome or not self.session.dataset:
+            self._turn_page()
+
+    def _opened(self) -> None:
+        dataset, selected = self.session.dataset, self.session.selected
         self.thumbnails.clear()
-        self.banner.hide()
-        if dataset and dataset.problems:
-            more = len(dataset.problems) - 1
-            self.banner.say(f"Skipped: {dataset.problems[0]}" + f" The notes list {more:,} more." * (more > 0))
-        self.tabs.setEnabled(dataset is not None)
-        if not (dataset and self.session.selected and self.session.selected.name in dataset.fixations):
+        self.remarks.tell()
+        if not (dataset and selected and selected.name in dataset.fixations):
             self.show_workspace("Explore")
-        self._turn_page()
 
     def _turn_page(self) -> None:
-        page = self._workspaces[self.tabs.currentIndex()] if self.session.dataset else self.welcome
+        page = self._current if self.session.dataset else self.welcome
         self._pages.setCurrentWidget(page)
         if not self.tabs.hasFocus():
             page.setFocus()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLayout, QLineEdit, QSlider, QWidget
+
+from salengine.data.names import split_tags
 
 from ..session import Session
 from ..state.layers import Layer, Look
@@ -108,6 +110,29 @@ class ScoresPanel(Panel):
             self._grid.addWidget(cell, *divmod(len(self.values), 2))
             self.values[title] = value
         return self.values[title]
+
+
+class TagsPanel(Panel):
+    def __init__(self, session: Session):
+        self.field = QLineEdit(placeholderText="Words to filter by, between commas")
+        self.field.setAccessibleName("The image's tags")
+        self.field.setAcceptDrops(False)
+        super().__init__(session, "Tags", column(self.field))
+        self._image = ""
+        self.field.editingFinished.connect(self._keep)
+        session.selection_changed.connect(self._follow)
+
+    def _keep(self) -> None:
+        if self.field.isModified() and self.session.dataset:
+            self.field.setModified(False)
+            self.session.data.set_tags(self._image, split_tags(self.field.text()))
+
+    def _follow(self) -> None:
+        self._keep()
+        data, self._image = self.session.data, self.session.selected.name if self.session.selected else ""
+        imported = data.imported.tags.get(self._image, ()) if data.imported else ()
+        self.field.setText(", ".join(data.work.tags.get(self._image, imported)))
+        self.setVisible(bool(data.imported and len(data.imported.stimuli) > 1))
 
 
 class NotesPanel(Panel):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import contourpy
@@ -12,6 +13,8 @@ import numpy as np
 
 from salengine.data.dataset import Dataset
 from salengine.data.images import Rgb, Stimulus, load_image
+from salengine.data.names import natural
+from salengine.data.scanpaths import has_recorded_onsets, onsets_ms, scanpaths
 from salengine.errors import UserError
 from salengine.evaluation.metrics import heat_map
 from salengine.models import catalogue, maps
@@ -20,15 +23,16 @@ from salengine.models.running import predict
 from salengine.progress import Progress
 from salengine.report.colours import MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.semantics.explaining import explainer_for
+from salengine.study.attention import DENSITY_SIDE
 
-from .layers import Layer, Line, LineLayer, Look, MapLayer, PointLayer
+from .layers import COLOURS, Layer, Line, LineLayer, Look, MapLayer, PathLayer, PointLayer, Scanpath
 from .scene import Scene
 
 if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
 
 PHOTO_SIDE = 2560
-_MAP_SIDE = 512
+_USUAL_MS = 250.0
 _TIMES_CHANCE = "× chance"
 
 
@@ -45,7 +49,7 @@ class Subject:
     @property
     def shape(self) -> maps.Shape:
         """The size of maps for display."""
-        return maps.fit_within(self.stimulus.shape, _MAP_SIDE)
+        return maps.fit_within(self.stimulus.shape, DENSITY_SIDE)
 
     @cached_property
     def density(self) -> maps.Map | None:
@@ -101,7 +105,8 @@ def _density(subject: Subject) -> Iterator[Layer]:
     if min(subject.shape) > 1:
         tracer = contourpy.contour_generator(columns, rows, subject.density, line_type="ChunkCombinedNan")
         for level, mass in zip(mass_thresholds(subject.density), MASSES, strict=True):
-            if (points := tracer.lines(level)[0][0]) is not None:
+            # A level that is exactly a flat peak's height would enclose nothing.
+            if (points := tracer.lines(level * (1 - 1e-4))[0][0]) is not None:
                 lines.append(Line(np.asarray(points), width=3.2 * (1 - mass)))
     shares = ", ".join(f"{mass:.0%}" for mass in MASSES)
     meaning = f"From thick to thin, the smallest areas that hold {shares} of the predicted fixations."
@@ -115,6 +120,23 @@ def _gaze(subject: Subject) -> Iterator[Layer]:
         yield _over_chance("Viewers' heat map", "The fixations, blurred by one degree.", Look(), seen)
 
 
+def _scanpaths(subject: Subject) -> Iterator[Layer]:
+    if not (fixations := subject.dataset.fixations.get(subject.stimulus.name)):
+        return
+    onsets = onsets_ms(fixations)
+    timing = "recorded" if has_recorded_onsets(fixations) else "unknown" if np.isnan(onsets).any() else "summed"
+    if np.isnan(onsets).all() and (fixations.subject == "").all():
+        return  # As from a map of fixations, whose points have no order.
+    durations, points = np.nan_to_num(fixations.duration_ms, nan=_USUAL_MS), np.stack([fixations.x, fixations.y], 1)
+    viewings = sorted(scanpaths(fixations), key=lambda rows: natural(fixations.subject[rows[0]]))
+    paths = []
+    for colour, rows in zip(cycle(COLOURS), viewings):
+        starts = np.cumsum(durations[rows]) - durations[rows] if np.isnan(onsets[rows]).any() else onsets[rows]
+        paths.append(Scanpath(str(fixations.subject[rows[0]]), colour, points[rows], starts, durations[rows]))
+    meaning = "Each viewer's fixations in their order. A larger disc is a longer one."
+    yield PathLayer("Scanpaths", meaning, Look(False, 1), tuple(paths), timing)
+
+
 def _intermediate(subject: Subject) -> Iterator[Layer]:
     for name, values in subject.prediction.layers.items() if subject.prediction else ():
         yield MapLayer(
@@ -122,5 +144,5 @@ def _intermediate(subject: Subject) -> Iterator[Layer]:
         )
 
 
-SOURCES = (_density, _gaze, _intermediate)
+SOURCES = (_density, _gaze, _scanpaths, _intermediate)
 """Each yields layers for a `Subject`, in the order in which they are listed."""

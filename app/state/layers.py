@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+COLOURS = ("#35e0f0", "#ffd23f", "#7ee081", "#ff8fc7", "#a9b4ff", "#ffa35c", "#d2f56b", "#d9a3ff", "#5eead4", "#ff8a80")
+"""For viewers and areas: light enough for dark text, and to stand out from the maps."""
+
 
 @dataclass(frozen=True)
 class Look:
@@ -55,3 +58,25 @@ class PointLayer(Layer):
     x: NDArray
     y: NDArray
     colour: str = "#35e0f0"
+
+
+@dataclass(frozen=True, eq=False)
+class Scanpath:
+    """One viewer's one trial."""
+
+    viewer: str
+    colour: str
+    points: NDArray
+    """(n, 2) of x and y."""
+    onsets_ms: NDArray
+    durations_ms: NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class PathLayer(Layer):
+    paths: tuple[Scanpath, ...]
+    timing: str
+    """Whether onsets were "recorded", "summed" from durations, or are "unknown" and evenly spaced."""
+
+    def of(self, viewer: str | None) -> list[Scanpath]:
+        return [path for path in self.paths if viewer in (None, path.viewer)]

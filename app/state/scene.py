@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from numpy.typing import NDArray
+
 from salengine.data.images import Rgb, Stimulus
 
-from .layers import Layer
+from .layers import Layer, MapLayer
 
 if TYPE_CHECKING:
     from salengine.semantics.explaining import Explainer
@@ -25,3 +27,8 @@ class Scene:
     """For a model that has bases."""
     overlays: tuple[Layer, ...] = ()
     """Those of the layers that were laid on afterwards."""
+
+    @property
+    def density(self) -> NDArray | None:
+        """The model's, with a mean of 1."""
+        return next((one.values for one in self.layers if isinstance(one, MapLayer) and one.name == "Density"), None)

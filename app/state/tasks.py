@@ -3,28 +3,75 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from salengine.data.areas import Area, Areas
 from salengine.data.dataset import Dataset
+from salengine.data.filters import VIEWER, Filter, apply_filter, image_tags, levels, onsets_ms
+from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
+from salengine.data.inputs import Inputs
+from salengine.data.names import natural
+from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.progress import Progress
+from salengine.study.study import Study, result_key
+from salengine.study.work import Work
 
 from .ranking import Ranking
 from .scene import Scene
 
 if TYPE_CHECKING:
+    from salengine.data.area_measures import Measures
     from salengine.evaluation.results import Evaluation
 
+_MOST_LEVELS = 60
+"""A column with more values than this holds measurements, not groups."""
 
-def open_paths(paths: Sequence[Path], progress: Progress) -> Dataset | None:
+
+@dataclass(eq=False)
+class Scores:
+    ranking: Ranking
+    key: str | None
+    model_version: str
+    kept_in: Study | None
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a data set can be filtered by."""
+
+    columns: dict[str, list[str]]
+    tags: list[str]
+    timed: bool
+
+
+def open_inputs(inputs: Inputs, px_per_degree: float | None, progress: Progress) -> Dataset | None:
     """None for fixation files that have no images yet."""
-    from salengine.data.opening import FIXATION_SUFFIXES, open_dataset
-
-    if all(path.is_file() and path.suffix.lower() in FIXATION_SUFFIXES for path in paths):
+    if all(path.is_file() and Inputs.is_table(path) for path in inputs.paths):
         return None
-    return open_dataset(paths, progress=progress)
+    return inputs.open(px_per_degree, progress)
+
+
+def narrow(imported: Dataset, work: Work, progress: Progress) -> Dataset:
+    """Areas stay out, since they change without the data set doing so."""
+    if not (work.filter or work.tags or work.px_per_degree):
+        return imported
+    return apply_filter(replace(work, areas={}).onto(imported), work.filter)
+
+
+def choices(whole: Dataset, chosen: Filter, progress: Progress) -> Choices:
+    columns = {
+        name: values
+        for name, values in levels(whole).items()
+        if name in chosen.columns or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
+    }
+    timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in whole.fixations.values())
+    return Choices(columns, sorted(set().union(*image_tags(whole).values()), key=natural), timed)
 
 
 def write_samples(progress: Progress) -> Path:
@@ -33,12 +80,17 @@ def write_samples(progress: Progress) -> Path:
     return sample_folder()
 
 
-def score(dataset: Dataset, model: str, centre_bias: str | None, progress: Progress) -> Ranking:
+def score(
+    dataset: Dataset, name: str, centre_bias: str | None, study: Study | None, anew: bool, progress: Progress
+) -> Scores:
+    """Those that the study has kept, unless they are wanted `anew`."""
     from salengine.evaluation.scoring import evaluate
 
-    return Ranking(
-        evaluate(dataset, {model: catalogue.load_model(model)}, progress=progress, centre_bias=centre_bias), model
-    )
+    model = catalogue.load_model(name)
+    key = result_key(dataset, name, model, centre_bias, study)
+    kept = study.evaluation(key, dataset) if study and not anew else None
+    evaluation = kept or evaluate(dataset, {name: model}, progress=progress, centre_bias=centre_bias)
+    return Scores(Ranking(evaluation, name), key, str(model.version), study if kept else None)
 
 
 def analyse(stimuli: Sequence[Stimulus], model: str, progress: Progress) -> None:
@@ -60,3 +112,27 @@ def scene(
     from .composing import compose
 
     return compose(dataset, stimulus, model, evaluation, centre_bias, progress)
+
+
+def measure(areas: Sequence[Area], shown: Scene, fixations: Fixations | None, progress: Progress) -> list[Measures]:
+    from salengine.data.area_measures import measure_areas
+
+    return measure_areas(areas, shown.stimulus, fixations, shown.density)
+
+
+def read_areas(path: Path, stimuli: Sequence[Stimulus], progress: Progress) -> tuple[Areas, list[str]]:
+    from salengine.data import area_tables
+
+    return area_tables.read_areas(path, stimuli)
+
+
+def export_areas(
+    path: Path, dataset: Dataset, model: str, evaluation: Evaluation | None, centre_bias: str | None, progress: Progress
+) -> None:
+    from salengine.data.area_tables import areas_csv
+    from salengine.study.attention import measure_dataset
+
+    readouts = evaluation.models[model].readouts if evaluation else None
+    measured = measure_dataset(dataset, catalogue.load_model(model), readouts, centre_bias, progress)
+    with replacing(path) as temporary:
+        temporary.write_text(areas_csv(dataset.areas, measured), "utf-8-sig")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +11,9 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from ..state.layers import Layer, LineLayer, Look, MapLayer, PointLayer
+from ..state.layers import Layer, LineLayer, Look, MapLayer, PathLayer, PointLayer
 from ..state.scene import Scene
+from .overlay import Scanpaths
 
 
 class _View(pg.ViewBox):
@@ -41,6 +43,7 @@ class Canvas(pg.GraphicsView):
 
     hovered = Signal(float, float)
     left = Signal()
+    moved = Signal()
     clicked = Signal(float, float)
     box_dragged = Signal(float, float, float, float)
 
@@ -59,6 +62,7 @@ class Canvas(pg.GraphicsView):
         self._photo = pg.ImageItem(axisOrder="row-major")
         self.view.addItem(self._photo)
         self._drawn: dict[Layer, list[QGraphicsItem]] = {}
+        self._replayed: tuple[str | None, float] = None, math.inf
         self.view.sigRangeChangedManually.connect(self._moved)
         self.view.clicked.connect(self._click)
         self.view.boxed.connect(self._box)
@@ -78,14 +82,28 @@ class Canvas(pg.GraphicsView):
                 item.setVisible(look(layer).visible)
                 item.setOpacity(look(layer).opacity)
 
+    def replay(self, viewer: str | None, until_ms: float) -> None:
+        """Show scanpaths up to a moment, of one viewer or of all."""
+        self._replayed = viewer, until_ms
+        for item in (item for items in self._drawn.values() for item in items if isinstance(item, Scanpaths)):
+            item.viewer, item.until_ms = self._replayed
+            item.update()
+
     def fit(self) -> None:
-        self._fitted = True
-        if not self._bounds.isEmpty():
-            self.view.setRange(self._bounds, padding=0.025)
+        self._fit()
+        self.moved.emit()
 
     def zoom(self, factor: float) -> None:
-        self._moved()
         self.view.scaleBy((1 / factor, 1 / factor))
+        self._moved()
+
+    def mirror(self, other: Canvas) -> None:
+        """Show the part of the image that another canvas shows."""
+        if other._fitted:
+            self._fit()
+        else:
+            self._fitted = False
+            self.view.setRange(other.view.viewRect(), padding=0)
 
     def image_area(self) -> QRect:
         """The part of this widget that the image covers."""
@@ -97,7 +115,7 @@ class Canvas(pg.GraphicsView):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if self._fitted:
-            self.fit()
+            self._fit()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -126,6 +144,10 @@ class Canvas(pg.GraphicsView):
             size = 7 if len(layer.x) < 500 and self.width() > 500 else 4.5
             options = {"pen": pg.mkPen("#10141c"), "brush": layer.colour, "useCache": len(layer.x) > 1000}
             return [pg.ScatterPlotItem(layer.x, layer.y, size=size, antialias=True, **options)]
+        if isinstance(layer, PathLayer):
+            paths = Scanpaths(layer, self._bounds)
+            paths.viewer, paths.until_ms = self._replayed
+            return [paths]
         assert isinstance(layer, LineLayer)
         # A dark edge keeps a line visible on a light image.
         return [
@@ -134,8 +156,14 @@ class Canvas(pg.GraphicsView):
             for colour, width in (("#00000060", line.width + 1.5), (line.colour, line.width))
         ]
 
+    def _fit(self) -> None:
+        self._fitted = True
+        if not self._bounds.isEmpty():
+            self.view.setRange(self._bounds, padding=0.025)
+
     def _moved(self) -> None:
         self._fitted = False
+        self.moved.emit()
 
     def _hover(self, position: QPointF) -> None:
         point = self.view.mapSceneToView(position)

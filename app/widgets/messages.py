@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 from ..theme import icon
 from .parts import STRETCH, button, column, frame, label, row, tool
 
+Remedy = tuple[str, Callable[[], object]]
+"""A button's title, and what it does."""
+
 
 class Banner(QFrame):
     """The latest problem, with the ways to mend it."""
@@ -22,31 +25,43 @@ class Banner(QFrame):
         self.settings = button("Settings…", open_settings)
         self.retry = button("Try again", retry)
         self.retry.clicked.connect(self.hide)
+        self.remedy = button("", self._mend)
+        self._remedy: Remedy | None = None
         dismiss = tool("close", "Dismiss", self.hide)
-        self.setLayout(row(self.text, self.retry, self.settings, dismiss, margins=(14, 8), grow=self.text))
+        self.setLayout(row(self.text, self.remedy, self.retry, self.settings, dismiss, margins=(14, 8), grow=self.text))
         self.hide()
 
-    def say(self, message: str) -> None:
+    def say(self, message: str, remedy: Remedy | None = None) -> None:
+        self._remedy = remedy
+        self.remedy.setText(remedy[0] if remedy else "")
+        self.remedy.setVisible(remedy is not None)
         self.text.setText(message if len(message) < 900 else message[:900] + "…")
         about_settings = bool(re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE))
         self.settings.setVisible(about_settings)
         self.retry.setVisible(about_settings)
         self.show()
 
+    def _mend(self) -> None:
+        self.hide()
+        if self._remedy:
+            self._remedy[1]()
+
 
 class Invitation(QWidget):
     """Stands in for a view that has nothing to show, and says what would fill it."""
 
-    def __init__(self, title: str, text: str, *buttons: QWidget):
+    def __init__(self, title: str, text: str, *buttons: QWidget, below: QWidget | None = None):
         super().__init__()
         self.title, self.text, logo = label(title, "hero"), label(text, "muted", wrap=True), label()
         logo.setPixmap(icon("studio").pixmap(QSize(72, 72), self.devicePixelRatio()))
         for part in (logo, self.title, self.text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         content = column(STRETCH, logo, self.title, self.text, row(STRETCH, *buttons, STRETCH), STRETCH, margins=48)
+        if below:
+            content.insertWidget(content.count() - 1, below)
         content.setSpacing(18)
         card = frame("drop", content)
-        card.setFixedSize(660, 390)
+        card.setFixedSize(700, 420)
         self.setLayout(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))
 
 

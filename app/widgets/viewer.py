@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
@@ -41,13 +41,17 @@ class ColourBar(QWidget):
 
 
 class Viewer(QWidget):
+    scene_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.canvas = Canvas()
         self.colour_bar = ColourBar()
         self.readout = Caption("muted")
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._scene: Scene | None = None
+        self.scene: Scene | None = None
+        self.partner: Viewer | None = None
+        """Stands to the right, in pictures too."""
         self._status = ""
         footer = frame("stage", row(self.colour_bar, self.readout, margins=(14, 8), grow=self.readout))
         self.setLayout(column(self.canvas, footer, spacing=0, grow=self.canvas))
@@ -56,15 +60,28 @@ class Viewer(QWidget):
 
     def show_scene(self, scene: Scene | None, look: Callable[[Layer], Look], status: str = "") -> None:
         """The colour bar and the readout describe the uppermost visible map."""
-        self._scene, self._status = scene, status
+        previous, self.scene, self._status = self.scene, scene, status
         self.canvas.show_scene(scene, look)
         layers = reversed(scene.layers if scene else ())
         self.colour_bar.layer = next((one for one in layers if isinstance(one, MapLayer) and look(one).visible), None)
         self.colour_bar.update()
         self._rest()
+        if scene is not previous:
+            self.scene_changed.emit()
 
     def picture(self) -> QImage:
         """What shows of the image, with the colour bar below, at twice the screen's size."""
+        if not (self.partner and self.partner.scene):
+            return self._own_picture()
+        left, right, gap = self._own_picture(), self.partner.picture(), 16 * _EXPORT_SCALE
+        both = QImage(left.width() + gap + right.width(), max(left.height(), right.height()), left.format())
+        both.fill(self.palette().base().color())
+        with QPainter(both) as painter:
+            painter.drawImage(0, 0, left)
+            painter.drawImage(left.width() + gap, 0, right)
+        return both
+
+    def _own_picture(self) -> QImage:
         area, bar = self.canvas.image_area(), self.colour_bar
         strip = QRect(0, 0, bar.width() + 20, bar.height() + 16) if bar.layer else QRect()
         width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
@@ -81,8 +98,8 @@ class Viewer(QWidget):
 
     def _read(self, x: float, y: float) -> None:
         text = f"x {int(x)}, y {int(y)}"
-        if self._scene and (layer := self.colour_bar.layer):
-            value = layer.value_at(x / self._scene.stimulus.width, y / self._scene.stimulus.height)
+        if self.scene and (layer := self.colour_bar.layer):
+            value = layer.value_at(x / self.scene.stimulus.width, y / self.scene.stimulus.height)
             text += f"  ·  {number(value, 2)} {layer.unit}"
         self.readout.setText(text.strip())
 

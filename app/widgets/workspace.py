@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from ..state.scene import Scene
 from ..theme import icon
 from .viewer import Viewer
 
@@ -29,9 +31,9 @@ class Workspace(QWidget):
     def restore_state(self, state: dict[str, Any]) -> None:
         """Called once a study's data set is shown. Its scores may still be loading, and any key may be absent."""
 
-    def following_viewer(self) -> Viewer:
+    def following_viewer(self) -> FollowingViewer:
         """A viewer of the selected image, which does no work while this workspace is hidden."""
-        return _Following(self)
+        return FollowingViewer(self)
 
     def search_field(self, hint: str) -> QLineEdit:
         field = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
@@ -42,16 +44,18 @@ class Workspace(QWidget):
         return field
 
 
-class _Following(Viewer):
+class FollowingViewer(Viewer):
     def __init__(self, workspace: Workspace):
         super().__init__()
         self._session = workspace.session
-        self._session.scene_changed.connect(self._follow)
-        self._session.looks_changed.connect(self._follow)
+        self.adjust: Callable[[Scene], Scene] = lambda scene: scene
+        self._session.scene_changed.connect(self.follow)
+        self._session.looks_changed.connect(self.follow)
 
     def showEvent(self, event: object) -> None:
-        self._follow()
+        self.follow()
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
         if self.isVisible():
-            self.show_scene(self._session.scene, self._session.look, self._session.scene_status)
+            scene = self._session.scene
+            self.show_scene(scene and self.adjust(scene), self._session.look, self._session.scene_status)

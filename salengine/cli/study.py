@@ -69,11 +69,12 @@ def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> 
 def _score(study: Study, dataset: Dataset, name: str, progress: Progress) -> None:
     from ..evaluation.scoring import evaluate
     from ..models.catalogue import load_model
+    from ..study.study import result_key
 
     # The window must find a model's folder from anywhere.
     name = str(Path(name).resolve()) if Path(name, "model.json").is_file() else name
     model = load_model(name)
-    if not (key := study.result_key(dataset, name, model)):
+    if not (key := result_key(dataset, name, model, None, study)):
         raise UserError(f"A study cannot keep the scores of {name}, since it could not tell when they are outdated.")
     if not study.evaluation(key, dataset):
         study.keep(key, evaluate(dataset, {name: model}, progress=progress), str(model.version), progress)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..errors import UserError
 from .dataset import Dataset, some
 from .fixations import Fixations
+from .names import natural
 from .scanpaths import has_recorded_onsets, onsets_ms
 
 __all__ = ["EVERYTHING", "VIEWER", "Filter", "apply_filter", "image_tags", "levels", "onsets_ms", "spelled_as"]
@@ -74,7 +75,7 @@ def levels(dataset: Dataset) -> dict[str, list[str]]:
     for fixations in dataset.fixations.values():
         for name, column in _texts(fixations).items():
             found[name].update(column.tolist())
-    return {name: sorted(values) for name, values in found.items()}
+    return {name: sorted(values, key=natural) for name, values in found.items()}
 
 
 def image_tags(dataset: Dataset) -> dict[str, set[str]]:
@@ -91,7 +92,7 @@ def spelled_as(value: str, known: Collection[str], what: str) -> str:
     """The one of `known` that the user means, whatever its case."""
     fitting = [value] if value in known else [one for one in known if one.casefold() == value.casefold()]
     if len(fitting) != 1:
-        have = f"use one of {some(sorted(known), 20)}" if known else "the data has none"
+        have = f"use one of {some(sorted(known, key=natural), 20)}" if known else "the data has none"
         raise UserError(f"There is no {what} {value!r}; {have}.")
     return fitting[0]
 

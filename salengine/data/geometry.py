@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from ..errors import UserError
 from .images import Stimulus
 from .import_settings import ImportSettings
 from .readers.recording import BOX, Recording
+from .scale import px_per_degree
 
 Floats = NDArray[np.float64]
 
@@ -71,8 +71,7 @@ def _px_per_degree(screen: tuple[int, int] | None, scale: float, settings: Impor
         return None
     if not screen:
         raise UserError("Pixels per degree need the screen's size in pixels too (--screen WxH).")
-    cm_per_degree = 2 * settings.distance_cm * math.tan(math.radians(0.5))
-    return cm_per_degree * screen[0] / settings.screen_width_cm * scale
+    return px_per_degree(screen[0], settings.screen_width_cm, settings.distance_cm) * scale
 
 
 def _units(recording: Recording, points: Floats, sizes: Floats, settings: ImportSettings) -> str:

@@ -72,8 +72,10 @@ def load_image(path: Path | str, longest: int | None = None) -> Rgb:
         if longest:
             file.draft(None, (longest, longest))
         image = _as_rgb(file)
-        if longest:
-            image.thumbnail((longest, longest))
+        if longest and (scale := longest / max(image.size)) < 1:
+            # Pillow's own thumbnail can leave a very thin image without rows.
+            width, height = (max(1, round(side * scale)) for side in image.size)
+            image = image.resize((width, height), reducing_gap=2)
         return np.array(image if turn is None else image.transpose(turn))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..progress import SILENT, Progress
 from .dataset import Dataset
 from .import_settings import AUTOMATIC, ImportSettings
-from .opening import open_dataset, preview
+from .opening import FIXATION_SUFFIXES, open_dataset, preview
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,11 @@ class Inputs:
     fixations: tuple[Path, ...] = ()
     """These take the place of the gaze that the folders in `paths` hold."""
     settings: ImportSettings = AUTOMATIC
+
+    @staticmethod
+    def is_table(path: Path) -> bool:
+        """Whether it is named as files of fixations are."""
+        return path.suffix.lower() in FIXATION_SUFFIXES and not path.is_dir()
 
     @property
     def files(self) -> tuple[Path, ...]:

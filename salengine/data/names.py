@@ -28,6 +28,11 @@ def unique_names(paths: Sequence[Path]) -> list[str]:
             depths[index] += 1
 
 
+def natural(name: str) -> tuple[str, str]:
+    """A key that sorts p2 before p10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+
+
 def split_tags(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;|]", text)))))
 

@@ -53,9 +53,13 @@ class Imported:
         return [name for name, (found, _) in self.images.items() if found is state]
 
     @cached_property
+    def missing(self) -> list[str]:
+        return self.named(State.MISSING)
+
+    @cached_property
     def usable(self) -> Dataset:
         """Without the missing images, and without the fixations of those that have another size now."""
-        missing, changed = self.named(State.MISSING), self.named(State.CHANGED)
+        missing, changed = self.missing, self.named(State.CHANGED)
         warnings = [
             *_about(missing, "Missing images, which are left out until they are relinked"),
             *_about(changed, "Images that have changed since they were imported"),
@@ -95,13 +99,16 @@ class Imported:
         """With the missing images that are in or below a folder, and the files that moved with them."""
         if not folder.is_dir():
             raise UserError(f"{folder} is not a folder.")
-        found = search((self.images[name][1] for name in self.named(State.MISSING)), folder, progress)
+        found = search((self.images[name][1] for name in self.missing), folder, progress)
         if not found:
             raise UserError(f"None of the missing images is in or below {folder}.")
         images = {name: found[c[1].path].check() if c[1].path in found else c for name, c in self.images.items()}
         stimuli = tuple(replace(stimulus, path=images[stimulus.name][1].path) for stimulus in self.complete.stimuli)
         tables = tuple(link.check(moved_likewise(link.path, found)) for _, link in self.tables)
         inputs = self.inputs.moved(lambda path: moved_likewise(path, found))
+        # Images that went elsewhere than their folder did must still be there when it is imported again.
+        strays = (link.path for link in found.values() if {link.path, *link.path.parents}.isdisjoint(inputs.paths))
+        inputs = replace(inputs, paths=(*inputs.paths, *strays))
         return Imported(inputs, replace(self.complete, stimuli=stimuli), images, tables)
 
     def write(self, path: Path, folder: Path) -> None:

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.dataset import Dataset
+from ..data.images import Stimulus
 from ..data.inputs import Inputs
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from .imported import Imported
-from .links import State
 from .packing import pack, unpack
 from .store import MANIFEST, NotWritable, Store
 from .work import Work
@@ -35,7 +35,7 @@ class Result:
     """One model's scores on one selection of the data."""
 
     key: str
-    """Of all that the scores depend on."""
+    """From `result_key`."""
     part: str
     model: str
     model_version: str
@@ -113,7 +113,7 @@ class Study:
 
     @property
     def missing(self) -> list[str]:
-        return self._saved.imported.named(State.MISSING) if self._saved.imported else []
+        return self._saved.imported.missing if self._saved.imported else []
 
     def dataset(self) -> Dataset:
         """With its areas, tags and pixels per degree. `work.filter` is left for the caller to apply."""
@@ -128,7 +128,7 @@ class Study:
         """`data` takes the place of what was imported before, unless it is that."""
         with self._changing(progress):
             saved = replace(self._saved, work=work)
-            if data and not (saved.imported and data[1] is saved.imported.usable):
+            if data and not (saved.imported and data[1] in (saved.imported.usable, saved.imported.complete)):
                 imported = Imported.of(*data, progress)
                 fixations = self._store.add("fixations", ".npz", partial(pack, data[1].fixations))
                 saved = self._with(replace(saved, fixations=fixations), imported)
@@ -158,19 +158,8 @@ class Study:
             fixations = self._store.add("fixations", ".npz", partial(pack, saved.imported.complete.fixations))
             self._commit(self._with(replace(saved, fixations=fixations, results=results), saved.imported))
 
-    def result_key(self, dataset: Dataset, name: str, model: Model, centre_bias: str | None = None) -> str | None:
-        """None for a model whose maps may change unnoticed, or while an image cannot be read."""
-        if not model.version:
-            return None
-        digest = self._saved.imported.digest if self._saved.imported else lambda stimulus: stimulus.digest()
-        try:
-            images = [(s.name, digest(s), dataset.splits.get(s.name)) for s in dataset.stimuli]
-        except UserError:
-            return None
-        key = hashlib.sha256(json.dumps([name, model.version, centre_bias, dataset.blur_px, images]).encode())
-        for image, found in dataset.fixations.items():
-            key.update(json.dumps([image, found.subject.tolist()]).encode() + found.x.tobytes() + found.y.tobytes())
-        return key.hexdigest()
+    def digest(self, stimulus: Stimulus) -> str:
+        return self._saved.imported.digest(stimulus) if self._saved.imported else stimulus.digest()
 
     def evaluation(self, key: str | None, dataset: Dataset) -> Evaluation | None:
         """The scores that were kept under a `result_key`. Damaged ones count as none, since they can be made again."""
@@ -178,7 +167,7 @@ class Study:
 
         for result in self.results:
             if result.key == key:
-                with suppress(UserError, OSError, ValueError):
+                with suppress(UserError, ValueError):
                     return load_evaluation(self._store.path(result.part), dataset)
         return None
 
@@ -188,7 +177,7 @@ class Study:
 
         [(model, scores)] = evaluation.models.items()
         with self._changing(progress):
-            part = self._store.add("scores", ".npz", partial(save_evaluation, evaluation))
+            part = self._store.add("scores", ".json", partial(save_evaluation, evaluation))
             result = Result(key, part, model, version, " ".join(evaluation.dataset.filtered[:1]), dict(scores.means()))
             results = (*(old for old in self.results if old.key != key), result)
             self._commit(replace(self._saved, results=results[-MOST_RESULTS:]))
@@ -218,6 +207,21 @@ class Study:
         parts = {"sources": saved.sources, "fixations": saved.fixations}
         self._store.commit(parts | {"results": list(map(asdict, saved.results))} | saved.work.to_json())
         self._saved = saved
+
+
+def result_key(dataset: Dataset, name: str, model: Model, centre_bias: str | None, study: Study | None) -> str | None:
+    """Of all that scores depend on. None for a model whose maps may change unnoticed, or if an image is unreadable."""
+    if not model.version:
+        return None
+    try:
+        digests = map(study.digest if study else Stimulus.digest, dataset.stimuli)
+        images = [(s.name, dataset.splits.get(s.name), d) for s, d in zip(dataset.stimuli, digests, strict=True)]
+    except UserError:
+        return None
+    key = hashlib.sha256(json.dumps([name, model.version, centre_bias, float(dataset.blur_px), images]).encode())
+    for image, found in dataset.fixations.items():
+        key.update(json.dumps([image, found.subject.tolist()]).encode() + found.x.tobytes() + found.y.tobytes())
+    return key.hexdigest()
 
 
 def _read(store: Store, manifest: dict[str, Any], progress: Progress) -> _Saved:

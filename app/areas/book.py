@@ -1,0 +1,149 @@
+"""All areas of interest, with their history and their measures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from salengine.data.areas import Area, Areas
+from salengine.data.images import Stimulus
+
+from ..jobs import Lane
+from ..state import tasks
+from ..state.layers import COLOURS
+from ..state.scene import Scene
+
+if TYPE_CHECKING:
+    from salengine.data.area_measures import Measures
+
+    from ..session import Session
+
+SELECT = "select"
+
+
+@dataclass(frozen=True)
+class _Step:
+    areas: Areas
+    image: str | None
+    """The only image that the step changed."""
+
+
+class AreaBook(QObject):
+    changed = Signal()
+    edited = Signal()
+    """Follows `changed` unless the areas were merely loaded."""
+    focus_changed = Signal()
+    """The tool, the chosen area or whether areas show."""
+    measured = Signal()
+
+    def __init__(self, session: Session):
+        super().__init__(session)
+        self._session = session
+        self.by_image: Areas = {}
+        self.tool = ""
+        """`SELECT` or a shape while areas are being edited."""
+        self.chosen: tuple[str, int] | None = None
+        """An image's name, and an index among its areas."""
+        self.visible = True
+        self.measures: dict[str, dict[str, Measures]] = {}
+        """By image and name, for the images on show."""
+        self.past: list[_Step] = []
+        self.future: list[_Step] = []
+        self._order: dict[str, int] = {}
+        session.dataset_changed.connect(self.measures.clear)
+
+    def on(self, image: str) -> tuple[Area, ...]:
+        return self.by_image.get(image, ())
+
+    def colour(self, name: str) -> str:
+        """The same on every image."""
+        return COLOURS[self._order.get(name, len(self._order)) % len(COLOURS)]
+
+    def unused_name(self, image: str) -> str:
+        return next(name for n in count(1) if (name := f"Area {n}") not in {area.name for area in self.on(image)})
+
+    def load(self, areas: Areas) -> None:
+        if areas is not self.by_image:
+            self.past, self.future, self.tool = [], [], ""
+            self._become(areas, None)
+
+    def put(self, image: str, areas: Sequence[Area], chosen: int | None = None) -> None:
+        self.edit({image: tuple(areas)}, None if chosen is None else (image, chosen))
+
+    def edit(self, changes: Areas, chosen: tuple[str, int] | None = None) -> None:
+        """Give these images these areas, as one step to undo."""
+        areas = {image: on_it for image, on_it in {**self.by_image, **changes}.items() if on_it}
+        if areas != self.by_image:
+            self.past.append(_Step(self.by_image, next(iter(changes)) if len(changes) == 1 else None))
+            self.future, self.visible = [], True
+            self._become(areas, chosen)
+            self.edited.emit()
+
+    def copy(self, source: Stimulus, targets: Sequence[Stimulus]) -> None:
+        """Give other images those of an image's areas whose names they lack, scaled by their widths."""
+        changes = {}
+        for target in targets:
+            own, scale = self.on(target.name), target.width / source.width
+            lacking = (area for area in self.on(source.name) if area.name not in {one.name for one in own})
+            changes[target.name] = (*own, *(area.transformed((scale, scale)) for area in lacking))
+        self.edit(changes)
+
+    def delete_chosen(self) -> None:
+        if self.chosen:
+            image, index = self.chosen
+            self.put(image, self.on(image)[:index] + self.on(image)[index + 1 :])
+
+    def undo(self) -> None:
+        self._travel(self.past, self.future)
+
+    def redo(self) -> None:
+        self._travel(self.future, self.past)
+
+    def use(self, tool: str) -> None:
+        self.tool, self.chosen = tool, self.chosen if tool == SELECT else None
+        self.visible |= bool(tool)
+        self.focus_changed.emit()
+
+    def choose(self, chosen: tuple[str, int] | None) -> None:
+        self.chosen = chosen
+        self.use(SELECT if chosen else self.tool)
+
+    def toggle(self) -> None:
+        self.visible = not self.visible
+        self.use("")
+
+    def measure(self, scene: Scene) -> None:
+        image, dataset = scene.stimulus.name, self._session.dataset
+        if not (dataset and self.on(image)):
+            return
+
+        def measured(measures: list[Measures]) -> None:
+            self.measures[image] = {one.name: one for one in measures}
+            self.measured.emit()
+
+        work = partial(tasks.measure, self.on(image), scene, dataset.fixations.get(image))
+        self._session.jobs.submit(work, measured, lane=Lane.PREVIEW, key=f"areas of {image}")
+
+    def _travel(self, origin: list[_Step], destination: list[_Step]) -> None:
+        if not origin:
+            return
+        step, session = origin.pop(), self._session
+        destination.append(_Step(self.by_image, step.image))
+        self._become(step.areas, None)
+        self.edited.emit()
+        # A change that nobody sees would pass for no change.
+        for stimulus in session.dataset.stimuli if session.dataset and step.image != session.beside else ():
+            if stimulus.name == step.image:
+                session.select(stimulus)
+
+    def _become(self, areas: Areas, chosen: tuple[str, int] | None) -> None:
+        self.by_image, self.chosen = areas, chosen
+        names = dict.fromkeys(area.name for on_it in areas.values() for area in on_it)
+        self._order = {name: place for place, name in enumerate(names)}
+        self.changed.emit()
+        self.focus_changed.emit()

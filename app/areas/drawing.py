@@ -1,0 +1,65 @@
+"""How areas look on the canvas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from salengine.data.areas import Area
+
+from ..widgets.overlay import INK, Overlay, edged, polygon
+
+
+def handles(area: Area) -> NDArray:
+    """(n, 2) places at which the shape can be changed: a polygon's corners, or those of the box, clockwise."""
+    return (area if area.shape == "polygon" else Area(area.name, "rectangle", area.points)).outline()
+
+
+class AreaDrawing(Overlay):
+    def __init__(self, colour: Callable[[str], str], caption: Callable[[str], str]):
+        super().__init__(QRectF())
+        self._colour, self._caption = colour, caption
+        self.areas: Sequence[Area] = ()
+        self.chosen: int | None = None
+        self.trail: Sequence[tuple[float, float]] = ()
+        """The corners of a polygon that is not finished."""
+        self.setZValue(20_000)
+
+    def draw(self, painter: QPainter, to_screen: QTransform) -> None:
+        outlines = [to_screen.map(polygon(area.outline())) for area in self.areas]
+        for index, (area, outline) in enumerate(zip(self.areas, outlines, strict=True)):
+            fill = QColor(self._colour(area.name))
+            fill.setAlpha(45 if index == self.chosen else 0)
+            painter.setBrush(fill)
+            for pen in edged(self._colour(area.name), 2):
+                painter.setPen(pen)
+                painter.drawPolygon(outline)
+        for area, outline in zip(self.areas, outlines, strict=True):
+            self._label(painter, area, outline.boundingRect())
+        corners = np.reshape(self.trail, (-1, 2)) if self.chosen is None else handles(self.areas[self.chosen])
+        for pen in edged("white", 1.5) if self.trail else ():
+            painter.setPen(pen)
+            painter.drawPolyline(to_screen.map(polygon(corners)))
+        painter.setPen(QPen(INK, 1))
+        painter.setBrush(QColor("white"))
+        for x, y in corners.tolist():
+            painter.drawEllipse(to_screen.map(QPointF(x, y)), 4, 4)
+
+    def _label(self, painter: QPainter, area: Area, box: QRectF) -> None:
+        metrics = painter.fontMetrics()
+        text = metrics.elidedText(area.name, Qt.TextElideMode.ElideRight, 140) + self._caption(area.name)
+        tab = QRectF(box.left() - 1, box.top() - 19, metrics.horizontalAdvance(text) + 12, 17)
+        if area.shape != "rectangle":
+            tab.moveLeft(box.center().x() - tab.width() / 2)
+        # Above the image, a saved view would cut it off.
+        if area.box[1] * box.height() < 19 * (area.box[3] - area.box[1]):
+            tab.moveTop(box.top() + 1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self._colour(area.name)))
+        painter.drawRoundedRect(tab, 4, 4)
+        painter.setPen(INK)
+        painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, text)

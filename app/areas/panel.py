@@ -1,0 +1,182 @@
+"""The selected image's areas with their measures, and the tools that draw them."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QWidget
+
+from ..explore.panels import Panel
+from ..session import Session
+from ..widgets.parts import column, label, row, tip, tool
+from .book import SELECT, AreaBook
+
+_TOOLS = {
+    SELECT: "Move, reshape and rename areas (V)",
+    "rectangle": "Draw a rectangular area (R)",
+    "ellipse": "Draw an elliptical area (E)",
+    "polygon": "Draw an area corner by corner (P)",
+}
+_HINTS = {
+    SELECT: "Drag an area or its handles. Double-click renames, Delete removes, Esc ends editing.",
+    "rectangle": "Drag over the image.",
+    "ellipse": "Drag over the image.",
+    "polygon": "Click each corner, and double-click the last.",
+}
+_MEANING = (
+    "Predicted: the model's share of attention. Observed: the share of the fixations. The tick marks the share of the "
+    "image's surface. Dwell is a mean over all viewings, and the first fixation's onset over those that looked."
+)
+
+
+class AreaTools(QWidget):
+    def __init__(self, book: AreaBook, canvas: QWidget):
+        super().__init__()
+        self._book, self._canvas = book, canvas
+        self.buttons = {name: tool(name, text, partial(self.toggle, name)) for name, text in _TOOLS.items()}
+        for one in self.buttons.values():
+            one.setCheckable(True)
+        self.setLayout(row(*self.buttons.values(), spacing=0))
+        book.focus_changed.connect(self._follow)
+
+    def toggle(self, name: str) -> None:
+        self._book.use("" if self._book.tool == name else name)
+        self._canvas.setFocus()
+
+    def _follow(self) -> None:
+        for name, one in self.buttons.items():
+            one.setChecked(name == self._book.tool)
+
+
+class AreasPanel(Panel):
+    def __init__(self, session: Session):
+        self.list, self.hint = _List(session.areas), label(role="muted", wrap=True)
+        super().__init__(session, "Areas of interest", column(self.list, self.hint))
+        self.list.setItemDelegate(_Entry(self))
+        self.list.itemSelectionChanged.connect(self._choose)
+        self.names: list[str] = []
+        session.selection_changed.connect(self._follow)
+        session.areas.focus_changed.connect(self._follow)
+        session.areas.measured.connect(self._follow)
+
+    def shares(self, name: str) -> tuple[dict[str, float | None], float | None, str]:
+        """The bars, the area's share of the surface, and a line on timing."""
+        measures = self.session.areas.measures.get(self._image, {}).get(name)
+        bars = {"Predicted": measures and measures.predicted_share}
+        if self._fixated:
+            bars["Observed"] = measures and measures.observed_share
+        if not (measures and measures.viewings):
+            return bars, measures and measures.image_share, ""
+        times = {"Dwell": measures.dwell_ms, "first at": measures.first_fixation_ms}
+        facts = [f"{what} {ms:,.0f} ms" for what, ms in times.items() if ms is not None]
+        return bars, measures.image_share, " · ".join(facts)
+
+    def looked(self, name: str) -> str:
+        measures = self.session.areas.measures.get(self._image, {}).get(name)
+        return (
+            f"{measures.viewings_that_looked} of {measures.viewings} looked" if measures and measures.viewings else ""
+        )
+
+    @property
+    def entry_height(self) -> int:
+        return (4 if self._fixated else 2) * (self.fontMetrics().height() + 2) + 12
+
+    @property
+    def _image(self) -> str:
+        return self.session.selected.name if self.session.selected else ""
+
+    @property
+    def _fixated(self) -> bool:
+        return bool(self.session.dataset and self._image in self.session.dataset.fixations)
+
+    def _choose(self) -> None:
+        if self.list.selectedItems():
+            names = [area.name for area in self.session.areas.on(self._image)]
+            self.session.areas.choose((self._image, names.index(self.names[self.list.currentRow()])))
+
+    def _follow(self) -> None:
+        book = self.session.areas
+        areas = book.on(self._image)
+        self.list.blockSignals(True)
+        if (names := list(dict.fromkeys(area.name for area in areas))) != self.names:
+            self.names = names
+            self.list.clear()
+            self.list.addItems(names)
+        if book.chosen and book.chosen[0] == self._image:
+            self.list.setCurrentRow(names.index(areas[book.chosen[1]].name))
+        else:
+            self.list.clearSelection()
+        self.list.blockSignals(False)
+        self.list.setFixedHeight(self.entry_height * len(names))
+        self.list.doItemsLayout()
+        self.list.setVisible(bool(names))
+        self.hint.setText(_HINTS.get(book.tool, ""))
+        self.hint.setVisible(bool(book.tool))
+        self.setVisible(bool(self._image and (names or book.tool)))
+
+
+class _List(QListWidget):
+    def __init__(self, book: AreaBook):
+        super().__init__()
+        self._book = book
+        self.setAccessibleName("Areas of interest")
+        self.setToolTip(tip(_MEANING))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._book.delete_chosen()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._book.use("")
+        else:
+            super().keyPressEvent(event)
+
+
+class _Entry(QStyledItemDelegate):
+    def __init__(self, panel: AreasPanel):
+        super().__init__(panel)
+        self._panel = panel
+
+    def sizeHint(self, option: Any, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(120, self._panel.entry_height)
+
+    def paint(self, painter: QPainter, option: Any, index: QModelIndex | QPersistentModelIndex) -> None:
+        panel, name, metrics = self._panel, str(index.data()), option.fontMetrics
+        palette, colour = panel.window().palette(), QColor(panel.session.areas.colour(name))
+        (bars, surface, timing), align = panel.shares(name), Qt.AlignmentFlag
+        line = QRectF(option.rect.x() + 8, option.rect.y() + 4, option.rect.width() - 16, metrics.height() + 2)
+
+        def write(text: str, side: Qt.AlignmentFlag, muted: bool, indent: int = 0) -> None:
+            painter.setPen((palette.placeholderText() if muted else palette.text()).color())
+            painter.drawText(line.adjusted(indent, 0, 0, 0), side | align.AlignVCenter, text)
+
+        def block(box: QRectF, fill: Any, radius: float) -> None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            painter.drawRoundedRect(box, radius, radius)
+
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        block(QRectF(option.rect).adjusted(0, 0, 0, -4), palette.highlight() if selected else palette.base(), 7)
+        block(QRectF(line.x(), line.center().y() - 5, 10, 10), colour, 5)
+        room = int(line.width()) - 24 - metrics.horizontalAdvance(panel.looked(name))
+        write(metrics.elidedText(name, Qt.TextElideMode.ElideRight, room), align.AlignLeft, False, 16)
+        write(panel.looked(name), align.AlignRight, True)
+        for title, share in bars.items():
+            line.translate(0, line.height())
+            write(title, align.AlignLeft, True)
+            write("–" if share is None else f"{share:.1%}", align.AlignRight, False)
+            left, right = metrics.horizontalAdvance("Predicted") + 10, metrics.horizontalAdvance("100.0%") + 4
+            track = QRectF(line.x() + left, line.center().y() - 3, line.width() - left - right, 6)
+            block(track, QColor(133, 139, 152, 55), 3)
+            block(QRectF(track.x(), track.y(), track.width() * (share or 0), 6), colour, 3)
+            if surface is not None:
+                block(QRectF(track.x() + track.width() * surface - 0.5, track.y() - 2, 1, 10), palette.text(), 0)
+        line.translate(0, line.height())
+        write(timing, align.AlignLeft, True)
+        painter.restore()

@@ -1,0 +1,1 @@
+"""Filtering gaze, and replaying it."""

@@ -1,0 +1,105 @@
+"""The bar that narrows the data for every workspace, and states the pixels per degree."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QSpinBox
+
+from salengine.data.filters import EVERYTHING, VIEWER, Filter
+from salengine.errors import UserError
+
+from ..jobs import Lane
+from ..session import Session
+from ..state import tasks
+from ..widgets.parts import Caption, button, frame, label, row, tip
+from .picker import Picker
+from .scale_dialog import ScaleDialog
+
+_PATIENCE_MS = 350
+"""Several ticks in a row lead to one scoring run."""
+
+
+class FilterBar(QFrame):
+    def __init__(self, session: Session):
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._session, self._data = session, session.data
+        self.viewers, self.groups = Picker("Viewers", ticked=True), Picker("Groups", ticked=True)
+        self.tags = Picker("Image tags", ticked=False)
+        self.start, self.end = _time("From, in ms", "start"), _time("To, in ms", "end")
+        self._window = frame("", row(label("Time", "muted"), self.start, label("to", "muted"), self.end, spacing=6))
+        self._window.setToolTip(tip("Keeps the fixations that begin in this window, from the image's appearance."))
+        self.clear = button("Clear", self._clear, "link")
+        self.effect = Caption("muted")
+        self.scale = button("", self._ask_scale, "link")
+        self.scale.setToolTip(tip("Heat maps, CC, KLD and SIM blur the fixations by one degree."))
+        parts = self.viewers, self.groups, self.tags, self._window, self.clear, self.effect, self.scale
+        self.setLayout(row(*parts, margins=(12, 4), grow=self.effect))
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self.apply)
+        for signal in (self.viewers.picked, self.groups.picked, self.tags.picked):
+            signal.connect(self._wait)
+        for field in (self.start, self.end):
+            field.valueChanged.connect(self._wait)
+        self._data.changed.connect(self._ask)
+        self._data.opened.connect(self._patience.stop)
+        self.hide()
+
+    def apply(self) -> None:
+        self._patience.stop()
+        columns, tags = self.viewers.chosen() | self.groups.chosen(), self.tags.chosen().get("", ())
+        try:
+            self._data.set_filter(Filter(columns, tags, self.start.value() or None, self.end.value() or None))
+        except UserError as error:
+            self.effect.setText(str(error))
+
+    def _wait(self, *_: object) -> None:
+        self._patience.start()
+
+    def _clear(self) -> None:
+        self._patience.stop()
+        self._data.set_filter(EVERYTHING)
+
+    def _ask(self) -> None:
+        if whole := self._data.whole:
+            work = partial(tasks.choices, whole, self._data.work.filter)
+            self._session.jobs.submit(work, self._offer, lane=Lane.FILES, key="choices")
+        else:
+            self._session.jobs.cancel("choices")
+            self.hide()
+
+    def _offer(self, choices: tasks.Choices) -> None:
+        whole, shown, chosen = self._data.whole, self._session.dataset, self._data.work.filter
+        self.setVisible(bool(whole and shown and (whole.fixations or choices.tags)))
+        if not (whole and shown):
+            return
+        self.viewers.offer({name: levels for name, levels in choices.columns.items() if name == VIEWER})
+        self.groups.offer({name: levels for name, levels in choices.columns.items() if name != VIEWER})
+        self.tags.offer({"": choices.tags} if choices.tags else {})
+        self._window.setVisible(choices.timed or chosen.timed)
+        self.clear.setVisible(bool(chosen))
+        self.effect.setText(f"Keeps {shown.filtered[0].rpartition(') keeps ')[2][:-1]}" if shown.filtered else "")
+        self.scale.setText(f"{whole.blur_px:.3g} px per degree" + " (assumed)" * (not whole.px_per_degree))
+        self.scale.setVisible(bool(whole.fixations))
+        if self._patience.isActive():
+            return
+        for picker in (self.viewers, self.groups):
+            picker.show_choice(chosen.columns)
+        self.tags.show_choice({"": chosen.tags})
+        for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
+            if field.value() != round(ms or 0):
+                field.setValue(round(min(ms or 0, field.maximum())))
+        self._patience.stop()
+
+    def _ask_scale(self) -> None:
+        ScaleDialog(self._data, self).open()
+
+
+def _time(name: str, unset: str) -> QSpinBox:
+    field = QSpinBox(suffix=" ms", maximum=9_999_999, singleStep=250, keyboardTracking=False, specialValueText=unset)
+    field.setAccessibleName(name)
+    field.setProperty("role", "chip")
+    field.setFixedWidth(84)
+    return field

@@ -1,0 +1,214 @@
+"""Importing fixations while watching where they land."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFileDialog
+
+from salengine.data.dataset import Dataset, some
+from salengine.data.import_settings import ImportSettings
+from salengine.data.inputs import Inputs
+from salengine.errors import UserError
+
+from .. import exchange
+from ..jobs import Job, Lane
+from ..state import tasks
+from ..state.layers import Layer, Look
+from ..widgets.fields import narrow_choice
+from ..widgets.messages import bulleted
+from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tool
+from ..widgets.viewer import Viewer
+from .form import SettingsForm, in_our_words
+from .source_list import JOIN, SourceList
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_PATIENCE_MS = 250
+
+
+def open_import(window: Window, inputs: Inputs | None = None) -> ImportDialog:
+    for other in window.findChildren(ImportDialog):
+        other.reject()
+    dialog = ImportDialog(window, inputs or window.session.data.inputs)
+    dialog.open()
+    return dialog
+
+
+class ImportDialog(QDialog):
+    def __init__(self, window: Window, inputs: Inputs):
+        super().__init__(window)
+        self.setWindowTitle("Import fixations")
+        self._window, self._jobs, self._data = window, window.session.jobs, window.session.data
+        self._found: tuple[Inputs, Dataset] | None = None
+        self.sources, self.form, self.viewer = SourceList(inputs), SettingsForm(), Viewer()
+        self.images = narrow_choice({})
+        self.images.setAccessibleName("Image to preview")
+        self.images.currentIndexChanged.connect(self._draw)
+        self.headline, self.problem = Caption("title"), label(role="warning", wrap=True)
+        self.report = label(role="muted", wrap=True)
+        self.ok = button("Import", self.accept, "primary")
+        self._lay_out()
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._read)
+        self.form.changed.connect(self._changed)
+        self.sources.changed.connect(self._changed)
+        self.finished.connect(self._end)
+        self._show_settings(inputs.settings)
+        self._read()
+
+    def accept(self) -> None:
+        if not (self._found and self.ok.isEnabled()):
+            return
+        inputs, dataset = self._found
+        self._data.set_px_per_degree(self._given_scale(inputs), at_once=False)
+        self._window.remarks.know(dataset)
+        self._data.extend(inputs, dataset)
+        super().accept()
+
+    def _lay_out(self) -> None:
+        left = frame("", column(self.sources, self.form, spacing=12, grow=self.sources))
+        left.setFixedWidth(360)
+        steps = (tool(name, text, partial(self._step, by)) for name, text, by in _STEPS)
+        chooser = frame("stage", row(self.images, *steps, margins=(14, 8), spacing=4, grow=self.images))
+        notes = scrolling(frame("", column(self.problem, self.report, STRETCH, spacing=4)))
+        notes.setFixedHeight(self.fontMetrics().lineSpacing() * 6 + 4)
+        stage = column(chooser, self.viewer, spacing=0, grow=self.viewer)
+        right = column(stage, self.headline, notes, grow=stage)
+        files = button("Load settings…", self._load), button("Save settings…", self._save)
+        body = row(left, right, spacing=18, grow=right)
+        self.setLayout(
+            column(body, row(*files, STRETCH, button("Cancel", self.reject), self.ok), margins=16, grow=body)
+        )
+        self.resize(1100, 660)
+
+    def _show_settings(self, settings: ImportSettings) -> None:
+        self.sources.add([Path(table) for table in settings.joins], JOIN)
+        self.form.show_settings(settings)
+
+    def _given_scale(self, inputs: Inputs) -> float | None:
+        """A viewing distance that was entered here counts for more than the value that the study has."""
+        old, new = self._data.inputs.settings, inputs.settings
+        entered = new.distance_cm and (old.distance_cm, old.screen_width_cm) != (new.distance_cm, new.screen_width_cm)
+        return None if entered else self._data.work.px_per_degree
+
+    def _changed(self) -> None:
+        self._jobs.cancel("import")
+        self.ok.setEnabled(False)
+        self._patience.start()
+
+    def _read(self) -> None:
+        self._patience.stop()
+        inputs = self.sources.inputs(self.form.settings(self.sources.joins))
+        if not inputs.paths:
+            self._fail("", "Add the images and the fixation files.")
+            return
+        self.headline.setText("Reading…")
+        work, done = partial(inputs.preview, self._given_scale(inputs)), partial(self._show, inputs)
+        self._jobs.submit(work, done, lane=Lane.FILES, key="import", ended=self._ended)
+
+    def _ended(self, job: Job) -> None:
+        if job.error:
+            self._fail(job.error, "Nothing can be imported yet.")
+
+    def _fail(self, problem: str, headline: str) -> None:
+        self._found = None
+        self._say(headline, problem, [])
+        self.images.clear()
+        self._draw()
+
+    def _show(self, inputs: Inputs, previewed: tuple[Dataset, str]) -> None:
+        dataset, obstacle = previewed
+        self._found = inputs, dataset
+        tables = sorted(dataset.files, key=lambda report: (not report.header, not report.error))
+        self.form.offer(tables[0] if tables else None, [stimulus.name for stimulus in dataset.stimuli])
+        failures = [report.error for report in dataset.files if report.error]
+        problem = obstacle or next(iter(failures), "")
+        self._say(_headline(dataset), problem, [note for note in _notes(dataset) if note != problem])
+        if "--column" in obstacle:
+            self.form.tabs.setCurrentIndex(1)
+        self.ok.setEnabled(not obstacle)
+        shown = self.images.currentText()
+        self.images.blockSignals(True)
+        self.images.clear()
+        self.images.addItems([stimulus.name for stimulus in dataset.fixated or dataset.stimuli])
+        self.images.setCurrentIndex(max(0, self.images.findText(shown, Qt.MatchFlag.MatchExactly)))
+        self.images.blockSignals(False)
+        self._draw()
+
+    def _say(self, headline: str, problem: str, notes: list[str]) -> None:
+        self.headline.setText(headline)
+        self.problem.setText(in_our_words(problem))
+        self.problem.setVisible(bool(problem))
+        self.report.setText(in_our_words(bulleted(notes)))
+
+    def _step(self, by: int) -> None:
+        if self.images.count():
+            self.images.setCurrentIndex((self.images.currentIndex() + by) % self.images.count())
+
+    def _draw(self) -> None:
+        self._jobs.cancel("import scene")
+        if not self._found or self.images.currentIndex() < 0:
+            self.viewer.show_scene(None, _look)
+            return
+        dataset = self._found[1]
+        stimulus = (dataset.fixated or dataset.stimuli)[self.images.currentIndex()]
+        status = f"{len(dataset.fixations.get(stimulus.name, ())):,} fixations on {stimulus.width} × {stimulus.height}"
+        work = partial(tasks.scene, dataset, stimulus, None, None, None)
+        self._jobs.submit(
+            work, lambda s: self.viewer.show_scene(s, _look, status), lane=Lane.PREVIEW, key="import scene"
+        )
+
+    def _load(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Load import settings", filter="Settings (*.json)")[0]:
+            try:
+                self._show_settings(ImportSettings.load(Path(name)))
+            except UserError as error:
+                self._say(self.headline.text(), str(error), [])
+
+    def _save(self) -> None:
+        if path := exchange.ask_where(self, "Save the import settings", "import-settings.json", "Settings (*.json)"):
+            try:
+                self.form.settings(self.sources.joins).save(path)
+            except OSError as error:
+                self._say(self.headline.text(), f"Cannot write {path}: {error.strerror}.", [])
+
+    def _end(self) -> None:
+        self._patience.stop()
+        self._jobs.cancel("import")
+        self._jobs.cancel("import scene")
+        self.deleteLater()
+
+
+_STEPS = (("up", "Previous image", -1), ("down", "Next image", 1))
+
+
+def _look(layer: Layer) -> Look:
+    return replace(layer.look, visible=True, opacity=0.35) if layer.name == "Viewers' heat map" else layer.look
+
+
+def _headline(dataset: Dataset) -> str:
+    viewers = {name for fixations in dataset.fixations.values() for name in set(fixations.subject.tolist())} - {""}
+    count = sum(map(len, dataset.fixations.values()))
+    whose = f" of {len(viewers):,} viewer{'s' * (len(viewers) != 1)}" * bool(viewers)
+    return f"{count:,} fixation{'s' * (count != 1)}{whose} on {len(dataset.fixations):,} of {len(dataset.stimuli):,} images"
+
+
+def _notes(dataset: Dataset) -> list[str]:
+    """Each format with its files and its geometry, then what was dropped and concluded."""
+    kinds: dict[tuple[str, str], list[str]] = {}
+    for report in dataset.files:
+        if report.format:
+            kinds.setdefault((report.format, report.geometry), []).append(report.path.name)
+    notes = [f"{kind} ({some(names, 2)}). {geometry}" for (kind, geometry), names in kinds.items()]
+    notes += [note for note in dataset.notes() if not any(geometry and geometry in note for _, geometry in kinds)]
+    if dataset.fixations:
+        extra = [name for name in next(iter(dataset.fixations.values())).extra if name != "onset_ms"]
+        notes += [f"Further columns are kept: {some(extra, 8)}."] * bool(extra)
+        notes.append(f"One degree is {'' if dataset.px_per_degree else 'assumed to be '}{dataset.blur_px:.3g} pixels.")
+    return notes

@@ -1,0 +1,56 @@
+"""Offering the public data sets."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import QStandardPaths, Qt
+
+from salengine.data.downloads import DOWNLOADS, download
+from salengine.errors import UserError
+
+from ..jobs import Lane
+from ..widgets.forms import FormDialog, PathField, choice
+from ..widgets.parts import label
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+class DownloadDialog(FormDialog):
+    def __init__(self, window: Window):
+        super().__init__(window, "Download a data set", "Images with fixations, from their publishers.", "Download")
+        self._window = window
+        self.which = choice("Data set", {name: wanted.title for name, wanted in DOWNLOADS.items()})
+        self.folder = PathField("A folder")
+        self.folder.text.setText(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation))
+        self._about = label(role="muted", wrap=True)
+        self._about.setMinimumHeight(self.fontMetrics().lineSpacing() * 4)
+        self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.which.currentIndexChanged.connect(self._describe)
+        for title, field in (("Data set", self.which), ("", self._about), ("Save in", self.folder)):
+            self.form.addRow(label(title), field)
+        self._describe()
+
+    def start(self) -> None:
+        wanted, window = DOWNLOADS[self.which.currentData()], self._window
+        if self.folder.path is None:
+            raise UserError("Choose a folder to save it in.")
+
+        def arrived(folder: Path) -> None:
+            open_it = partial(window.session.add, [folder], alone=True)
+            if window.session.dataset:
+                window.banner.say(f"{wanted.title} is in {folder}.", ("Open it", open_it))
+            else:
+                open_it()
+
+        work = partial(download, wanted, self.folder.path / wanted.title)
+        window.session.jobs.submit(work, arrived, title=f"Downloading {wanted.title}", lane=Lane.NETWORK)
+
+    def _describe(self) -> None:
+        wanted = DOWNLOADS[self.which.currentData()]
+        host = urlsplit(wanted.parts[0].url).hostname
+        self._about.setText(f"{wanted.credit}\nIt comes from {host}, into a new folder named {wanted.title}.")

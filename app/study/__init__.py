@@ -1,0 +1,1 @@
+"""What is open, and keeping it as a study."""
