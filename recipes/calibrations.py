@@ -1,36 +1,42 @@
-"""Fit the shipped centre bias and calibrations on train and val: python recipes/calibrations.py MIT1003 [MODEL...]"""
+"""Fit the shipped centre bias, scales and calibrations: python recipes/calibrations.py MIT1003 [MODEL...]
+
+All use MIT1003's train and val splits. Which cues a model has is read from its present file.
+"""
 
 from __future__ import annotations
 
 import sys
-from dataclasses import asdict
 
 import numpy as np
 
 from salengine.cli.console import ConsoleProgress
 from salengine.data.opening import open_dataset
+from salengine.data.sampling import spread_sample
 from salengine.evaluation.centre_bias import CentreBias
-from salengine.evaluation.fitting import CalibrationFitter, Example
-from salengine.files import write_json
-from salengine.models.calibration import coarse
+from salengine.evaluation.search import tune
+from salengine.models.blend import Blend
 from salengine.models.catalogue import CATALOGUE, load_model
-from salengine.models.running import predict
+from salengine.models.tuning import shipped_path
 from salengine.settings import resource
+
+SEARCHED_IMAGES = 310
+BY_GAIN = {"deeprare-plus"}
+"""The others follow the paper, which searches by raw AUC."""
 
 
 def main(folder: str, *names: str) -> None:
     dataset = open_dataset(folder)
     stimuli = dataset.in_split("train", "val")
     np.save(resource("calibrations") / "centerbias.npy", CentreBias.fit(dataset, stimuli).logits())
-    models = map(load_model, names or [entry.name for entry in CATALOGUE])
     with ConsoleProgress() as progress:
-        for model in (model for model in models if model.needs_calibration):
-            examples = [
-                Example(coarse(predict(model, s, progress).map), s.shape, dataset.fixations[s.name].relative(s.shape))
-                for s in progress.track(stimuli, model.name)
-            ]
-            calibration = CalibrationFitter(examples, progress).fit(range(len(examples)))
-            write_json(resource("calibrations") / f"{model.name}.json", asdict(calibration))
+        for name in names or [entry.name for entry in CATALOGUE if shipped_path(entry.name).exists()]:
+            model = load_model(name)
+            if isinstance(model, Blend) and len(model.scales) > 1:
+                data = [(dataset, spread_sample(stimuli, SEARCHED_IMAGES))]
+                search = tune(model, data, "ig" if name in BY_GAIN else "auc", progress)
+                print(name, *search.tried[0], flush=True)
+                model = Blend(name, search.tuning.scales)
+            tune(model, [(dataset, stimuli)], None, progress).tuning.save(shipped_path(name))
 
 
 if __name__ == "__main__":

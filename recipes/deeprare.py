@@ -1,7 +1,7 @@
-"""Choose DeepRARE's face feature and its scale: python recipes/deeprare.py MIT1003 OSIE
+"""Choose DeepRARE's face feature: python recipes/deeprare.py MIT1003 OSIE
 
-The channels are those whose mean best matches detected faces, so gaze has no say in them. The scale is the one with
-the best raw AUC. Both use the `train` split alone.
+The channels are those whose mean best matches the faces detected in the `train` splits, so gaze has no say in them.
+Run recipes/calibrations.py afterwards, which fits the feature's scale.
 """
 
 from __future__ import annotations
@@ -14,16 +14,14 @@ from salengine.cli.console import ConsoleProgress
 from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
-from salengine.evaluation.metrics import auc
 from salengine.files import write_json
 from salengine.models import maps
 from salengine.models.detectors import detect
-from salengine.models.rarity.deeprare import DeepRare, face_map, level_maps
+from salengine.models.rarity.deeprare import VggRarity
 from salengine.settings import resource
 
 IMAGES_PER_SET = 300
 MAX_CHANNELS = 4
-SCALES = (0, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
 
 
 def face_coverage(stimulus: Stimulus) -> np.ndarray:
@@ -54,25 +52,17 @@ def choose_channels(activations: np.ndarray, faces: np.ndarray) -> tuple[list[in
 
 
 def main(folders: list[str]) -> None:
-    model = DeepRare(faces=False)
-    rarity, activations, faces, points = [], [], [], []
+    model = VggRarity()
+    activations, faces = [], []
     with ConsoleProgress() as progress:
         for dataset in map(open_dataset, folders):
             for stimulus in progress.track(spread_sample(dataset.in_split("train"), IMAGES_PER_SET), dataset.name):
-                [(layers, conv5_1)] = model.network(progress).rarity([model.prepare(stimulus)])
-                rarity.append(np.sum(level_maps(layers), 0))
+                [(_, conv5_1)] = model.network(progress).rarity([model.prepare(stimulus)])
                 activations.append(conv5_1)
                 faces.append(face_coverage(stimulus))
-                points.append(dataset.fixations[stimulus.name].relative(stimulus.shape))
     channels, correlation = choose_channels(np.array(activations), np.array(faces))
     print(f"{len(faces)} images: channels {channels}, r = {correlation:.3f} with detected faces")
-    scores = {}
-    for scale in SCALES:
-        totals = (base + scale * face_map(conv5_1, channels) for base, conv5_1 in zip(rarity, activations, strict=True))
-        scores[scale] = np.mean([auc(t[maps.cells(p, t.shape)], t) for t, p in zip(totals, points, strict=True)])
-        print(f"scale {scale}: raw AUC {scores[scale]:.4f}")
-    best = max(scores, key=lambda scale: scores[scale])
-    write_json(resource("calibrations") / "face-feature.json", {"channels": channels, "scale": best})
+    write_json(resource("calibrations") / "face-feature.json", {"channels": channels})
 
 
 if __name__ == "__main__":

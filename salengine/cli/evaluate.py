@@ -1,4 +1,4 @@
-"""Score models against fixations, image by image."""
+"""Score models against fixations, image by image, and compare them."""
 
 from __future__ import annotations
 
@@ -9,58 +9,132 @@ from typing import TYPE_CHECKING
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note, print_json, print_table
-from .options import add_data_options, open_data
+from .model_option import MODEL_HELP, open_model
+from .options import add_data_options, open_data, open_images
 
 if TYPE_CHECKING:
+    from ..evaluation.leaderboard import Leaderboard, Row
     from ..evaluation.results import Evaluation
+    from ..evaluation.statistics import Estimate
+    from ..models.base import Model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    add_scoring_options(parser)
+    parser.add_argument("--per-image", action="store_true", help="list the images, from the highest IG down")
+    parser.add_argument("--raw", action="store_true", help="also list every metric of the uncalibrated maps")
+
+
+def add_scoring_options(parser: argparse.ArgumentParser) -> None:
+    """What every command that scores models takes."""
     parser.add_argument("data", type=Path, metavar="DATA", help="a data set, or a folder of images with --fixations")
     parser.add_argument(
-        "--model", nargs="+", action="extend", metavar="M", help=f"models to score (default: {DEFAULT_MODEL})"
+        "--model", nargs="+", action="extend", metavar="M", help=f"{MODEL_HELP} (default: {DEFAULT_MODEL})"
     )
     parser.add_argument("--split", metavar="NAME", help="score only this split of split.csv")
     parser.add_argument(
         "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
     )
-    parser.add_argument("--per-image", action="store_true", help="list the images, from the highest IG down")
+    parser.add_argument(
+        "--calibrate-on", type=Path, metavar="DATA", help="calibrate plain maps on another data set, not by folds"
+    )
     parser.add_argument("--json", action="store_true", help="print everything as JSON")
     add_data_options(parser)
 
 
-def run(arguments: argparse.Namespace, progress: Progress) -> None:
+def chosen_models(arguments: argparse.Namespace) -> dict[str, Model]:
+    return {name: open_model(name) for name in arguments.model or [DEFAULT_MODEL]}
+
+
+def score(arguments: argparse.Namespace, progress: Progress, models: dict[str, Model] | None = None) -> Evaluation:
     from ..evaluation.scoring import evaluate
-    from ..models.catalogue import load_model
 
-    models = {name: load_model(name) for name in arguments.model or [DEFAULT_MODEL]}
+    models = models or chosen_models(arguments)
     dataset = open_data(arguments.data, arguments, progress)
-    evaluation = evaluate(dataset, models, arguments.split, progress, centre_bias=arguments.centre_bias)
+    other = open_images([arguments.calibrate_on], progress) if arguments.calibrate_on else None
+    evaluation = evaluate(
+        dataset, models, arguments.split, progress, centre_bias=arguments.centre_bias, calibrate_on=other
+    )
     note(*evaluation.notes())
+    return evaluation
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    from ..evaluation.leaderboard import leaderboard
+    from ..evaluation.summary import as_json
+
+    evaluation = score(arguments, progress)
+    board = leaderboard(evaluation)
+    note(*filter(None, [board.note]))
     if arguments.json:
-        print_json(evaluation.as_json())
-    else:
-        _print(evaluation, arguments.per_image)
+        print_json(as_json(evaluation, board))
+        return
+    if arguments.per_image:
+        _print_images(evaluation)
+    _print_board(board, arguments.raw)
+    if len(evaluation.models) > 1:
+        _print_pairs(evaluation, board)
 
 
-def _print(evaluation: Evaluation, per_image: bool) -> None:
+def interval(estimate: Estimate | None) -> str | None:
+    return f"{estimate.low:z.3f} to {estimate.high:z.3f}" if estimate and estimate.low is not None else None
+
+
+def _print_images(evaluation: Evaluation) -> None:
     from ..evaluation.metrics import METRICS
 
-    titles = [metric.title for metric in METRICS]
-    summary = []
     for model, result in evaluation.models.items():
-        share = evaluation.explained(model)
-        summary.append(
-            [model, len(result.held_out), *result.means().values(), None if share is None else f"{share:.0%}"]
+        rows = (
+            [name + " (trained on)" * (name in result.trained_on), *(result.per_image[name][m.key] for m in METRICS)]
+            for name in result.ranking()
         )
-        if per_image:
-            rows = (
-                [
-                    name + " (trained on)" * (name in result.trained_on),
-                    *(result.per_image[name][m.key] for m in METRICS),
-                ]
-                for name in result.ranking()
-            )
-            print_table([model, *titles], rows)
-            print()
-    print_table(["Model", "Images", *titles, "Explained"], summary)
+        print_table([model, *(metric.title for metric in METRICS)], rows)
+        print()
+
+
+def _print_board(board: Leaderboard, raw: bool) -> None:
+    from ..evaluation.metrics import METRICS
+
+    def cells(row: Row) -> list[object]:
+        gain, *others = (one and one.mean for one in row.scores.values())
+        share = None if row.explained is None else f"{row.explained:z.0%}"
+        raw_auc = row.raw and row.raw["auc"]
+        return [
+            row.model,
+            row.images,
+            gain,
+            interval(row.scores["ig"]),
+            *others,
+            raw_auc.mean if raw_auc else None,
+            share,
+        ]
+
+    first, *titles = (metric.title for metric in METRICS)
+    rows = [board.ceiling, *board.rows, None if board.floor in board.rows else board.floor]
+    print_table(
+        ["Model", "Images", first, "95% interval", *titles, "Raw AUC", "Explained"], map(cells, filter(None, rows))
+    )
+    if raw and (plain := [[row.model, *(e and e.mean for e in row.raw.values())] for row in board.rows if row.raw]):
+        print()
+        print_table(["Uncalibrated", first, *titles], plain)
+
+
+def _print_pairs(evaluation: Evaluation, board: Leaderboard) -> None:
+    from itertools import combinations
+
+    from ..evaluation.leaderboard import compare_models
+
+    rows = [
+        [
+            f"{one.a} - {one.b}",
+            one.images,
+            gain.estimate.mean,
+            interval(gain.estimate),
+            one.wins,
+            f"{gain.p_adjusted:.2g}",
+        ]
+        for one in compare_models(evaluation, list(combinations((row.model for row in board.rows), 2)))
+        if (gain := one.differences["ig"])
+    ]
+    print()
+    print_table(["Paired", "Images", "IG", "95% interval", "Wins", "p (Holm)"], rows)

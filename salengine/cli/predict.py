@@ -13,6 +13,8 @@ from ..files import replacing
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note
+from .model_option import MODEL_HELP, open_model
+from .options import open_images
 
 if TYPE_CHECKING:
     from ..data.images import Stimulus
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="the model (default: %(default)s)")
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets <stem>.npy, a natural-log density")
     parser.add_argument("--split", metavar="NAME", help="predict only this split of split.csv")
     parser.add_argument(
@@ -35,13 +37,11 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     from PIL import Image
 
     from ..data.images import load_image
-    from ..data.opening import open_dataset
-    from ..models.catalogue import load_model
     from ..models.running import predict_all
     from ..report.overlay import overlay
 
-    model = load_model(arguments.model)
-    dataset = open_dataset(arguments.paths, progress=progress)
+    model = open_model(arguments.model)
+    dataset = open_images(arguments.paths, progress)
     stimuli = dataset.in_split(arguments.split) if arguments.split else dataset.stimuli
     problems = list(dataset.problems)
     readout = model.readout(dataset, arguments.centre_bias)

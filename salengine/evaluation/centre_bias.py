@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,10 +70,16 @@ class Baseline:
     A handful of images would give a baseline that is easy to beat, so those get the shipped one.
     """
 
-    def __init__(self, dataset: Dataset):
+    def __init__(self, dataset: Dataset, known: tuple[float, float] | None = None):
+        """`known` is the bandwidth and the uniform share of an earlier fit to these data."""
         self._dataset = dataset
         fixated = dataset.fixated
-        self.fitted = CentreBias.fit(dataset, fixated) if len(fixated) >= MIN_IMAGES else None
+        self.fitted: CentreBias | None = None
+        if known:
+            points = np.concatenate([_points(dataset, stimulus) for stimulus in fixated])
+            self.fitted = CentreBias(*known, maps.cell_counts(points, GRID))
+        elif len(fixated) >= MIN_IMAGES:
+            self.fitted = CentreBias.fit(dataset, fixated)
 
     def __str__(self) -> str:
         if self.fitted is None:
@@ -106,6 +113,7 @@ def _points(dataset: Dataset, stimulus: Stimulus) -> NDArray:
     return dataset.fixations[stimulus.name].relative(stimulus.shape)
 
 
+@lru_cache(maxsize=2)
 def _kernel(bandwidth: float) -> Map:
     """Column j spreads a fixation in cell j over a side, keeping all of it on the image."""
     centres = (np.arange(GRID[0]) + 0.5) / GRID[0]

@@ -28,6 +28,11 @@ def examples(dataset: Dataset, stimuli: Sequence[Stimulus], spool: Spool) -> lis
     return [Example(coarse(spool[s.name]), s.shape, dataset.fixations[s.name].relative(s.shape)) for s in stimuli]
 
 
+def fit_calibration(dataset: Dataset, stimuli: Sequence[Stimulus], spool: Spool, progress: Progress) -> Calibration:
+    progress.update("Calibrating")
+    return CalibrationFitter(examples(dataset, stimuli, spool), progress).fit(range(len(stimuli)))
+
+
 def cross_validate(
     dataset: Dataset, fitting: Sequence[Stimulus], scored: Sequence[Stimulus], spool: Spool, progress: Progress
 ) -> dict[str, Calibration]:

@@ -19,7 +19,7 @@ from ..models.maps import Map, Shape
 Array = Any
 """A NumPy array or a torch tensor."""
 
-_EPSILON = 2.2204e-16
+EPSILON = 2.2204e-16
 """MATLAB's, which the benchmark's KLD inherits."""
 
 
@@ -89,7 +89,7 @@ def cc(predicted: Array, observed: Array) -> Array:
 def kld(predicted: Array, observed: Array) -> Array:
     """Nats, for non-negative maps."""
     p, q = predicted / predicted.sum(), observed / observed.sum()
-    ratio = _EPSILON + q / (p + _EPSILON)
+    ratio = EPSILON + q / (p + EPSILON)
     return (q * (np.log(ratio) if isinstance(ratio, np.ndarray) else ratio.log())).sum()
 
 
@@ -98,17 +98,28 @@ def sim(predicted: NDArray, observed: NDArray) -> float:
     return float(np.minimum(predicted / predicted.sum(), observed / observed.sum()).sum())
 
 
-def heat_map(fixations: Fixations, image: Shape, sigma: float, shape: Shape | None = None) -> Map:
+def map_information_gain(fixated: NDArray, values: NDArray, fixated_baseline: NDArray) -> float:
+    """For a non-negative map, taken for a density as it is. A fixation on a zero costs about 30 bits."""
+    return float(information_gain(np.log(EPSILON + fixated / values.sum(dtype=float)), fixated_baseline))
+
+
+def heat_map(
+    fixations: Fixations, image: Shape, sigma: float, shape: Shape | None = None, weights: NDArray | None = None
+) -> Map:
     """The fixations on an image of (height, width), blurred by `sigma` pixels, at `shape` or the image's size.
 
-    It sums to 1: what would leave the image is mirrored back, as in pysaliency's `FixationMap`.
+    It sums to 1, or to the mean of the fixations' `weights`: what would leave the image is mirrored back, as in
+    pysaliency's `FixationMap`.
     """
     shape = shape or image
     points = fixations.relative(image)
     total = np.zeros(shape, np.float32)
     for start in range(0, len(points), 1024):
         x, y = points[start : start + 1024].T
-        total += _profiles(y, shape[0], sigma / image[0]).T @ _profiles(x, shape[1], sigma / image[1])
+        down = _profiles(y, shape[0], sigma / image[0])
+        if weights is not None:
+            down *= weights[start : start + 1024, None]
+        total += down.T @ _profiles(x, shape[1], sigma / image[1])
     total /= len(points)
     return total
 

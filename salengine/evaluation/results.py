@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..models.base import Readout
+from .centre_bias import Baseline
 from .gold import GoldStandard
 from .metrics import METRICS
+
+FLOOR = "centerbias"
 
 Scores = Mapping[str, float | None]
 """By the keys of `METRICS`. None where a metric is undefined, such as sAUC for a lone image."""
@@ -29,14 +31,16 @@ class ModelResult:
     """Names of the scored images whose fixations the model has learned from."""
     failed: Mapping[str, str]
     """Why an image has no map."""
+    raw: Mapping[str, Scores] = field(default_factory=dict)
+    """Like `per_image`, for the uncalibrated map. Empty for a model that gives a density."""
 
     @property
     def held_out(self) -> list[str]:
-        """The images behind the headline figures."""
+        """The scored images that the model has not learned from."""
         return [name for name in self.per_image if name not in self.trained_on]
 
     def means(self, images: Iterable[str] | None = None) -> Scores:
-        """Means over `images`, or over the held-out ones."""
+        """Means over `images`, or over the held-out ones. To compare models, pass `Evaluation.shared()`."""
         rows = [self.per_image[name] for name in (self.held_out if images is None else images)]
         return {metric.key: _mean(row[metric.key] for row in rows) for metric in METRICS}
 
@@ -55,13 +59,31 @@ class Evaluation:
     """What information gain is measured against, as a phrase."""
     gold: GoldStandard | None
     models: Mapping[str, ModelResult]
+    floor: ModelResult | None = None
+    """The scores of the centre bias itself."""
+    centre_bias: Baseline | None = None
 
-    def explained(self, model: str) -> float | None:
+    def result(self, model: str) -> ModelResult:
+        """The centre bias has one whether it was asked for or not."""
+        return self.floor if model == FLOOR and model not in self.models and self.floor else self.models[model]
+
+    def with_models(self, models: Mapping[str, ModelResult]) -> Evaluation:
+        """The same data with these results, which must come from them."""
+        return replace(self, models=dict(models))
+
+    def shared(self, models: Iterable[str] | None = None) -> list[str]:
+        """The images on which the models can be compared: each has a map for them, and none has learned from them."""
+        first, *others = (self.result(model).held_out for model in (self.models if models is None else models))
+        common = set(first).intersection(*others)
+        return [name for name in first if name in common]
+
+    def explained(self, model: str, images: Iterable[str] | None = None) -> float | None:
         """The model's information gain as a share of the gold standard's, on the same images. It can pass 1."""
         if self.gold is None:
             return None
-        names = [name for name in self.models[model].held_out if name in self.gold.per_image]
-        gain, ceiling = self.models[model].means(names)["ig"], _mean(self.gold.per_image[name] for name in names)
+        result = self.result(model)
+        names = [name for name in (result.held_out if images is None else images) if name in self.gold.per_image]
+        gain, ceiling = result.means(names)["ig"], _mean(self.gold.per_image[name] for name in names)
         return gain / ceiling if gain is not None and ceiling is not None and ceiling > 1e-3 else None
 
     def notes(self) -> list[str]:
@@ -82,43 +104,6 @@ class Evaluation:
                 first = next(iter(result.failed.values()))
                 notes.append(f"Images without a map from {model}: {len(result.failed)}. The first: {first}")
         return notes
-
-    def as_json(self) -> dict[str, Any]:
-        fixations = self.dataset.fixations
-        return {
-            "dataset": self.dataset.name,
-            "split": self.split,
-            "baseline": self.baseline,
-            "blur_px": self.dataset.blur_px,
-            "dropped": dict(self.dataset.dropped),
-            "without_fixations": [stimulus.name for stimulus in self.stimuli if stimulus.name not in fixations],
-            "gold": self.gold
-            and {
-                "ig": _mean(self.gold.per_image.values()),
-                "bandwidth_px": self.gold.bandwidth_px,
-                "centre_bias_share": self.gold.centre_bias_share,
-                "per_image": {name: {"ig": gain} for name, gain in self.gold.per_image.items()},
-            },
-            "models": {
-                model: {
-                    **result.means(),
-                    "images": len(result.held_out),
-                    "explained": self.explained(model),
-                    "calibration": result.calibration,
-                    "trained_on": len(result.trained_on),
-                    "failed": dict(result.failed),
-                    "per_image": {
-                        name: {
-                            **result.per_image[name],
-                            "fixations": len(fixations[name]),
-                            "trained_on": name in result.trained_on,
-                        }
-                        for name in result.ranking()
-                    },
-                }
-                for model, result in self.models.items()
-            },
-        }
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

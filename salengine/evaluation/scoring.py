@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -23,7 +23,7 @@ from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from . import metrics
 from .centre_bias import Baseline, BaselineReadout
-from .crossvalidation import FOLDS, MIN_IMAGES, cross_validate, fitting_images
+from .crossvalidation import FOLDS, MIN_IMAGES, cross_validate, fit_calibration, fitting_images
 from .gold import gold_standard
 from .results import Evaluation, ModelResult, Scores
 from .shuffled import ShuffledAuc
@@ -36,10 +36,14 @@ def evaluate(
     progress: Progress = SILENT,
     *,
     centre_bias: str | None = None,
+    calibrate_on: Dataset | None = None,
+    earlier: Evaluation | None = None,
 ) -> Evaluation:
     """Score models, given by name or as a mapping from a label, on the data set's images or on one split.
 
     `centre_bias` picks one of a trained model's centre biases instead of the one that suits the data set.
+    Plain maps are calibrated on the data set `calibrate_on`, or else by cross-validation on this one.
+    An `earlier` evaluation of the same data and split lends its floor and gold standard.
     """
     if not isinstance(models, Mapping):
         models = {name: load_model(name) for name in models}
@@ -47,35 +51,38 @@ def evaluate(
     scored = [stimulus for stimulus in stimuli if stimulus.name in dataset.fixations]
     if not scored:
         raise UserError(f"No image of {dataset.name} has fixations, so there is nothing to score. Add a fixation file.")
+    if earlier and not (earlier.dataset is dataset and earlier.split == split):
+        earlier = None
     # Images run on threads of their own, beside which the BLAS's would only wait.
     with threadpool_limits(1, "blas"):
         progress.update("Fitting the centre bias")
-        baseline = Baseline(dataset)
-        at_fixations = _each(baseline.at_fixations, scored, "Scoring the centre bias", progress)
-        run = _Run(dataset, split, scored, baseline, at_fixations, progress)
-        results = {label: run.score(model, centre_bias) for label, model in models.items()}
-        gold = gold_standard(dataset, at_fixations, progress)
-    return Evaluation(dataset, split, stimuli, str(baseline), gold, results)
+        baseline = (earlier and earlier.centre_bias) or Baseline(dataset)
+        run = _Run(dataset, split, scored, baseline, calibrate_on, progress)
+        results = {label: run.score(m, centre_bias) for label, m in models.items() if not isinstance(m, CenterBias)}
+        floor = (earlier and earlier.floor) or run.score(CenterBias(), None)
+        gold = earlier.gold if earlier else gold_standard(dataset, baseline, run.at_fixations, progress)
+    results = {label: results.get(label, floor) for label in models}
+    return Evaluation(dataset, split, stimuli, str(baseline), gold, results, floor, baseline)
 
 
-def score_density(log_density: Map, dataset: Dataset, stimulus: Stimulus, baseline: NDArray) -> dict[str, float | None]:
-    """Every metric that needs only this image, each on the map that suits it.
+def spool_maps(model: Model, stimuli: Sequence[Stimulus], spool: Spool, progress: Progress) -> dict[str, str]:
+    """Put each image's map into the spool by name, and return why the others have none."""
+    failed = {}
+    predictions = predict_all(model, stimuli, progress)
+    for stimulus, result in progress.track(predictions, f"Running {model.name}", len(stimuli)):
+        if isinstance(result, UserError):
+            failed[stimulus.name] = str(result)
+        else:
+            spool[stimulus.name] = result.map
+    return failed
 
-    `log_density` has the image's size, and `baseline` is the centre bias's at the fixations.
-    """
-    fixations = dataset.fixations[stimulus.name]
-    pixels = fixations.pixels()
-    density = np.exp(log_density)
-    smooth = maps.blur(density, dataset.blur_px, dataset.blur_px)
-    observed = metrics.heat_map(fixations, stimulus.shape, dataset.blur_px)
-    return {
-        "ig": float(metrics.information_gain(log_density[pixels], baseline)),
-        "auc": metrics.auc(log_density[pixels], log_density),
-        "nss": float(metrics.nss(density[pixels], density)),
-        "cc": float(metrics.cc(smooth, observed)),
-        "kld": float(metrics.kld(smooth, observed)),
-        "sim": metrics.sim(smooth, observed),
-    }
+
+def raw_saliency(model: Model, values: Map, stimulus: Stimulus) -> Map:
+    """The uncalibrated map at the image's size, lifted to 0 if it dips below, and uniform if it is empty."""
+    values = model.raw_map(values, stimulus.shape)
+    if (low := values.min()) < 0:
+        values = values - low
+    return values if values.max() > 0 else np.ones_like(values)
 
 
 class _Run:
@@ -87,20 +94,23 @@ class _Run:
         split: str | None,
         scored: Sequence[Stimulus],
         baseline: Baseline,
-        at_fixations: Mapping[str, NDArray],
+        calibrate_on: Dataset | None,
         progress: Progress,
     ):
         self._dataset = dataset
-        self._fitting = fitting_images(dataset, split)
+        self._fitting = () if calibrate_on else fitting_images(dataset, split)
         self._scored = scored
         self._baseline = baseline
-        self._at_fixations = at_fixations
+        self._calibrate_on = calibrate_on
         self._progress = progress
+        self.at_fixations: Mapping[str, NDArray] = self._each(baseline.at_fixations, scored, "Fitting the centre bias")
 
     def score(self, model: Model, centre_bias: str | None) -> ModelResult:
         own = model.readout(self._dataset, centre_bias)
         with closing(Spool()) as spool:
-            failed = self._predict(model, spool)
+            wanted = list(dict.fromkeys([*self._scored, *(self._fitting if model.needs_calibration else ())]))
+            reasons = spool_maps(model, wanted, spool, self._progress)
+            failed = {s.name: reasons[s.name] for s in self._scored if s.name in reasons}
             scored = [stimulus for stimulus in self._scored if stimulus.name in spool]
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
@@ -109,46 +119,97 @@ class _Run:
             def logits(stimulus: Stimulus) -> Map:
                 return readouts[stimulus.name].logits(spool[stimulus.name], stimulus.shape)
 
-            shuffled = ShuffledAuc(self._dataset, scored, logits, self._progress)
+            shuffled = ShuffledAuc(
+                self._dataset, scored, None if isinstance(model, CenterBias) else logits, self._progress
+            )
 
-            def score(stimulus: Stimulus) -> Scores:
-                coarse = logits(stimulus)
-                log_density = maps.log_density(coarse, stimulus.shape)
-                scores = score_density(log_density, self._dataset, stimulus, self._at_fixations[stimulus.name])
-                return scores | {"sauc": shuffled.score(stimulus, coarse, log_density)}
+            def score(stimulus: Stimulus) -> tuple[Scores, Scores | None]:
+                image = _Image(self._dataset, stimulus, self.at_fixations[stimulus.name], shuffled)
+                raw = raw_saliency(model, spool[stimulus.name], stimulus) if model.needs_calibration else None
+                return image.score_density(logits(stimulus)), None if raw is None else image.score_map(raw)
 
-            per_image = _each(score, scored, f"Scoring {model.name}", self._progress)
+            both = self._each(score, scored, f"Scoring {model.name}")
         trained_on = frozenset(s.name for s in scored if model.trained_on and s.digest() in model.trained_on)
-        return ModelResult(per_image, readouts, calibration, trained_on, failed)
-
-    def _predict(self, model: Model, spool: Spool) -> dict[str, str]:
-        wanted = dict.fromkeys([*self._scored, *(self._fitting if model.needs_calibration else ())])
-        failed = {}
-        predictions = predict_all(model, wanted, self._progress)
-        for stimulus, result in self._progress.track(predictions, f"Running {model.name}", len(wanted)):
-            if isinstance(result, UserError):
-                failed[stimulus.name] = str(result)
-            else:
-                spool[stimulus.name] = result.map
-        return failed
+        per_image = {name: scores for name, (scores, _) in both.items()}
+        raw = {name: scores for name, (_, scores) in both.items() if scores}
+        return ModelResult(per_image, readouts, calibration, trained_on, failed, raw)
 
     def _readouts(
         self, model: Model, own: Readout, scored: Sequence[Stimulus], spool: Spool
     ) -> tuple[Mapping[str, Readout], str]:
+        names = [stimulus.name for stimulus in scored]
         if isinstance(model, CenterBias):
             return {s.name: BaselineReadout(self._baseline, s) for s in scored}, "the baseline itself"
-        how = str(own)
-        if model.needs_calibration:
-            fitting = [stimulus for stimulus in self._fitting if stimulus.name in spool]
-            if len({stimulus.digest() for stimulus in fitting}) >= MIN_IMAGES:
-                overlap = not set(fitting).isdisjoint(scored)
-                how = f"cross-validated in {FOLDS} folds over" if overlap else "fitted outside this split, on"
-                calibrations = cross_validate(self._dataset, fitting, scored, spool, self._progress)
-                return calibrations, f"{how} {len(fitting)} images"
-            how = f"the shipped one, since fewer than {MIN_IMAGES} images are there to fit on"
-        return dict.fromkeys((stimulus.name for stimulus in scored), own), how
+        if not model.needs_calibration:
+            return dict.fromkeys(names, own), str(own)
+        if self._calibrate_on:
+            calibration, how = self._fit_elsewhere(model, self._calibrate_on, scored)
+            return dict.fromkeys(names, calibration), how
+        fitting = [stimulus for stimulus in self._fitting if stimulus.name in spool]
+        if len(_digests(fitting)) < MIN_IMAGES:
+            # Maps made elsewhere often cover only the split that is scored.
+            fitting = list(scored)
+        if len(_digests(fitting)) < MIN_IMAGES:
+            return dict.fromkeys(names, own), f"{own}, since fewer than {MIN_IMAGES} images are there to fit on"
+        overlap = not set(fitting).isdisjoint(scored)
+        how = f"cross-validated in {FOLDS} folds over" if overlap else "fitted outside this split, on"
+        return cross_validate(self._dataset, fitting, scored, spool, self._progress), f"{how} {len(fitting)} images"
+
+    def _fit_elsewhere(self, model: Model, other: Dataset, scored: Sequence[Stimulus]) -> tuple[Readout, str]:
+        seen = _digests(scored)
+        # Another experiment's images may have the same names as these, and maps made elsewhere go by name.
+        taken = {stimulus.name for stimulus in self._dataset.stimuli} if model.by_name else ()
+        wanted = [s for s in fitting_images(other, None) if s.digest() not in seen and s.name not in taken]
+        with closing(Spool()) as spool:
+            spool_maps(model, wanted, spool, self._progress)
+            fitting = [stimulus for stimulus in wanted if stimulus.name in spool]
+            if len(fitting) < MIN_IMAGES:
+                raise UserError(
+                    f"Calibrating {model.name} on {other.name} takes {MIN_IMAGES} images that have fixations and a "
+                    f"map and are not among those scored; there are {len(fitting)}."
+                )
+            return fit_calibration(
+                other, fitting, spool, self._progress
+            ), f"fitted on {len(fitting)} images of {other.name}"
+
+    def _each(self, function: Callable, stimuli: Sequence[Stimulus], stage: str) -> dict:
+        results = self._progress.track(ordered_map(function, stimuli), stage, len(stimuli))
+        return {stimulus.name: result for result, stimulus in zip(results, stimuli, strict=True)}
 
 
-def _each(function: Callable, stimuli: Sequence[Stimulus], stage: str, progress: Progress) -> dict:
-    results = progress.track(ordered_map(function, stimuli), stage, len(stimuli))
-    return {stimulus.name: result for result, stimulus in zip(results, stimuli, strict=True)}
+class _Image:
+    """One image's fixations, in the forms that the metrics take."""
+
+    def __init__(self, dataset: Dataset, stimulus: Stimulus, baseline: NDArray, shuffled: ShuffledAuc):
+        self._stimulus, self._baseline, self._shuffled = stimulus, baseline, shuffled
+        self._sigma = dataset.blur_px
+        self._pixels = dataset.fixations[stimulus.name].pixels()
+        self._observed = metrics.heat_map(dataset.fixations[stimulus.name], stimulus.shape, self._sigma)
+
+    def score_density(self, logits: Map) -> Scores:
+        """Each metric on the map that suits it."""
+        log_density = maps.log_density(logits, self._stimulus.shape)
+        density = np.exp(log_density)
+        gain = float(metrics.information_gain(log_density[self._pixels], self._baseline))
+        smooth = maps.blur(density, self._sigma, self._sigma)
+        return self._score(gain, log_density, self._shuffled.map(logits, log_density), density, smooth)
+
+    def score_map(self, values: Map) -> Scores:
+        """Every metric on the same non-negative map."""
+        gain = metrics.map_information_gain(values[self._pixels], values, self._baseline)
+        return self._score(gain, values, values, values, values)
+
+    def _score(self, gain: float, for_auc: Map, for_sauc: Map, for_nss: Map, smooth: Map) -> Scores:
+        return {
+            "ig": gain,
+            "auc": metrics.auc(for_auc[self._pixels], for_auc),
+            "sauc": self._shuffled.score(self._stimulus, for_sauc),
+            "nss": float(metrics.nss(for_nss[self._pixels], for_nss)),
+            "cc": float(metrics.cc(smooth, self._observed)),
+            "kld": float(metrics.kld(smooth, self._observed)),
+            "sim": metrics.sim(smooth, self._observed),
+        }
+
+
+def _digests(stimuli: Iterable[Stimulus]) -> set[str]:
+    return {stimulus.digest() for stimulus in stimuli}

@@ -6,7 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
@@ -15,6 +15,9 @@ from ..data.images import Stimulus
 from ..progress import Progress
 from . import maps
 from .maps import Map, Shape
+
+if TYPE_CHECKING:
+    from .detectors import Detection
 
 T = TypeVar("T")
 
@@ -27,7 +30,9 @@ class Prediction:
     layers: Mapping[str, Map] = field(default_factory=dict)
     """Intermediate maps in 0..1, by a name fit for display."""
     features: NDArray | None = None
-    """A factorized model's V, as (rows, columns, channels)."""
+    """(rows, columns, channels), such as a factorized model's V."""
+    boxes: tuple[Detection, ...] | None = None
+    """What the model's detectors found, if it has any."""
 
 
 class Readout(ABC):
@@ -55,6 +60,10 @@ class Model(ABC):
     """Whether the map is not a log density, so that scoring fits a calibration to the data."""
     trained_on: frozenset[str] = frozenset()
     """Digests of the images whose fixations the model has learned from."""
+    by_name: bool = False
+    """Whether an image's map goes by its file's name rather than by its pixels."""
+    parts: tuple[Model, ...] = ()
+    """Models whose predictions `compute` takes in place of a prepared image. Several models can share a part."""
 
     @abstractmethod
     def prepare(self, stimulus: Stimulus) -> Any:

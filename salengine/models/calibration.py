@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from ..files import read_json
-from ..settings import resource
 from . import maps
 from .base import Readout
 from .maps import Map, Shape
@@ -28,11 +28,23 @@ class Calibration(Readout):
     """Factors at even steps of distance from the centre (0) to a corner (1)."""
     ellipse: float
     """The weight of vertical against horizontal squared distance, both relative to the image's sides."""
+    origin: str = field(default="a fitted one", compare=False)
+    """Where it came from, as a phrase."""
+
+    def __str__(self) -> str:
+        return self.origin
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "origin"}
 
     @classmethod
-    def shipped(cls, model: str) -> Calibration:
-        fields = read_json(resource("calibrations") / f"{model}.json")
-        return cls(fields["blur"], tuple(fields["nonlinearity"]), tuple(fields["centre_bias"]), fields["ellipse"])
+    def from_json(cls, fields: Mapping[str, Any], origin: str = "a fitted one") -> Calibration:
+        """Raises KeyError, TypeError or ValueError for fields that are no calibration."""
+        values, distance = (tuple(map(float, fields[name])) for name in ("nonlinearity", "centre_bias"))
+        blur, ellipse = float(fields["blur"]), float(fields["ellipse"])
+        if not (values and distance and all(0 < number < np.inf for number in (*values, *distance, blur, ellipse))):
+            raise ValueError("a calibration's numbers must be above 0")
+        return cls(blur, values, distance, ellipse, origin)
 
     def logits(self, values: Map, shape: Shape) -> Map:
         height = _piecewise(self.nonlinearity, blurred(coarse(values), shape, self.blur))
@@ -41,7 +53,8 @@ class Calibration(Readout):
 
 def coarse(values: Map) -> Map:
     """A map in 0..1 on the grid where calibrations work."""
-    return maps.resize(maps.unit_range(values), (GRID, GRID))
+    # The first scaling keeps a flat map flat, which rounding in the resize might not.
+    return maps.unit_range(maps.resize(maps.unit_range(values), (GRID, GRID)))
 
 
 def blurred(grid: Map, shape: Shape, blur: float) -> Map:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,17 @@ class Entry:
     factory: str
     """`module:callable` within this package, called with `options`."""
     options: Mapping[str, Any] = field(default_factory=dict)
+    needs: str = ""
+    """A package that the user has to install."""
+
+    @property
+    def usable(self) -> bool:
+        return not self.needs or find_spec(self.needs) is not None
+
+
+def _blend(name: str, title: str, summary: str) -> Entry:
+    """Its cues and their scales are in resources/calibrations."""
+    return Entry(name, title, summary, "blend:Blend.shipped", {"name": name})
 
 
 CATALOGUE = (
@@ -33,18 +45,26 @@ CATALOGUE = (
         "A factorized head on DINOv2, trained on MIT1003 and OSIE. The most accurate, and it can explain its maps.",
         "factorized.model:FactorizedModel.shipped",
     ),
-    Entry(
+    _blend(
         "deeprare",
         "DeepRARE",
         "Rare VGG16 features, and a feature that responds to faces. No weights are learned from gaze.",
-        "rarity.deeprare:DeepRare",
     ),
+    _blend("deeprare-noface", "DeepRARE without faces", "Rare VGG16 features alone."),
+    _blend("deeprare-face", "DeepRARE + faces", "Rare VGG16 features and a face detector."),
+    _blend("deeprare-text", "DeepRARE + text", "DeepRARE and a text detector."),
+    _blend("deeprare-face-text", "DeepRARE + faces + text", "Rare VGG16 features, and face and text detectors."),
+    _blend(
+        "deeprare-plus",
+        "DeepRARE plus",
+        "Rare DINOv2 and VGG16 features, facial landmarks and text. The best model with no weights learned from gaze.",
+    ),
+    _blend("detectors", "Faces and text alone", "The face and text detectors, with no rarity."),
     Entry(
-        "deeprare-noface",
-        "DeepRARE without faces",
-        "Rare VGG16 features alone.",
-        "rarity.deeprare:DeepRare",
-        {"faces": False},
+        "rare",
+        "RARE",
+        "Rare colours and orientations. It has no network, so it is quick and needs no download.",
+        "rarity.rare:Rare",
     ),
     Entry(
         "centerbias",
@@ -52,8 +72,27 @@ CATALOGUE = (
         "Where people look on average, whatever the image shows. Information gain is measured against it.",
         "centerbias:CenterBias",
     ),
+    Entry(
+        "deepgaze-i",
+        "DeepGaze I",
+        "A linear read-out of AlexNet, trained on MIT1003 by Kümmerer, Theis and Bethge.",
+        "deepgaze:DeepGaze",
+        {"name": "deepgaze-i", "network": "DeepGazeI"},
+        "deepgaze_pytorch",
+    ),
+    Entry(
+        "deepgaze-iie",
+        "DeepGaze IIE",
+        "An ensemble of four backbones, trained on SALICON and MIT1003 by Linardos et al.",
+        "deepgaze:DeepGaze",
+        {"name": "deepgaze-iie", "network": "DeepGazeIIE"},
+        "deepgaze_pytorch",
+    ),
 )
 DEFAULT_MODEL = "default"
+OFFLINE_MODEL = "rare"
+"""The best model that needs no download."""
+MAPS, RARITY = "maps:", "rarity:"
 
 
 def available_models() -> tuple[Entry, ...]:
@@ -61,21 +100,41 @@ def available_models() -> tuple[Entry, ...]:
     from .library import installed_models
 
     own = (Entry(m.name, m.card.title, m.card.summary(), "") for m in installed_models() if m.card)
-    return (*CATALOGUE, *own)
+    return (*(entry for entry in CATALOGUE if entry.usable), *own)
+
+
+def model_title(name: str) -> str:
+    """A short title for any name that `load_model` takes."""
+    if name.startswith(MAPS):
+        return f"Maps: {Path(name.removeprefix(MAPS)).name}"
+    if name.startswith(RARITY):
+        return f"Rarity: {name.removeprefix(RARITY)}"
+    return next((entry.title for entry in available_models() if entry.name == name), Path(name).name or name)
 
 
 def load_model(name: str | Path) -> Model:
-    """A built-in model, one in the user's library, or the one in a folder. This is quick, and imports no torch."""
+    """A built-in model, one in the user's library or in a folder, a tuning file, maps:DIR or rarity:BACKBONE+...
+
+    This is quick, and imports no torch. Studies hold such names, so none may stand for code to run.
+    """
     from .library import library_folder
 
     name = str(name)
     if name in (entry.name for entry in CATALOGUE):
         return _built_in(name, Settings.load())
+    if name.startswith(MAPS):
+        return _factory("external:ExternalMaps")(name.removeprefix(MAPS))
+    if name.startswith(RARITY):
+        return _factory("blend:Blend.of_backbones")(name)
+    if name.lower().endswith(".json") and Path(name).is_file():
+        return _factory("tuned:Tuned")(Path(name))
     for folder in (Path(name), library_folder() / name):
         if (card := folder / "model.json").is_file():
             return _trained(folder.resolve(), card.stat().st_mtime_ns, Settings.load())
     names = ", ".join(entry.name for entry in available_models())
-    raise UserError(f"There is no model named {name!r}. Use a model's folder or one of {names}.")
+    raise UserError(
+        f"There is no model named {name!r}. Use a model's folder, maps:DIR, rarity:BACKBONE or one of {names}."
+    )
 
 
 @lru_cache(maxsize=4)
@@ -89,4 +148,10 @@ def _trained(folder: Path, _saved: int, _settings: Settings) -> Model:
 def _built_in(name: str, _settings: Settings) -> Model:
     """One instance holds the loaded network for as long as the settings stay."""
     entry = next(entry for entry in CATALOGUE if entry.name == name)
-    return resolve_name(f"{__package__}.{entry.factory}")(**entry.options)
+    if not entry.usable:
+        raise UserError(f"{entry.title} needs the package {entry.needs}, which is not installed; see docs/models.md.")
+    return _factory(entry.factory)(**entry.options)
+
+
+def _factory(name: str) -> Callable[..., Model]:
+    return resolve_name(f"{__package__}.{name}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,23 @@ def predict_all(
     model: Model, stimuli: Iterable[Stimulus], progress: Progress = SILENT
 ) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
     """Each image with its prediction, or with the reason why it could not be read, in order and in bounded memory."""
+    return (_from_parts if model.parts else _from_images)(model, stimuli, progress)
+
+
+def _from_parts(
+    model: Model, stimuli: Iterable[Stimulus], progress: Progress
+) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
+    copies = tee(stimuli, len(model.parts))
+    streams = (predict_all(part, copy, progress) for part, copy in zip(model.parts, copies, strict=True))
+    for pairs in zip(*streams, strict=True):
+        results = [result for _, result in pairs]
+        error = next((result for result in results if isinstance(result, UserError)), None)
+        yield pairs[0][0], error or model.compute([results], progress)[0]
+
+
+def _from_images(
+    model: Model, stimuli: Iterable[Stimulus], progress: Progress
+) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
     cache, prefix = _cache(model)
 
     def fetch(stimulus: Stimulus) -> _Item:
@@ -52,10 +70,10 @@ def predict_all(
         missing = [item for item in items if item.result is None]
         computed = model.compute([item.prepared for item in missing], progress) if missing else []
         for item, prediction in zip(missing, computed, strict=True):
-            arrays = _pack(prediction)
+            item.result = prediction
             if item.key:
-                cache.put(item.key, arrays)
-            item.result = _unpack(arrays)  # A first run gives exactly what later ones do.
+                cache.put(item.key, arrays := _pack(prediction))
+                item.result = _unpack(arrays)  # A first run gives exactly what later ones do.
         for item in items:
             assert item.result is not None
             yield item.stimulus, item.result

@@ -1,0 +1,59 @@
+"""Intervals and tests for means over images. They are seeded, so the same data give the same figures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+LEVEL = 0.95
+RESAMPLES = 4000
+MIN_IMAGES = 5
+"""The bootstrap of fewer is far too narrow."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    low: float | None = None
+    high: float | None = None
+    """The bootstrap interval; None for too few images."""
+
+
+def estimates(values: NDArray) -> list[Estimate | None]:
+    """For each column of (images, columns), its mean and percentile interval, or None if it holds a NaN."""
+    count = len(values)
+    if not count:
+        return [None] * values.shape[1]
+    means = values.mean(0).tolist()
+    bounds = [(None, None)] * len(means)
+    if count >= MIN_IMAGES:
+        resampled = _weighted_means(values, lambda random: np.bincount(random.integers(count, size=count), None, count))
+        bounds = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], 0).T.tolist()
+    return [None if np.isnan(mean) else Estimate(mean, *pair) for mean, pair in zip(means, bounds, strict=True)]
+
+
+def sign_flip_p(differences: NDArray) -> list[float]:
+    """For each column of (images, columns), the two-sided p of a paired permutation test that its mean is 0."""
+    count = len(differences)
+    if not count:
+        return [1.0] * differences.shape[1]
+    flipped = _weighted_means(differences, lambda random: 2 * random.integers(2, size=count) - 1)
+    extreme = np.abs(flipped) >= np.abs(differences.mean(0)) * (1 - 1e-9)
+    return ((extreme.sum(0) + 1) / (RESAMPLES + 1)).tolist()
+
+
+def holm(p: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false finding among them is held."""
+    order = np.argsort(p, kind="stable")
+    adjusted = np.maximum.accumulate(np.take(p, order) * np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted[order.argsort()].tolist()
+
+
+def _weighted_means(values: NDArray, draw: Callable[[np.random.Generator], NDArray]) -> NDArray:
+    """One set of weights serves all columns, which makes every pair of models and every metric one product."""
+    random = np.random.default_rng(0)
+    chunks = (np.array([draw(random) for _ in range(100)], float) for _ in range(RESAMPLES // 100))
+    return np.concatenate([weights @ values for weights in chunks]) / len(values)

@@ -1,0 +1,76 @@
+"""A model of the pysaliency library, as one of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+from warnings import catch_warnings
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.images import Rgb, Stimulus, load_image
+from ..errors import UserError
+from ..progress import Progress
+from .base import Prediction, Readout
+from .centerbias import AsItIs
+from .external import LOG_FLOOR
+from .tuning import PlainModel
+
+
+def pysaliency_problem() -> str:
+    """Why the library cannot be used, or "". It does not import it."""
+    if find_spec("pysaliency"):
+        return ""
+    return 'This needs pysaliency, which takes a C compiler to install: pip install "saliency-studio[pysaliency]"'
+
+
+def import_pysaliency() -> Any:
+    if problem := pysaliency_problem():
+        raise UserError(problem)
+    try:
+        with catch_warnings(action="ignore"):  # It imports pkg_resources, which says that it is deprecated.
+            return import_module("pysaliency")
+    except ImportError as error:
+        raise UserError(f"pysaliency is installed but cannot be imported ({error}). It needs setuptools<81.") from error
+
+
+class FromPysaliency(PlainModel):
+    """A `pysaliency.Model` is scored as it is, and a `SaliencyMapModel` is calibrated. It caches its own maps."""
+
+    version = None
+
+    def __init__(self, model: Any, name: str = ""):
+        library = import_pysaliency()
+        self.name, self._model = name or type(model).__name__, model
+        if not isinstance(model, (library.Model, library.SaliencyMapModel)):
+            raise UserError(f"{self.name} is neither a pysaliency.Model nor a pysaliency.SaliencyMapModel.")
+        self.needs_calibration = not isinstance(model, library.Model)
+
+    @classmethod
+    def named(cls, name: str) -> FromPysaliency:
+        """From "module:attribute": a model, or what makes one without arguments."""
+        import_pysaliency()
+        try:
+            found = resolve_name(name)
+            return cls(found() if callable(found) else found, name)
+        except (AttributeError, ImportError, TypeError, ValueError) as error:
+            raise UserError(f"Cannot make a model from {name!r}: {error}. Its module must be on PYTHONPATH.") from error
+
+    def prepare(self, stimulus: Stimulus) -> Rgb:
+        return load_image(stimulus.path)
+
+    def compute(self, prepared: Sequence[Rgb], progress: Progress) -> list[Prediction]:
+        if self.needs_calibration:
+            found = [self._model.saliency_map(image) for image in prepared]
+        else:
+            found = [np.maximum(self._model.log_density(image), LOG_FLOOR) for image in prepared]
+        if not all(np.ndim(values) == 2 and np.isfinite(values).all() for values in found):
+            raise UserError(f"{self.name} gave a map that is not a matrix of finite numbers.")
+        return [Prediction(np.asarray(values, np.float32)) for values in found]
+
+    def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
+        return super().readout() if self.needs_calibration else AsItIs()

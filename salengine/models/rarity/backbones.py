@@ -1,0 +1,67 @@
+"""Rarity over any backbone of the timm library, which Bertram (2025) leaves as future work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...data.images import Stimulus, load_image
+from ...errors import UserError
+from ...progress import Progress
+from ...settings import Settings, cache_folder
+from ..base import Lazy, Prediction
+from ..cache import shared_cache
+from ..factorized.architecture import DINOV2_SMALL, Architecture
+from ..factorized.inputs import feature_key, read_inputs
+from ..maps import resize, unit_range
+from ..tuning import PlainModel
+from .deeprare import OUTPUT
+
+if TYPE_CHECKING:
+    from .patches import Backbone
+
+SIDE = 448
+DINOV2 = Architecture("dinov2", DINOV2_SMALL, SIDE, 128, 64)
+"""The default model's backbone, whose cached features and faster forward pass serve here too."""
+
+
+class TimmRarity(PlainModel):
+    """Its map, in 0..1, is high where few other places of the image have features like that place's."""
+
+    def __init__(self, backbone: str):
+        if not re.fullmatch(r"\w+(\.[\w-]+)?", backbone, re.ASCII):
+            raise UserError(f"{backbone!r} is not the name of a timm backbone. An example is resnet50.a1_in1k.")
+        self.name, self.version = backbone, f"rarity/1/{backbone}"
+        self._dinov2 = f"timm/{backbone}" == DINOV2.backbone
+        self._network = Lazy(self._load_network)
+
+    def prepare(self, stimulus: Stimulus) -> NDArray:
+        """Pixels, or features that training has left in the cache."""
+        if self._dinov2:
+            cache = shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
+            cached = cache.get(feature_key(stimulus, DINOV2))
+            return next(iter(cached.values())) if cached else read_inputs(stimulus.path, DINOV2)[0]
+        image = Image.fromarray(load_image(stimulus.path, 2 * SIDE))
+        width, height = (32 * max(2, round(side * SIDE / max(image.size) / 32)) for side in image.size)
+        return np.asarray(image.resize((width, height), Image.Resampling.BICUBIC))
+
+    def batch_size(self, progress: Progress) -> int:
+        return self._network(progress).hardware.batch
+
+    def compute(self, prepared: Sequence[NDArray], progress: Progress) -> list[Prediction]:
+        network = self._network(progress)
+        # Squaring keeps the rarest places and lets the merely uncommon ones go, as DeepRARE's squares do.
+        return [
+            Prediction(unit_range(np.sum([resize(layer, OUTPUT) for layer in layers], 0)) ** 2)
+            for layers in network.hardware.in_batches(network.rarity, prepared)
+        ]
+
+    def _load_network(self, progress: Progress) -> Backbone:
+        from .patches import Dinov2, Timm
+
+        return Dinov2(DINOV2, progress) if self._dinov2 else Timm(self.name, progress)
