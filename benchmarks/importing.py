@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import duration, show
 from PIL import Image
 
 from salengine.data.opening import open_dataset
@@ -20,13 +21,15 @@ ROWS, IMAGES, VIEWERS = 1_000_000, 1000, 50
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        print(f"{'A million rows':<28}{'reader':<18}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'fixations':>11}")
         for title, (path, options) in _write(Path(scratch)).items():
+            figures = []
             for reader in ("pandas.read_csv", "open_dataset"):
                 # A process for each, because peak memory only ever rises.
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                    wall, cpu, peak, count = pool.submit(_measure, reader, path, options).result()
-                print(f"{title:<28}{reader:<18}{wall:>8.2f}{cpu:>8.2f}{peak:>9.0f}{count:>11}")
+                    figures.append(pool.submit(_measure, reader, path, options).result())
+            plain, ours = (f"{duration(wall)} ({duration(cpu)} of CPU), {peak:.0f} MB" for wall, cpu, peak in figures)
+            met = figures[1][0] < 10 and figures[1][2] < 1000
+            show(f"A million rows: {title}", ours, f"pandas.read_csv alone: {plain}", "under 10 s and 1 GB", met)
 
 
 def _write(folder: Path) -> dict[str, tuple[Path, dict[str, str]]]:
@@ -54,20 +57,24 @@ def _write(folder: Path) -> dict[str, tuple[Path, dict[str, str]]]:
         **{axis: (table[axis].to_numpy()[row // 125] + random.normal(0, 2, ROWS)).round(1) for axis in "xy"},
     )
     samples.to_csv(folder / "samples.csv", index=False)
+    notes = {f"note_{n}": table["image"].cat.rename_categories(lambda name: f"condition of {name}") for n in range(8)}
+    measured = {f"pupil_{n}": random.uniform(2, 8, ROWS).round(4) for n in range(2)}
+    table.assign(**notes, **measured).to_csv(folder / "wide.csv", index=False)
     return {
         "fixations, CSV": (folder / "clean.csv", {}),
         "fixations, UTF-16 and 1,5": (folder / "german.csv", german),
+        "fixations with 11 further columns": (folder / "wide.csv", {}),
         "gaze samples, CSV": (folder / "samples.csv", {}),
     }
 
 
-def _measure(reader: str, path: Path, options: dict[str, str]) -> tuple[float, float, float, str]:
-    wall, cpu, count = time.perf_counter(), time.process_time(), ""
+def _measure(reader: str, path: Path, options: dict[str, str]) -> tuple[float, float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
     if reader == "open_dataset":
-        count = f"{sum(map(len, open_dataset(path.parent / 'images', [path]).fixations.values())):,}"
+        assert len(open_dataset(path.parent / "images", [path]).fixations) == IMAGES
     else:
         pd.read_csv(path, **options)
-    return time.perf_counter() - wall, time.process_time() - cpu, _peak_bytes() / 2**20, count
+    return time.perf_counter() - wall, time.process_time() - cpu, _peak_bytes() / 1e6
 
 
 def _peak_bytes() -> int:

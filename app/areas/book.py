@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from salengine.data.areas import Area, Areas
+from salengine.data.areas import Area, Areas, colours_by_name
 from salengine.data.images import Stimulus
+from salengine.report.colours import MARKS
 
 from ..jobs import Lane
 from ..state import tasks
-from ..state.layers import COLOURS
 from ..state.scene import Scene
 
 if TYPE_CHECKING:
@@ -54,15 +54,15 @@ class AreaBook(QObject):
         """By image and name, for the images on show."""
         self.past: list[_Step] = []
         self.future: list[_Step] = []
-        self._order: dict[str, int] = {}
+        self._colours: dict[str, str] = {}
         session.dataset_changed.connect(self.measures.clear)
 
     def on(self, image: str) -> tuple[Area, ...]:
         return self.by_image.get(image, ())
 
     def colour(self, name: str) -> str:
-        """The same on every image."""
-        return COLOURS[self._order.get(name, len(self._order)) % len(COLOURS)]
+        """White for an area that is still being drawn."""
+        return self._colours.get(name, "#ffffff")
 
     def unused_name(self, image: str) -> str:
         return next(name for n in count(1) if (name := f"Area {n}") not in {area.name for area in self.on(image)})
@@ -143,7 +143,6 @@ class AreaBook(QObject):
 
     def _become(self, areas: Areas, chosen: tuple[str, int] | None) -> None:
         self.by_image, self.chosen = areas, chosen
-        names = dict.fromkeys(area.name for on_it in areas.values() for area in on_it)
-        self._order = {name: place for place, name in enumerate(names)}
+        self._colours = colours_by_name(areas, MARKS)
         self.changed.emit()
         self.focus_changed.emit()

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget, QStyle, QStyledItemDelegate, QWidget
 
 from ..explore.panels import Panel
 from ..session import Session
@@ -146,7 +146,7 @@ class _Entry(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: QModelIndex | QPersistentModelIndex) -> None:
         panel, name, metrics = self._panel, str(index.data()), option.fontMetrics
-        palette, colour = panel.window().palette(), QColor(panel.session.areas.colour(name))
+        palette, colour = QApplication.palette(), QColor(panel.session.areas.colour(name))
         (bars, surface, timing), align = panel.shares(name), Qt.AlignmentFlag
         line = QRectF(option.rect.x() + 8, option.rect.y() + 4, option.rect.width() - 16, metrics.height() + 2)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
+from PySide6.QtWidgets import QApplication, QListView, QStyle, QStyledItemDelegate
 
 from salengine.data.images import Stimulus
 
@@ -85,7 +85,7 @@ class _Entry(QStyledItemDelegate):
         return QSize(120, 60)
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        stimulus, palette = self._view.images.stimuli[index.row()], self._view.window().palette()
+        stimulus, palette = self._view.images.stimuli[index.row()], QApplication.palette()
         area = QRectF(option.rect).adjusted(0, 1, -2, -1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -122,13 +122,15 @@ class SideBySide(QObject):
         self._rescale()
 
     def _composed(self, scene: Scene) -> None:
-        self._scene, self._status = scene, ""
+        self._scene, self._status = scene, "" if scene.analysed else "No map"
         self._rescale()
 
     def _ended(self, job: Job) -> None:
         if job.error:
-            self._status = job.error
-            self._draw()
+            self._session.failed.emit(job.error)
+            if self._session.dataset and (stimulus := self._stimulus):
+                work = partial(tasks.scene, self._session.dataset, stimulus, None, None, None)
+                self._session.jobs.submit(work, self._composed, lane=Lane.PREVIEW, key="beside")
 
     def _rescale(self) -> None:
         """A colour means the same on both sides."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QSpinBox
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
 from salengine.data.filters import EVERYTHING, VIEWER, Filter
 from salengine.errors import UserError
@@ -13,6 +13,7 @@ from salengine.errors import UserError
 from ..jobs import Lane
 from ..session import Session
 from ..state import tasks
+from ..widgets.fields import amount
 from ..widgets.parts import Caption, button, frame, label, row, tip
 from .picker import Picker
 from .scale_dialog import ScaleDialog
@@ -76,7 +77,9 @@ class FilterBar(QFrame):
         if not (whole and shown):
             return
         self.viewers.offer({name: levels for name, levels in choices.columns.items() if name == VIEWER})
-        self.groups.offer({name: levels for name, levels in choices.columns.items() if name != VIEWER})
+        groups = {name: levels for name, levels in choices.columns.items() if name != VIEWER}
+        self.groups.title = next(iter(groups))[:20].capitalize() if len(groups) == 1 else "Groups"
+        self.groups.offer(groups)
         self.tags.offer({"": choices.tags} if choices.tags else {})
         self._window.setVisible(choices.timed or chosen.timed)
         self.clear.setVisible(bool(chosen))
@@ -89,16 +92,18 @@ class FilterBar(QFrame):
             picker.show_choice(chosen.columns)
         self.tags.show_choice({"": chosen.tags})
         for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
-            if field.value() != round(ms or 0):
-                field.setValue(round(min(ms or 0, field.maximum())))
+            if field.value() != (ms or 0):
+                field.setValue(ms or 0)
         self._patience.stop()
 
     def _ask_scale(self) -> None:
         ScaleDialog(self._data, self).open()
 
 
-def _time(name: str, unset: str) -> QSpinBox:
-    field = QSpinBox(suffix=" ms", maximum=9_999_999, singleStep=250, keyboardTracking=False, specialValueText=unset)
+def _time(name: str, unset: str) -> QDoubleSpinBox:
+    field = amount(" ms", 9_999_999, unset=unset)
+    field.setSingleStep(250)
+    field.setKeyboardTracking(False)
     field.setAccessibleName(name)
     field.setProperty("role", "chip")
     field.setFixedWidth(84)

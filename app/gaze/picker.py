@@ -18,7 +18,7 @@ class Picker(QPushButton):
     def __init__(self, title: str, *, ticked: bool):
         """`ticked` says how a set that is not narrowed shows: with every tick, or with none."""
         super().__init__(title)
-        self._title, self._ticked = title, ticked
+        self.title, self._ticked = title, ticked
         self._values: Mapping[str, Sequence[str]] = {}
         self._items: dict[str, dict[str, QListWidgetItem]] = {}
         self.setProperty("role", "chip")
@@ -70,7 +70,7 @@ class Picker(QPushButton):
         kept = [level or "(none)" for levels in chosen.values() for level in levels]
         total = sum(len(self._values[name]) for name in chosen)
         text = ", ".join(kept) if len(", ".join(kept)) < 22 else f"{len(kept)} of {total}"
-        self.setText(f"{self._title}: {text or 'all'}".replace("&", "&&"))
+        self.setText(f"{self.title}: {text or 'all'}".replace("&", "&&"))
         self.setProperty("active", bool(chosen))
         self.style().polish(self)
 

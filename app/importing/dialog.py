@@ -60,6 +60,7 @@ class ImportDialog(QDialog):
         self.sources.changed.connect(self._changed)
         self.finished.connect(self._end)
         self._show_settings(inputs.settings)
+        self.form.tabs.setFocus()
         self._read()
 
     def accept(self) -> None:
@@ -129,7 +130,10 @@ class ImportDialog(QDialog):
         self.form.offer(tables[0] if tables else None, [stimulus.name for stimulus in dataset.stimuli])
         failures = [report.error for report in dataset.files if report.error]
         problem = obstacle or next(iter(failures), "")
-        self._say(_headline(dataset), problem, [note for note in _notes(dataset) if note != problem])
+        notes = [note for note in _notes(dataset) if note != problem]
+        for report in dataset.files:
+            problem = problem.replace(str(report.path), report.path.name)
+        self._say(_headline(dataset), problem, notes)
         if "--column" in obstacle:
             self.form.tabs.setCurrentIndex(1)
         self.ok.setEnabled(not obstacle)
@@ -196,7 +200,8 @@ def _headline(dataset: Dataset) -> str:
     viewers = {name for fixations in dataset.fixations.values() for name in set(fixations.subject.tolist())} - {""}
     count = sum(map(len, dataset.fixations.values()))
     whose = f" of {len(viewers):,} viewer{'s' * (len(viewers) != 1)}" * bool(viewers)
-    return f"{count:,} fixation{'s' * (count != 1)}{whose} on {len(dataset.fixations):,} of {len(dataset.stimuli):,} images"
+    where = f"{len(dataset.fixations):,} of {len(dataset.stimuli):,} images"
+    return f"{count:,} fixation{'s' * (count != 1)}{whose} on {where}"
 
 
 def _notes(dataset: Dataset) -> list[str]:

@@ -21,11 +21,11 @@ from salengine.models import catalogue, maps
 from salengine.models.base import Model, Prediction
 from salengine.models.running import predict
 from salengine.progress import Progress
-from salengine.report.colours import MASSES, SEQUENTIAL, lookup_table, mass_thresholds
+from salengine.report.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
-from .layers import COLOURS, Layer, Line, LineLayer, Look, MapLayer, PathLayer, PointLayer, Scanpath
+from .layers import Layer, Line, LineLayer, Look, MapLayer, PathLayer, PointLayer, Scanpath
 from .scene import Scene
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def _scanpaths(subject: Subject) -> Iterator[Layer]:
     durations, points = np.nan_to_num(fixations.duration_ms, nan=_USUAL_MS), np.stack([fixations.x, fixations.y], 1)
     viewings = sorted(scanpaths(fixations), key=lambda rows: natural(fixations.subject[rows[0]]))
     paths = []
-    for colour, rows in zip(cycle(COLOURS), viewings):
+    for colour, rows in zip(cycle(MARKS), viewings):
         starts = np.cumsum(durations[rows]) - durations[rows] if np.isnan(onsets[rows]).any() else onsets[rows]
         paths.append(Scanpath(str(fixations.subject[rows[0]]), colour, points[rows], starts, durations[rows]))
     meaning = "Each viewer's fixations in their order. A larger disc is a longer one."

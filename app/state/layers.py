@@ -7,9 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-COLOURS = ("#35e0f0", "#ffd23f", "#7ee081", "#ff8fc7", "#a9b4ff", "#ffa35c", "#d2f56b", "#d9a3ff", "#5eead4", "#ff8a80")
-"""For viewers and areas: light enough for dark text, and to stand out from the maps."""
-
 
 @dataclass(frozen=True)
 class Look:

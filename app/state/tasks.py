@@ -16,6 +16,7 @@ from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
 from salengine.data.inputs import Inputs
 from salengine.data.names import natural
+from salengine.errors import UserError
 from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.progress import Progress
@@ -50,8 +51,13 @@ class Choices:
     timed: bool
 
 
-def open_inputs(inputs: Inputs, px_per_degree: float | None, progress: Progress) -> Dataset | None:
-    """None for fixation files that have no images yet."""
+def open_inputs(
+    inputs: Inputs, px_per_degree: float | None, held: Dataset | None, progress: Progress
+) -> Dataset | None:
+    """None for fixation files that have no images yet. `held` is what a study has, which may be its only copy."""
+    for report in held.files if held else ():
+        if report.kept and not report.path.exists():
+            raise UserError(f"{report.path} is gone, so importing again would take its fixations out of the study.")
     if all(path.is_file() and Inputs.is_table(path) for path in inputs.paths):
         return None
     return inputs.open(px_per_degree, progress)

@@ -165,7 +165,6 @@ class Material(QObject):
         only_samples = self.inputs.paths == (self._samples,) and not keeper.folder
         alone = alone or (only_samples and any(path.is_dir() for path in new))
         base = Inputs() if alone else self.inputs
-        # A study still has the fixations of a file that is gone, so only the user may drop that file.
         kept = (path for path in (*base.paths, *self._awaiting_images) if keeper.folder or path.exists())
         inputs = replace(base, paths=(*(path for path in kept if path not in new), *new))
         self._awaiting_images = ()
@@ -181,10 +180,12 @@ class Material(QObject):
 
         def ended(job: Job) -> None:
             tables = set(filter(Inputs.is_table, inputs.paths)) - set(base.paths)
-            if job.error and not (alone and self.imported) and (tables or not all(map(Path.exists, base.files))):
+            gone = held and not all(path.exists() for path in (*base.files, *(report.path for report in held.files)))
+            if job.error and not (alone and self.imported) and (tables or gone):
                 self.stuck.emit(inputs)
             self._open_next()
 
         title = f"Opening {new[0].name}" + (f" and {len(new) - 1:,} more" if len(new) > 1 else "")
-        work = partial(tasks.open_inputs, inputs, None if alone else self._work.px_per_degree)
+        held = self.imported if keeper.folder and not alone else None
+        work = partial(tasks.open_inputs, inputs, None if alone else self._work.px_per_degree, held)
         self._opening = self._session.jobs.submit(work, opened, title=title, lane=Lane.FILES, key="open", ended=ended)

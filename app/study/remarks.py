@@ -32,7 +32,7 @@ class Remarks:
         window.banner.hide()
         if dataset and dataset.problems:
             more = len(dataset.problems) - 1
-            text = "Skipped: " * (not saved) + dataset.problems[0] + f" The notes list {more:,} more." * (more > 0)
+            text = dataset.problems[0] + f" The notes list {more:,} more." * (more > 0)
             relink = "Relink…", lambda: actions.relink(window)
             mendable = any(report.error for report in dataset.files)
             window.banner.say(text, relink if saved and window.session.study.missing else check if mendable else None)

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from .forms import choice
 from .parts import Part, label
 
 
+class _Amount(QDoubleSpinBox):
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Digits that were typed beside a word such as "unknown" would be refused."""
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)
+
+
 def amount(suffix: str, most: float, *, decimals: int = 0, least: float = 0, unset: str = "unknown") -> QDoubleSpinBox:
     """Unless it has a `least` value, 0 stands for none."""
-    field = QDoubleSpinBox(suffix=suffix, decimals=decimals, minimum=least, maximum=most)
+    field = _Amount(suffix=suffix, decimals=decimals, minimum=least, maximum=most)
     field.setSpecialValueText("" if least else unset)
     field.setMinimumWidth(50)
     return field

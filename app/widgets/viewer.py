@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ..state.layers import Layer, Look, MapLayer
 from ..state.ranking import number
@@ -34,7 +34,7 @@ class ColourBar(QWidget):
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room)
         with QPainter(self) as painter:
             painter.drawImage(QRectF(0, 0, self.width(), 9), QImage(colours.data, 256, 1, QImage.Format.Format_RGB888))
-            painter.setPen(self.palette().placeholderText().color())
+            painter.setPen(QApplication.palette().placeholderText().color())
             align = Qt.AlignmentFlag
             for text, side in ((low, align.AlignLeft), (title, align.AlignHCenter), (high, align.AlignRight)):
                 painter.drawText(self.rect(), side | align.AlignBottom, text)
@@ -75,7 +75,7 @@ class Viewer(QWidget):
             return self._own_picture()
         left, right, gap = self._own_picture(), self.partner.picture(), 16 * _EXPORT_SCALE
         both = QImage(left.width() + gap + right.width(), max(left.height(), right.height()), left.format())
-        both.fill(self.palette().base().color())
+        both.fill(QApplication.palette().base().color())
         with QPainter(both) as painter:
             painter.drawImage(0, 0, left)
             painter.drawImage(left.width() + gap, 0, right)
@@ -87,7 +87,7 @@ class Viewer(QWidget):
         width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
         picture = QImage(width * _EXPORT_SCALE, height * _EXPORT_SCALE, QImage.Format.Format_RGB32)
         picture.setDevicePixelRatio(_EXPORT_SCALE)
-        picture.fill(self.palette().base().color())
+        picture.fill(QApplication.palette().base().color())
         with QPainter(picture) as painter:
             painter.setRenderHints(self.canvas.renderHints())
             target = QRectF((width - area.width()) // 2, 0, area.width(), area.height())

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -74,3 +75,9 @@ class Area:
 
 Areas = Mapping[str, tuple[Area, ...]]
 """By image name."""
+
+
+def colours_by_name(areas: Areas, marks: Sequence[str]) -> dict[str, str]:
+    """A name has one colour on all images. The first of the marks is left to the fixations."""
+    names = dict.fromkeys(area.name for on_image in areas.values() for area in on_image)
+    return dict(zip(names, cycle(marks[1:])))

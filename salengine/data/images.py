@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -111,7 +112,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise UserError(too_large) from error
     except UnidentifiedImageError as error:
         raise UserError(f"{path} is not a JPEG, PNG, TIFF, WebP or BMP image.") from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, LookupError, EOFError, struct.error) as error:
         raise UserError(f"Cannot read the image {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 

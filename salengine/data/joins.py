@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import UserError
 from .fixations import Fixations
-from .names import ImageIndex, split_tags
+from .names import ImageIndex, near_twins, split_tags
 from .readers.plain import IMAGE, SUBJECT
 from .readers.tables import Table, open_texts, read_columns
 
@@ -43,7 +43,7 @@ def read_tags(path: Path, index: ImageIndex) -> dict[str, tuple[str, ...]]:
 
 
 def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> tuple[dict[str, Fixations], list[str]]:
-    """The fixations with the columns of a table of viewers, images or both, and a sentence on any that it lacks."""
+    """The fixations with the columns of a table of viewers, images or both, and sentences on its flaws."""
     keys = _keys(path)
     table = read_columns(path, {role: _KEYS[role] for role in keys})
     if "image" in keys:
@@ -63,7 +63,9 @@ def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> t
         missing, total = missing + int((rows < 0).sum()), total + len(rows)
     if total and missing == total:
         raise UserError(f"No {' and '.join(keys)} in {path} is among those of the fixations.")
-    return joined, [f"{path.name} has no row for the {' and '.join(keys)} of {missing:,} fixations."] * bool(missing)
+    remarks = [f"{path.name}: {one}" for name, column in table.items() for one in near_twins(name, column.unique())]
+    remarks += [f"{path.name} has no row for the {' and '.join(keys)} of {missing:,} fixations."] * bool(missing)
+    return joined, remarks
 
 
 def _keys(path: Path) -> list[str]:

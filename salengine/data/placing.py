@@ -16,10 +16,11 @@ from .dataset import ASSUMED_PX_PER_DEGREE, FileReport
 from .fixations import Fixations
 from .geometry import to_image
 from .import_settings import ImportSettings
-from .names import ImageIndex
+from .names import ImageIndex, near_twins
 from .readers.recording import Recording, viewings
 
 _FIELDS = ("image", "subject", "x", "y", "duration_ms", "onset_ms")
+_MOST_NAMES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,9 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
     sizes = np.array([(image.width, image.height) for image in shown]).reshape(-1, 2)[sieve.rows["image"].cat.codes]
     points = sieve.rows[["x", "y"]].to_numpy()
     sieve.drop(((points < 0) | (points >= sizes)).any(1), "off the image")
+    for name, column in (("subject", sieve.rows["subject"]), *recording.extra.items()):
+        if len(values := column.dropna().unique()) <= _MOST_NAMES:
+            remarks += near_twins(name, map(str, values))
     report = FileReport(
         path=recording.path,
         format=recording.format,

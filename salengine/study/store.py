@@ -9,7 +9,6 @@ import json
 import os
 import re
 import uuid
-import zipfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import UserError
+from ..errors import Cancelled, UserError
 from ..files import read_json, replacing
 
 MANIFEST, FORMAT, VERSION = "study.json", "saliency-studio-study", 1
@@ -73,11 +72,12 @@ class Store:
             raise UserError(f"{self.folder} is not a study: it has no {MANIFEST} of Saliency Studio's.")
         manifest = read_json(self.folder / MANIFEST)
         with self.reading(MANIFEST):
-            if manifest["version"] > VERSION:
-                raise UserError(
-                    f"The study {self.folder} has format {manifest['version']}, and this Saliency Studio reads up to "
-                    f"{VERSION}. Update Saliency Studio to open it."
-                )
+            newer = manifest["version"] > VERSION
+        if newer:
+            raise UserError(
+                f"The study {self.folder} has format {manifest['version']}, and this Saliency Studio reads up to "
+                f"{VERSION}. Update Saliency Studio to open it."
+            )
         return manifest
 
     def path(self, part: str) -> Path:
@@ -112,8 +112,10 @@ class Store:
     def reading(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, zipfile.BadZipFile) as error:
-            raise UserError(f"The study {self.folder} is damaged in {name}: {error!r}.") from error
+        except Cancelled:
+            raise
+        except Exception as error:  # JSON, ZIP and NumPy each have several kinds of error for a wrong byte.
+            raise UserError(f"The study {self.folder} is damaged in {name}: {type(error).__name__}: {error}") from error
 
     @contextmanager
     def writing(self) -> Iterator[None]:

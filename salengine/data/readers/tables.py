@@ -21,7 +21,7 @@ import pandas as pd
 from ...errors import UserError
 from . import numbers
 
-MAX_BYTES = 4 << 30
+MAX_BYTES, MAX_ROWS = 4 << 30, 50_000_000
 FORMULA = re.compile(r"[=@]|[-+](?![\d.]*$)")
 """Starts a cell that a spreadsheet would run. An apostrophe before it keeps it text."""
 _HEAD_LINES = 300
@@ -86,7 +86,12 @@ def open_texts(path: Path) -> list[Text]:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     if data.startswith(_WORKBOOKS):
         return _sheets(path, data)
-    best = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if data.count(b"\n") > MAX_ROWS:
+        raise UserError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Export it in parts.")
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # Text in a code page is never valid UTF-8 by chance, though it may score better as language.
+    utf_8 = (match for match in fitting if match.encoding == "utf_8" and b"\0" not in data[:4096])
+    best = next(utf_8, fitting.best())
     if best is None:
         raise UserError(f"{path} is neither text in a known encoding nor a workbook. Save it as UTF-8.")
     return [Text(path, best.encoding)]

@@ -6,6 +6,7 @@ import re
 
 import pandas as pd
 
+from ...errors import UserError
 from ..import_settings import ImportSettings
 from .columns import Columns, among, one_per_fixation
 from .numbers import SHORTEST_STEP_MS, plausible_unit
@@ -60,7 +61,11 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
     samples = "gazepoint" in name
     if not samples:
         rows["duration_ms"] = columns.ms("duration", "ms")
-        rows = rows[among(rows["event"], "fixation") if "event" in rows else rows["x"].notna()]
+        fixating = among(rows["event"], "fixation") if "event" in rows else rows["x"].notna()
+        if "event" in rows and not fixating.any():
+            kinds = ", ".join(repr(kind[:40]) for kind in rows["event"].unique()[:5]) or "nothing"
+            raise UserError(f"No row of {text} has Fixation in the column {columns.names['event']!r}, only {kinds}.")
+        rows = rows[fixating]
         if "index" not in rows:
             rows = rows.assign(index=(rows[["x", "y"]].diff() != 0).any(axis=1).cumsum())
         rows = one_per_fixation(rows)

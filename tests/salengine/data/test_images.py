@@ -127,3 +127,9 @@ def test_hidden_files_are_not_images(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_images(tmp_path) == [tmp_path / "b/A.JPG", tmp_path / "c.png/d.webp"]
+
+
+@pytest.mark.parametrize(("size", "shape"), [((3000, 2), (1, 64, 3)), ((2, 3000), (64, 1, 3))])
+def test_a_thin_image_keeps_a_row(tmp_path, size, shape):
+    Image.new("RGB", size).save(tmp_path / "thin.png")
+    assert load_image(tmp_path / "thin.png", 64).shape == shape

@@ -108,3 +108,19 @@ def test_fixations_with_times_are_not_taken_for_samples(load):
     rows = (f"a,{0.2 + 0.3 * n:.2f},{x},{y}" for n, (x, y) in enumerate(places))
     found = load("\n".join(["image,time,x,y", *rows])).fixations["a.png"]
     np.testing.assert_allclose(found.extra["onset_ms"], 200 + 300 * np.arange(30))
+
+
+def test_utf_8_is_never_taken_for_a_code_page(load):
+    rows = "".join(f"a,{n},30,−99\n" for n in range(300))
+    assert set(load(f"image,x,y,answer\n{rows}").fixations["a.png"].extra["answer"]) == {"−99"}
+
+
+def test_a_name_that_was_typed_in_two_ways_is_remarked_on(load):
+    notes = load("image,subject,x,y,group\na,p1,1,1,Control\na,p2,1,1,control").notes()
+    assert len(notes) == 1 and "'Control' and 'control' in the column 'group'" in notes[0]
+
+
+def test_too_many_rows_are_refused(load, monkeypatch):
+    monkeypatch.setattr("salengine.data.readers.tables.MAX_ROWS", 2)
+    with pytest.raises(UserError, match="more than 2 rows"):
+        load("image,x,y\na,1,1\na,2,2\n")

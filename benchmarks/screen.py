@@ -1,0 +1,33 @@
+"""A window for benchmarks to drive. It is drawn off the screen unless QT_QPA_PLATFORM says otherwise."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from PySide6.QtWidgets import QApplication
+
+from salstudio.window import Window
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@contextmanager
+def open_window() -> Iterator[Window]:
+    application = QApplication.instance() or QApplication([])
+    window = Window()
+    window.resize(1366, 720)
+    window.show()
+    application.processEvents()
+    try:
+        yield window
+    finally:
+        window.close()
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.001)
+        QApplication.processEvents()
