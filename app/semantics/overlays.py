@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from salengine.semantics.explaining import Explainer
 
 DENSITY, MUTED = "Density", "Density, muted"
+_FAINT = 0.02
+"""The scale reaches at least this, so that what is absent stays dark."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,10 @@ def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequenc
     ]
     colours = lookup_table(SEQUENTIAL)
     for selection in selections:
-        meaning = f"The mean activation of the bases of {selection.name}, from 0 (off) to 1 (on)."
-        found.append(
-            MapLayer(selection.layer_name, meaning, Look(), explainer.activation(selection.bases), (0, 1), colours)
-        )
+        meaning = f"The summed activation of the bases of {selection.name}."
+        active = explainer.activation(selection.bases)
+        levels = 0, max(float(active.max()), _FAINT)
+        found.append(MapLayer(selection.layer_name, meaning, Look(), active, levels, colours))
     if muted:
         before, after = (np.exp(explainer.log_density(bases)) for bases in ((), muted))
         levels = 0, float(max(before.max(), after.max())) * after.size

@@ -64,8 +64,14 @@ class TeachDialog(QDialog):
         self.viewer.canvas.clicked.connect(self.click)
         session.scene_changed.connect(self._draw)
         session.selection_changed.connect(self._learn)
-        self.finished.connect(lambda: session.jobs.cancel("teach"))
         self._learn()
+
+    def done(self, result: int) -> None:
+        """It is deleted a moment later, and must start no job until then."""
+        if self.name.isEnabled():
+            self._session.selection_changed.disconnect(self._learn)
+        self._session.jobs.cancel("teach")
+        super().done(result)
 
     @property
     def _concept(self) -> str:

@@ -87,10 +87,8 @@ def _conditions(arguments: argparse.Namespace, progress: Progress) -> Conditions
 
 
 def _print(result: Comparison) -> None:
-    rows = (
-        [c.name, c.fixations, c.images, c.viewers, c.gain, span(c.gain_interval), c.lapses] for c in result.conditions
-    )
-    print_table(["Condition", "Fixations", "Images", "Viewers", "Gain", "95% interval", "Lapses"], rows)
+    rows = ([c.name, c.fixations, c.images, c.viewers, c.gain, span(c.gain_interval)] for c in result.conditions)
+    print_table(["Condition", "Fixations", "Images", "Viewers", "Gain", "95% interval"], rows)
     for a, b in result.pairs():
         for shown in (result.between(a, b, categories=True), result.between(a, b)[:_SHOWN]):
             print()

@@ -92,8 +92,8 @@ class Explainer:
         return (column + 0.5) * self.stimulus.width / self.shape[1], (row + 0.5) * self.stimulus.height / self.shape[0]
 
     def activation(self, bases: Bases) -> Map:
-        """The bases' mean activation, in 0..1."""
-        return self._sum(self._chosen(bases) / max(len(set(bases)), 1))
+        """The bases' summed activation. Each basis's is in 0..1."""
+        return self._sum(self._chosen(bases))
 
     def polarity(self) -> Map:
         """The tenth of the bases that draw gaze most, minus the tenth that repel it most, scaled to -1..1."""
@@ -191,5 +191,5 @@ def explain(model: Model, stimulus: Stimulus, centre_bias: str | None = None, pr
 
 def _reach(low: float, high: float, pixels: int, cells: int) -> NDArray[np.float32]:
     """Each cell's share in the mean of a bilinearly enlarged map from `low` to `high`."""
-    places = (np.linspace(low, high, 4 * cells) * cells / pixels - 0.5).clip(0, cells - 1)
+    places = (np.linspace(low, high, 16 * cells + 1)[1::2] * cells / pixels - 0.5).clip(0, cells - 1)
     return (1 - abs(places[:, None] - np.arange(cells))).clip(0).mean(0).astype(np.float32)

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 LIKELY = 0.5
 """A probe gives about 1 for an example and 0 for anything unlike one. From here up, a place counts as the concept."""
 _RIDGE = 0.1
-_FEWEST_PATCHES = 3
+_FEWEST_PATCHES = 4
+_CLEAR = 0.6
+"""An image has the concept only if some place is this like it, since specks at the threshold are mostly wrong."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def taught_regions(stimuli: Iterable[Stimulus], lessons: Lessons, progress: Prog
         patches = _patches(stimulus, progress)
         for probe in probes:
             likeness = patches @ probe.direction
-            if (likeness >= LIKELY).sum() >= _FEWEST_PATCHES:
+            if (likeness >= LIKELY).sum() >= _FEWEST_PATCHES and likeness.max() >= _CLEAR:
                 mask = maps.resize(likeness, (4 * len(likeness), 4 * likeness.shape[1])) >= LIKELY
                 if region := Region.from_mask(probe.concept, mask, (0, 0, stimulus.width, stimulus.height)):
                     yield region

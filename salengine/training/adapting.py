@@ -96,7 +96,7 @@ def adapt(
                 )
                 for i in chosen
             ]
-            priors = Priors(1, old.blur, old.gain, (0, 1))
+            priors = Priors(1, old.blur, old.gain, (0.0, 1.0))
             weights = problem.fit(targets, priors, _RIDGE_IMAGES / len(chosen), anchor, stage)
             return weights, priors.prior(0, dataset.name, own.centre_bias.logits(), old.centre_bias)
 

@@ -13,13 +13,15 @@ import numpy as np
 import torch
 
 from ..data.sampling import spread_sample
+from ..models.factorized.dinov2 import Neck
 from ..models.factorized.folder import Card, Trained, save_model
-from ..models.factorized.head import FactorizedHead, activations
+from ..models.factorized.head import activations
 from ..progress import Progress
 from .examples import Examples
-from .learner import Network, Runner
 from .objective import Target
+from .prototypes import find_prototypes
 from .readout import MAX_IMAGES, ReadoutProblem
+from .runner import Network, Runner
 
 _CPU = torch.device("cpu")
 
@@ -34,20 +36,25 @@ def finish(
     progress: Progress,
 ) -> None:
     """Run phase 2, score the result on the validation images, and save it."""
-    recipe, head = runner.recipe, network.head
+    recipe = runner.recipe
     priors = copy.deepcopy(network.priors).cpu()
-    bases, weights = None, head.readout.cpu()
-    if isinstance(head, FactorizedHead):
-        bases, weights = head.bases.cpu(), head.basis_weights().cpu()
+    if isinstance(network.encoder, Neck):
+        find_prototypes(network.encoder, runner.feed, examples.training, recipe.seed, progress)
+    bases, weights = network.readout()
+    if bases is not None:
         chosen = spread_sample(examples.training, MAX_IMAGES)
-        features = progress.track(runner.each(network, chosen), "Reading the bases", len(chosen))
-        with closing(ReadoutProblem(features, bases, torch.zeros_like(weights), progress)) as problem:
+        features = progress.track(runner.each(network.encoder, chosen), "Reading the bases", len(chosen))
+        # Freely trained bases overlap so much that only the smallest weights that fit mean anything.
+        anchor = weights if recipe.architecture.frozen else torch.zeros_like(weights)
+        with closing(ReadoutProblem(features, bases, anchor, progress)) as problem:
             shaped = enumerate(zip(chosen, problem.shapes, strict=True))
             targets = [(index, Target.of(example, shape, recipe.objective, _CPU)) for index, (example, shape) in shaped]
             weights = problem.fit(targets, priors, recipe.ridge, weights, "Fitting the bases' weights")
 
     rows: dict[str, list] = {}
-    validation = progress.track(runner.each(network, examples.validation), "Validating", len(examples.validation))
+    validation = progress.track(
+        runner.each(network.encoder, examples.validation), "Validating", len(examples.validation)
+    )
     for example, values in validation:
         values = values.float().cpu()
         values = (values if bases is None else activations(values, bases)) @ weights

@@ -1,105 +1,36 @@
-"""Phase 1: the network, its optimiser, and one step of learning."""
+"""Phase 1: the optimiser, and one step of learning."""
 
 from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..errors import UserError
-from ..models.device import Hardware, out_of_memory
-from ..models.factorized.dinov2 import Neck
-from ..models.factorized.head import FactorizedHead, PlainHead
-from ..models.factorized.network import build_encoder, by_shape, shapes_of, stack
+from ..models.device import out_of_memory
 from ..models.weights import load_weights
-from ..parallel import ordered_map
 from ..progress import Progress
 from .checkpoints import Checkpoint
-from .examples import Example, Examples
-from .feed import Feed, View
-from .objective import Priors, Target
-from .prototypes import start_from_prototypes
-from .recipe import Recipe
+from .runner import Loaded, Network, Runner
 from .team import Team
 
-Loaded = tuple[View, list[NDArray]]
 _WARM_UP = 0.1
 _WEIGHT_DECAY = 0.05
 _PRIOR_RATE = 10
 
 
-class Network(nn.Module):
-    def __init__(self, recipe: Recipe, sources: int):
-        super().__init__()
-        architecture = recipe.architecture
-        self.encoder = build_encoder(architecture)
-        channels, bases = architecture.features, architecture.bases
-        self.head = FactorizedHead(channels, bases) if bases else PlainHead(channels)
-        self.priors = Priors(sources)
-
-    def backbone(self) -> nn.Module:
-        """The pretrained part that is tuned, if any."""
-        return getattr(self.encoder, "backbone", nn.Identity())
-
-
-@dataclass(eq=False)
-class Runner:
-    """Takes loaded images through a network."""
-
-    recipe: Recipe
-    feed: Feed
-    hardware: Hardware
-
-    def load(self, view: View) -> Loaded:
-        return view, self.feed.read(view)
-
-    def features(self, network: Network, batch: Sequence[Loaded]) -> list[Tensor]:
-        """Each image's V, as (rows, columns, C), mirrored back."""
-
-        def stacked(read: list[list[NDArray]]) -> Sequence[Tensor]:
-            with self._autocast():
-                return network.encoder(*stack(read, self.hardware)).permute(0, 2, 3, 1).unbind()
-
-        features = by_shape(stacked, [read for _, read in batch], shapes_of)
-        return [values.flip(1) if view[1] else values for values, (view, _) in zip(features, batch, strict=True)]
-
-    def logits(self, network: Network, example: Example, features: Tensor) -> tuple[Tensor, Target]:
-        with self._autocast():
-            values = network.head(features)
-        target = Target.of(example, values.shape, self.recipe.objective, self.hardware.device)
-        return network.priors(values.float(), target), target
-
-    def each(self, network: Network, examples: Iterable[Example]) -> Iterator[tuple[Example, Tensor]]:
-        """The examples with their features, without gradients."""
-        for loaded in ordered_map(self.load, ((example, False) for example in examples)):
-            with torch.no_grad():
-                [features] = self.features(network, [loaded])
-            yield loaded[0][0], features
-
-    def _autocast(self) -> torch.autocast:
-        dtype = self.hardware.dtype
-        return torch.autocast(self.hardware.device.type, dtype, enabled=dtype != torch.float32)
-
-
 class Learner:
     """Keeps a running average of the weights, which is what is validated and saved."""
 
-    def __init__(self, runner: Runner, examples: Examples, steps: int, team: Team, progress: Progress):
+    def __init__(self, runner: Runner, sources: int, steps: int, team: Team, progress: Progress):
         self._runner, self._steps, self._team, self._progress = runner, steps, team, progress
         recipe, hardware = runner.recipe, runner.hardware
         torch.manual_seed(recipe.seed)
-        self.network = Network(recipe, len(examples.sources))
-        if isinstance(neck := self.network.encoder, Neck):
-            if team.leads:
-                bases = getattr(self.network.head, "bases", None)
-                start_from_prototypes(neck, bases, runner.feed, examples.training, progress)
-            self.network.load_state_dict(team.from_leader(self.network.state_dict()))
-        else:
+        self.network = Network(recipe, sources)
+        if not recipe.architecture.frozen:
             pretrained = load_weights(recipe.architecture.backbone, progress)
             backbone = self.network.backbone()
             backbone.load_state_dict({name: pretrained[name] for name in backbone.state_dict()})

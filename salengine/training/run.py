@@ -22,8 +22,9 @@ from .curves import Loss, Validation
 from .examples import Examples, split_examples
 from .feed import Feed, View
 from .finishing import finish
-from .learner import Learner, Runner
+from .learner import Learner
 from .recipe import STAGES, Recipe
+from .runner import Runner
 from .team import Team, joined
 
 _SAVE_EVERY_S = 120
@@ -74,7 +75,7 @@ class _Run:
             )
         views = [(e, mirrored) for e in examples.training for mirrored in {False, self._recipe.mirror}]
         runner.feed.fill(team.share([*views, *((e, False) for e in examples.validation)]))
-        self._learner = Learner(runner, examples, self._steps, team, progress)
+        self._learner = Learner(runner, len(examples.sources), self._steps, team, progress)
         if last:
             self._resume(last)
         self._saved_at = time.monotonic()

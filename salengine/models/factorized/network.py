@@ -54,6 +54,10 @@ def stack(read: Sequence[Sequence[NDArray]], hardware: Hardware) -> list[Tensor]
     return [torch.from_numpy(np.stack(scale)).to(hardware.device, hardware.dtype) for scale in scales]
 
 
+def autocast(hardware: Hardware) -> torch.autocast:
+    return torch.autocast(hardware.device.type, hardware.dtype, enabled=hardware.dtype != torch.float32)
+
+
 def by_shape(function: Callable[[list[T]], Sequence[R]], items: Sequence[T], shape: Callable[[T], object]) -> list[R]:
     """`function` over each group of items that can be stacked, with the results in the items' order."""
     groups: dict[object, list[int]] = {}
@@ -85,7 +89,7 @@ class Inference:
         self._frontend = build_frontend(architecture, self.hardware, progress) if architecture.frozen else None
         self._encoder = build_encoder(architecture).eval()
         load_state(self._encoder, trained.encoder)
-        self._encoder.to(device, self.hardware.dtype).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._encoder.to(device).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._bases = None if trained.bases is None else torch.tensor(trained.bases, device=device)
         self._weights = torch.tensor(trained.weights, device=device)
 
@@ -98,8 +102,9 @@ class Inference:
             scales = run_frontend(self._frontend, images, self.hardware)
         else:
             scales = stack(images, self.hardware)
-        scales = [scale.to(self.hardware.dtype) for scale in scales]
+        with autocast(self.hardware):
+            features = self._encoder(*(scale.to(self.hardware.dtype) for scale in scales))
         # S comes from the features as they are stored, so that explanations add up to it.
-        features = self._encoder(*scales).permute(0, 2, 3, 1).half().contiguous()
+        features = features.permute(0, 2, 3, 1).half().contiguous()
         read = features.float() if self._bases is None else activations(features.float(), self._bases)
         return list(zip((read @ self._weights).cpu().numpy(), features.cpu().numpy(), strict=True))

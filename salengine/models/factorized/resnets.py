@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import timm
 import torch
+from timm.layers.norm_act import freeze_batch_norm_2d
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torchvision.ops import FrozenBatchNorm2d
 
 from .architecture import Architecture
 
 
 def _resnet(output_stride: int, stages: tuple[int, ...]) -> nn.Module:
     """Batches of ten are too small to estimate statistics from, so batch norm keeps ImageNet's."""
-    return timm.create_model(
-        "resnet50", features_only=True, out_indices=stages, output_stride=output_stride, norm_layer=FrozenBatchNorm2d
-    )
+    network = timm.create_model("resnet50", features_only=True, out_indices=stages, output_stride=output_stride)
+    return freeze_batch_norm_2d(network)
 
 
 def _convolution(inputs: int, outputs: int, size: int, dilation: int = 1) -> nn.Module:

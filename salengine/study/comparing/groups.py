@@ -16,7 +16,7 @@ from ...models.catalogue import DEFAULT_MODEL, load_model
 from ...progress import SILENT, Progress
 from ...semantics.alignment import Alignment, required_alignment, with_bases
 from ...semantics.weights import category_means, concept_weights, with_categories
-from .conditions import IMAGES, VIEWERS, Conditions, sampling_unit
+from .conditions import VIEWERS, Conditions, sampling_unit
 from .design import PLACE, Design, Gaze, build_design
 from .refit import LAPSES, Fit, Refitter
 from .results import Comparison, Condition, Difference, clearest_first
@@ -38,7 +38,7 @@ def compare(conditions: Conditions, model: str = DEFAULT_MODEL, progress: Progre
 
 
 class Analysis:
-    """Estimates come from each condition's own fit. Tests ask whether the shared read-out leaves anything unexplained."""
+    """Estimates come from each condition's own fit. Tests ask whether the shared read-out leaves anything over."""
 
     def __init__(
         self, design: Design, names: Sequence[str], alignment: Alignment, unit: str | None, progress: Progress
@@ -187,7 +187,7 @@ class Analysis:
         notes = list(self._design.notes)
         if self._few:
             notes.append(
-                f"A condition has only one of its {IMAGES if self._viewers is None else VIEWERS}, so the result is descriptive."
+                f"A condition has only one {'image' if self._viewers is None else 'viewer'}, so nothing is tested."
             )
         elif self._unit is None:
             notes.append(

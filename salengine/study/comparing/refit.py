@@ -89,7 +89,7 @@ class _Likelihood:
         self.stray = np.c_[np.ones(len(gaze)), centre]
 
     def parts(self, parameters: Vector) -> tuple[Vector, Vector, NDArray, NDArray]:
-        """For each fixation its density, the softmax's share of that, and the lapses' scores; each image's mean columns."""
+        """Each fixation's density, the softmax's share of it and the lapses' scores; each image's mean columns."""
         weights = (self._to_columns @ parameters[:-LAPSES]).astype(np.float32)
         lapses = parameters[-LAPSES:] * _LAPSE_SCALE
         logits = self._grid @ weights

@@ -1,0 +1,119 @@
+import json
+import math
+import shutil
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from salengine.data.regions import Vocabulary, concept_masks, open_regions
+from salengine.errors import Cancelled, UserError
+from salengine.models.catalogue import load_model
+from salengine.models.running import predict
+from salengine.semantics.aligning import align
+from salengine.semantics.alignment import alignment_of
+from salengine.semantics.labelling import chain_sources
+from salengine.semantics.samples import example_regions, strongest_patches
+from salengine.semantics.weights import concept_weights, semantic_weights
+
+
+def test_the_sought_shape_has_the_top_weight_and_the_avoided_one_the_bottom(world):
+    concepts = semantic_weights(load_model(world.aligned)).concepts
+    assert (concepts["disc"].weight, concepts["square"].weight) == (1, -1)
+    assert (next(iter(concepts)), list(concepts)[-1]) == ("disc", "square")
+    for one in concepts.values():
+        assert one.images == 30
+        assert one.effect_interval[0] < one.effect < one.effect_interval[1]
+
+
+def test_alignment_is_a_literal_reading_of_the_equations(world):
+    model, source = load_model(world.aligned), open_regions(world.masks, world.data)
+    alignment, prior, images = alignment_of(model), model.readout(), []
+    for stimulus, regions in source:
+        prediction = predict(model, stimulus)
+        names, masks = concept_masks(regions, stimulus.shape, prediction.map.shape, Vocabulary.load())
+        logits = prediction.features.astype(float) @ model.trained.bases.T
+        images.append((1 / (1 + np.exp(-logits)), dict(zip(names, masks, strict=True)), prior.content(prediction.map)))
+    for j in range(len(model.trained.bases)):
+        threshold = np.percentile([alpha[..., j] for alpha, *_ in images], 80)
+        assert alignment.thresholds[j] == pytest.approx(threshold, rel=1e-2)
+        for name, p in alignment.index.items():
+            on = [(alpha[..., j] > threshold, masks[name]) for alpha, masks, _ in images]
+            iou = np.mean([np.minimum(active, mask).sum() / np.maximum(active, mask).sum() for active, mask in on])
+            assert alignment.overlap[p, j] == pytest.approx(iou, abs=1e-3)
+    for name, measured in semantic_weights(model).concepts.items():
+        effect = np.mean([np.average(content, weights=masks[name]) - content.mean() for _, masks, content in images])
+        assert measured.effect == pytest.approx(effect / math.log(2), abs=1e-3)
+
+
+def test_equation_5_counts_each_basiss_top_five_and_scales_the_signs_apart():
+    random = np.random.default_rng(0)
+    overlap, weights = random.random((12, 40)), random.normal(size=40)
+    expected = np.zeros(12)
+    for j in range(40):
+        for p in np.argsort(overlap[:, j])[-5:]:
+            expected[p] += weights[j] * overlap[p, j]
+    expected = [value / (expected.max() if value > 0 else -expected.min()) for value in expected]
+    np.testing.assert_allclose(concept_weights(overlap, weights), expected)
+
+
+def test_a_stopped_alignment_resumes_to_the_same_result(world, tmp_path, stop_at):
+    model, source = load_model(world.model), open_regions(world.masks, world.data)
+    with pytest.raises(Cancelled):
+        align(model, source, tmp_path / "m", progress=stop_at("Aligning", 11))
+    assert not (tmp_path / "m").exists()
+    resumed = align(model, source, tmp_path / "m", progress=(progress := stop_at()))
+    assert progress.steps[0] == ("Aligning", 12)
+    whole = alignment_of(load_model(world.aligned))
+    assert resumed.concepts == whole.concepts
+    np.testing.assert_allclose(resumed.intervals, whole.intervals, atol=1e-5)
+
+
+def test_memory_does_not_grow_with_the_images(world, tmp_path, monkeypatch):
+    monkeypatch.setattr("salengine.semantics.aligning._THRESHOLD_CELLS", 2000)
+    model, source, peaks = load_model(world.model), open_regions(world.masks, world.data), []
+    for repeats in (2, 2, 8):
+        tracemalloc.start()
+        assert align(model, chain_sources(*[source] * repeats), tmp_path / "m").images == 30 * repeats
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.25 * peaks[1]
+
+
+def test_the_commands_align_and_list_weights(world, cli, tmp_path):
+    arguments = "--regions", world.masks, "--images", world.data, "--out", tmp_path / "m"
+    assert cli("align", world.model, *arguments, "--label", "colours")[0] == 0
+    code, out, error = cli("weights", tmp_path / "m", "--json")
+    result = json.loads(out)
+    assert code == 0
+    assert result["held_back"]["rarity"] == 2
+    assert "held back" in error
+    assert "rarity" not in result["concepts"]
+    assert {"weight", "effect", "category", "images"} <= result["concepts"]["disc"].keys()
+    assert (result["concepts"]["red"]["model_labelled"], result["concepts"]["disc"]["model_labelled"]) == (30, 0)
+    assert result["concepts"]["red"]["effect"] > 1 > result["concepts"]["blue"]["effect"]
+    assert {"color", "other"} <= result["categories"].keys()
+    assert str(world.data).encode() not in b"".join(path.read_bytes() for path in (tmp_path / "m").iterdir())
+
+
+def test_mistakes_are_named(world, cli, tmp_path):
+    arguments = "--regions", world.masks, "--images", world.data, "--out"
+    assert "not aligned" in cli("weights", world.model)[2]
+    assert "no bases" in cli("align", "centerbias", *arguments, tmp_path / "m")[2]
+    assert "holds another model" in cli("align", "default", *arguments, world.model)[2]
+    folder = shutil.copytree(world.aligned, tmp_path / "copy")
+    (folder / "alignment.safetensors").write_bytes(b"junk")
+    assert "damaged" in cli("weights", folder)[2]
+    shutil.copy(load_model("default").folder / "alignment.safetensors", folder)
+    with pytest.raises(UserError, match="another model"):
+        alignment_of(load_model(folder))
+
+
+def test_a_concepts_examples_and_patches_show_it(world):
+    model = load_model(world.aligned)
+    alignment = alignment_of(model)
+    patches = strongest_patches(model, alignment.bases_of("disc"), world.dataset().stimuli)
+    for patch in (*patches, *example_regions(alignment, "disc")):
+        pixels = patch.pixels(40)
+        assert pixels[len(pixels) // 2, len(pixels) // 2].tolist() == [0xD0, 0x30, 0x20]
+    assert len(patches) == len(example_regions(alignment, "disc")) == 8

@@ -1,0 +1,138 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from salengine.data.fixations import Fixations
+from salengine.errors import UserError
+from salengine.progress import SILENT
+from salengine.study.comparing.conditions import divide, of_datasets, sampling_unit, ways_to_divide
+from salengine.study.comparing.groups import compare
+from salengine.study.comparing.models import compare_models, difference_map, retrain_and_compare
+from salengine.study.comparing.results import Comparison
+from salengine.study.comparing.statistics import Totals, adjusted_p, margins
+
+
+def edited(dataset, edit):
+    return replace(dataset, fixations={name: edit(name, found) for name, found in dataset.fixations.items()})
+
+
+def halved(dataset):
+    """Groups that have as many keen viewers each."""
+
+    def edit(_, found):
+        return replace(found, extra={"group": np.where([int(v[1:]) % 2 for v in found.subject], "b", "a")})
+
+    return edited(dataset, edit)
+
+
+def test_a_planted_preference_is_found_with_its_sign(world, cli):
+    code, out, _ = cli("compare", world.data, "--by", "Group", "--model", world.aligned, "--json")
+    result = Comparison.from_json(json.loads(out))
+    first = json.loads(out)["differences"][0]
+    assert (code, result.unit, len(result.differences)) == (0, "viewers", 4)
+    assert (first["concept"], first["a"], first["b"]) == ("triangle", "calm", "keen")
+    assert first["difference"] < first["interval"][1] < 0
+    assert first["p_adjusted"] < 0.01
+    assert result.prediction["keen"]["keen"] > result.prediction["calm"]["keen"]
+    assert result.prediction["calm"]["calm"] > result.prediction["keen"]["calm"]
+    stimulus = world.dataset().stimuli[0]
+    x0, y0, *_ = world.boxes[stimulus.name]["triangle"]
+    assert difference_map(*result.conditions, stimulus)[y0 + 26, x0 + 21] < -0.7
+
+
+def test_a_noisier_group_has_a_lower_gain_and_no_preferences(world):
+    random = np.random.default_rng(0)
+
+    def with_noise(_, found):
+        noise = found[found.extra["group"] == "b"]
+        return Fixations.join(
+            [found, replace(noise, x=random.random(len(noise)) * 200, y=random.random(len(noise)) * 150)]
+        )
+
+    result = compare(divide(edited(halved(world.dataset()), with_noise), "group"), str(world.aligned))
+    assert result.condition("b").gain_interval[1] < result.condition("a").gain_interval[0]
+    assert not any(one.significant for one in result.differences)
+    assert result.verdict().startswith("None of 4")
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_the_test_keeps_its_size_over_many_correlated_measures(paired, monkeypatch):
+    monkeypatch.setattr("salengine.study.comparing.statistics.PERMUTATIONS", 99)
+    random, alarms, missed = np.random.default_rng(0), 0, []
+    for _ in range(150):
+        own = random.normal(size=(14, 5)) @ random.normal(size=(5, 30))
+        sides = []
+        for units in (np.arange(14),) * 2 if paired else (np.arange(6), np.arange(6, 14)):
+            unit = np.repeat(units, random.integers(10, 30, len(units)))
+            sides.append(Totals.of(own[unit] * (0.3 if paired else 1) + random.normal(size=(len(unit), 30)), unit, 14))
+        alarms += adjusted_p(*sides, SILENT).min() <= 0.05
+        missed.append(abs(np.subtract(*(side.sums.sum(0) / side.counts.sum() for side in sides))) > margins(*sides))
+    assert 1 <= alarms <= 14
+    assert 0.01 < np.mean(missed) < 0.08
+
+
+def test_the_unit_follows_the_design(world):
+    dataset = world.dataset()
+    tagged = replace(dataset, tags={s.name: ("sad" if i % 2 else "glad",) for i, s in enumerate(dataset.stimuli)})
+    assert ways_to_divide(tagged) == ["group", "tag", "time"]
+    assert sampling_unit(divide(tagged, "tag")) == "images"
+    windows = divide(dataset, "time", edges_ms=[0, 500, 1500])
+    assert {name: len(part.fixations["scene00.png"]) for name, part in windows.parts.items()} == {
+        "0–0.5 s": 32,
+        "0.5–1.5 s": 64,
+    }
+    assert sampling_unit(windows) == sampling_unit(divide(dataset, "group")) == "viewers"
+    both = of_datasets({"eye": dataset, "mouse": dataset})
+    assert {part.fixations["scene00.png"].subject[0] for part in both.parts.values()} == {"eye/v0", "mouse/v0"}
+
+
+def test_image_groups_that_do_not_differ_are_not_told_apart(world):
+    dataset = world.dataset()
+    tagged = replace(dataset, tags={s.name: ("abc"[i % 3],) for i, s in enumerate(dataset.stimuli)})
+    result = compare(divide(tagged, "tag"), str(world.aligned))
+    assert (result.unit, len(result.differences)) == ("images", 12)
+    assert not any(one.significant for one in result.differences)
+
+
+def test_without_identified_viewers_the_result_is_descriptive(world):
+    scanpaths = edited(world.dataset(), lambda name, found: replace(found, subject=np.char.add(found.subject, name)))
+    result = compare(divide(scanpaths, "group"), str(world.aligned))
+    assert result.unit is None
+    assert {one.p_adjusted for one in result.differences} == {None}
+    assert "descriptive" in result.notes[0]
+
+
+def test_retraining_finds_the_same_preference_and_is_not_repeated(world, tmp_path, stop_at):
+    conditions = divide(world.dataset(), "group")
+    result = retrain_and_compare(conditions, world.recipe(epochs=2), tmp_path, [world.masks])
+    assert {one.concept: one.difference for one in result.differences}["triangle"] < -0.5
+    again = retrain_and_compare(conditions, world.recipe(epochs=2), tmp_path, [world.masks], progress := stop_at())
+    assert again.differences == result.differences
+    assert "Training" not in dict(progress.steps)
+
+
+def test_a_model_equals_itself_and_must_be_aligned(world):
+    same = compare_models({"a": str(world.aligned), "b": str(world.aligned)})
+    assert {one.difference for one in same.differences} == {0}
+    assert [condition.gain for condition in same.conditions] == [1, 1]
+    with pytest.raises(UserError, match="not aligned"):
+        compare_models({"a": str(world.aligned), "b": str(world.model)})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ([], "--by: group"),
+        (["--by", "mood"], "no column 'mood'"),
+        (["--by", "subject"], "2 to 8 conditions"),
+        (["--by", "group", "--levels", "calm", "wild"], "calm, keen"),
+        (["--by", "time", "--windows", "0", "500", "100"], "empty"),
+        (["--by", "time", "--windows", "0", "5000", "9000"], "No fixation passes"),
+    ],
+)
+def test_mistakes_are_named(world, cli, arguments, reason):
+    code, _, error = cli("compare", world.data, "--model", world.aligned, *arguments)
+    assert code == 2
+    assert reason in error
