@@ -1,1 +1,1 @@
-"""Colour scales and pictures of results."""
+"""Colour scales, figures and tables of results, and the reports that hold them."""

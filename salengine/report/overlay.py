@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
 from ..data.images import Rgb
 from ..models import maps
 from ..models.maps import Map
-from .colours import SEQUENTIAL, lookup_table
+from .colours import DIVERGING, SEQUENTIAL, lookup_table
 
 
 def overlay(image: Rgb, values: Map, opacity: float = 0.6) -> Rgb:
@@ -16,3 +19,15 @@ def overlay(image: Rgb, values: Map, opacity: float = 0.6) -> Rgb:
     levels = cv2.convertScaleAbs(maps.resize(values, image.shape[:2]), alpha=255 / (float(values.max()) or 1))
     colours = cv2.applyColorMap(levels, np.ascontiguousarray(lookup_table(SEQUENTIAL)[:, None]))
     return np.asarray(cv2.addWeighted(colours, opacity, image, 1 - opacity, 0))
+
+
+def signed_overlay(image: Rgb, values: Map, limit: float, opacity: float = 0.7) -> Rgb:
+    """The image in grey under a map that is coloured from `-limit` to `limit`, so that no hue is the image's own."""
+    levels = ((maps.resize(values, image.shape[:2]) / (limit or 1) + 1) * 127.5).clip(0, 255).round().astype(np.uint8)
+    grey = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    return np.asarray(cv2.addWeighted(lookup_table(DIVERGING)[levels], opacity, grey, 1 - opacity, 0))
+
+
+def signed_limit(differences: Iterable[Map]) -> float:
+    """The end of a scale for differences in bits. It is at least half a bit, so that a trifle stays pale."""
+    return max(0.5, math.ceil(10 * max(float(abs(values).max()) for values in differences)) / 10)

@@ -1,0 +1,86 @@
+"""The selected image under the difference between two conditions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from salengine.data.dataset import Dataset
+from salengine.data.images import Stimulus
+from salengine.progress import Progress
+from salengine.report.colours import DIVERGING, lookup_table
+from salengine.study.comparing.results import Condition
+
+from ..jobs import Job, Lane
+from ..session import Session
+from ..state import tasks
+from ..state.layers import Look, MapLayer
+from ..state.scene import Scene
+from ..widgets.fields import narrow_choice
+from ..widgets.parts import column, label, row, tool
+from ..widgets.viewer import Viewer
+
+Pair = tuple[Condition, Condition]
+
+
+class DifferenceView(QWidget):
+    def __init__(self, session: Session):
+        super().__init__()
+        self._session = session
+        self._pair: Pair | None = None
+        self._listed: Dataset | None = None
+        self.viewer, self.images = Viewer(), narrow_choice({}, "Image")
+        self.viewer.setMinimumHeight(200)
+        self.key = label(role="muted", wrap=True)
+        steps = (
+            tool("up", "Previous image", lambda: session.step(-1)),
+            tool("down", "Next image", lambda: session.step(1)),
+        )
+        self.setLayout(column(row(self.images, *steps, spacing=2), self.viewer, self.key, spacing=6, grow=self.viewer))
+        self.images.activated.connect(lambda place: self._listed and session.select(self._listed.stimuli[place]))
+        session.selection_changed.connect(self._follow)
+
+    def show_pair(self, pair: Pair | None) -> None:
+        self._pair = pair
+        self.viewer.show_scene(None, lambda layer: layer.look)
+        self._follow()
+
+    def showEvent(self, event: object) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        session = self._session
+        session.jobs.cancel("difference")
+        if not (self.isVisible() and self._pair and session.dataset and session.selected):
+            return
+        if session.dataset is not self._listed:
+            self._listed = session.dataset
+            self.images.clear()
+            self.images.addItems([stimulus.name for stimulus in session.dataset.stimuli])
+        self.images.setCurrentIndex(session.dataset.stimuli.index(session.selected))
+        a, b = (condition.name for condition in self._pair)
+        self.key.setText(f"Red: preferred by {a}. Blue: preferred by {b}. Gains and centre biases are taken out.")
+        work = partial(_scene, session.dataset, session.selected, self._pair)
+        session.jobs.submit(work, self._show, lane=Lane.ANALYSIS, key="difference", ended=self._ended)
+
+    def _show(self, scene: Scene) -> None:
+        self.viewer.show_scene(scene, lambda layer: layer.look)
+
+    def _ended(self, job: Job) -> None:
+        if job.error:
+            self.viewer.show_scene(None, lambda layer: layer.look, "No map")
+            self.key.setText(job.error)
+
+
+def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:
+    from salengine.report.overlay import signed_limit
+    from salengine.study.comparing.models import difference_map
+
+    values = difference_map(*pair, stimulus, progress)
+    limit, name = signed_limit([values]), f"{pair[0].name} − {pair[1].name}"
+    layer = MapLayer(name, "", Look(True, 0.7), values, (-limit, limit), lookup_table(DIVERGING), "bits")
+    scene = tasks.scene(dataset, stimulus, None, None, None, progress)
+    # In grey, so that no red or blue is the image's own.
+    return replace(scene, photo=scene.photo[..., 1:2].repeat(3, 2), layers=(layer,))

@@ -1,0 +1,73 @@
+"""Lists of things to tick: a column's levels, and the models that can be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from salengine.models.catalogue import DEFAULT_MODEL, model_title
+from salengine.models.factorized.folder import ALIGNMENT, is_model, read_card
+from salengine.models.library import installed_models
+from salengine.settings import resource
+from salengine.training.recipe import STAGES
+
+from ..widgets.parts import tip
+
+KEY = Qt.ItemDataRole.UserRole
+
+
+class Ticks(QListWidget):
+    def __init__(self, name: str):
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("role", "boxed")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+
+    def offer(self, titles: Mapping[str, str], ticked: Collection[str]) -> None:
+        self.clear()
+        for key, title in titles.items():
+            item = QListWidgetItem(title)
+            item.setData(KEY, key)
+            item.setToolTip(tip(title))
+            item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
+            self.addItem(item)
+
+    def entries(self) -> list[QListWidgetItem]:
+        return [self.item(row) for row in range(self.count())]
+
+    def ticked(self) -> list[str]:
+        return [item.data(KEY) for item in self.entries() if item.checkState() == Qt.CheckState.Checked]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    """What `load_model` takes."""
+    title: str
+    aligned: bool
+
+
+def candidates(folders: Iterable[Path]) -> dict[str, Candidate]:
+    """The models with bases: the shipped one, the library's and those in the folders, each after its kept stages."""
+    places = {DEFAULT_MODEL: resource("models") / DEFAULT_MODEL}
+    places |= {model.name: model.folder for model in installed_models() if model.card}
+    places |= {str(folder): folder for folder in folders if folder not in places.values()}
+    found: dict[str, Candidate] = {}
+    for name, folder in places.items():
+        for one, place in _with_stages(name, folder):
+            if (card := read_card(place)).architecture.bases:
+                title = usual = model_title(one) if one == DEFAULT_MODEL else card.title
+                for count in range(2, len(found) + 2):
+                    title = f"{usual} ({count})" if any(other.title == title for other in found.values()) else title
+                found[one] = Candidate(one, title, (place / ALIGNMENT).is_file())
+    return found
+
+
+def _with_stages(name: str, folder: Path) -> Iterator[tuple[str, Path]]:
+    stages = [folder / "stages" / stage for stage in STAGES]
+    yield from ((one, place) for one, place in (*((str(s), s) for s in stages), (name, folder)) if is_model(place))

@@ -1,0 +1,117 @@
+"""What draws the gaze of groups, conditions, time windows, data sets or models, side by side."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from salengine.errors import UserError
+from salengine.files import write_json
+from salengine.report.compared import Compared
+
+from ..exchange import ask_where
+from ..jobs import Job, Lane
+from ..state.beginning import on_other_data
+from ..widgets.messages import Invitation
+from ..widgets.parts import button, column, frame, label, row, scrolling
+from ..widgets.workspace import Workspace
+from .results import Results
+from .setup import Setup
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_INVITATION = (
+    "Choose conditions at the left, and press Compare. You will see which concepts each prefers, apart from how "
+    "strongly it follows its preferences at all, and where on any image that makes a difference."
+)
+
+
+class Compare(Workspace):
+    compared_changed = Signal()
+
+    def __init__(self, window: Window):
+        super().__init__(window)
+        self.compared: Compared | None = None
+        self._saved: dict[str, Any] = {}
+        self._job: Job | None = None
+        self.search = self.search_field("Find a concept")
+        self.setup, self.results = Setup(self.session), Results(self.session, self.search)
+        self.viewer = self.results.difference.viewer
+        self.problem = label(role="warning", wrap=True)
+        self.start_button = button("Compare", self._start_or_stop, "primary")
+        self.save_button = button("Save as JSON…", self._save)
+        self.invitation = Invitation("Compare groups and conditions", _INVITATION)
+        self._pages = QStackedWidget()
+        for page in (self.invitation, self.results):
+            self._pages.addWidget(page)
+        choices = scrolling(self.setup)
+        buttons = row(self.start_button, self.save_button, grow=self.start_button)
+        side = frame("card", column(choices, self.problem, buttons, margins=12, grow=choices))
+        side.setFixedWidth(296)
+        self.setLayout(row(side, self._pages, margins=12, spacing=10, grow=self._pages))
+        self.setFocusProxy(self.setup.kind)
+        self.setup.kind.activated.connect(lambda: self._say(""))
+        self.session.dataset_changed.connect(self._data_changed)
+        on_other_data(self.session, lambda: self.restore_state({}))
+        self.show_compared(None)
+
+    def show_compared(self, compared: Compared | None) -> None:
+        self.compared, self._saved = compared, {"result": compared.as_json()} if compared else {}
+        self.results.show_comparison(compared.comparison if compared else None)
+        self._pages.setCurrentIndex(int(compared is not None))
+        self.save_button.setEnabled(compared is not None)
+        self._say("")
+        self.compared_changed.emit()
+
+    def saved_state(self) -> dict[str, Any]:
+        view = {"tab": self.results.tabs.currentIndex(), "measure": self.results.measure.currentData()}
+        return self._saved | view | {"setup": self.setup.saved_state()}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self.session.jobs.cancel("compare")
+        try:
+            self.show_compared(Compared.from_json(state["result"]) if "result" in state else None)
+        except UserError as error:
+            self.show_compared(None)
+            # It stays in the study, for a version that can read it.
+            self._saved = {"result": state["result"]}
+            self._say(str(error))
+        self.setup.restore_state(state.get("setup", {}))
+        self.results.tabs.setCurrentIndex(state.get("tab", 0))
+        self.results.measure.setCurrentIndex(max(0, self.results.measure.findData(state.get("measure"))))
+
+    def _start_or_stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+            self._ended(self._job)
+            return
+        try:
+            work = self.setup.request()
+        except UserError as error:
+            self._say(str(error))
+            return
+        self._say("")
+        self.start_button.setText("Stop")
+        title = f"Comparing: {self.setup.kind.currentText().lower()}"
+        self._job = self.session.jobs.submit(work, self.show_compared, title=title, key="compare", ended=self._ended)
+
+    def _ended(self, job: Job) -> None:
+        if job is self._job:
+            self._job = None
+            self.start_button.setText("Compare")
+
+    def _data_changed(self) -> None:
+        if self.compared or self._job:
+            self._say("The data or the filter have changed since this comparison was started.")
+
+    def _say(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+
+    def _save(self) -> None:
+        if self.compared and (path := ask_where(self, "Save the comparison", "comparison.json", "JSON (*.json)")):
+            content = self.compared.comparison.as_json()
+            self.session.jobs.submit(lambda _: write_json(path, content), title=f"Saving {path.name}", lane=Lane.FILES)

@@ -1,0 +1,295 @@
+"""Choosing, editing, previewing and exporting a report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QSpinBox, QTabBar
+
+from salengine.data.images import Stimulus
+from salengine.errors import UserError
+from salengine.progress import Progress
+from salengine.report import outline as choices
+from salengine.report.commands import data_words
+from salengine.report.document import Document, Figure
+from salengine.report.outline import NEEDS, PAPERS, WIDTHS, Outline
+
+from .. import exchange
+from ..compare.workspace import Compare
+from ..jobs import Job, Lane
+from ..rank.workspace import Rank
+from ..state.beginning import on_other_data
+from ..widgets.fields import form, narrow_choice
+from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tool
+from ..widgets.workspace import Workspace
+from . import drafting
+from .drafting import Draft, Sources
+from .pages import Pages
+from .panels import Editor, SectionList
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_PAUSE_MS = 500
+
+
+class Report(Workspace):
+    def __init__(self, window: Window):
+        super().__init__(window)
+        self._window = window
+        self.outline = Outline()
+        self.draft: Draft | None = None
+        self._sources: Sources | None = None
+        self._stale = True
+        self._scope_chosen = False
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self.scope = QTabBar(drawBase=False, usesScrollButtons=False)
+        for title in ("All images", "This image"):
+            self.scope.addTab(title)
+        self.title, self.sections, self.editor = QLineEdit(), SectionList(), Editor()
+        self.title.setAccessibleName("Title")
+        self.examples = QSpinBox(minimum=1, maximum=choices.MOST_EXAMPLES, suffix=" in a grid")
+        self.paper = narrow_choice({name: name.title() for name in PAPERS})
+        self.width_mm = narrow_choice({name: f"{name.title()}, {mm:g} mm" for name, mm in WIDTHS.items()})
+        self.figure_kind = narrow_choice({kind: kind.upper() for kind in choices.FIGURE_KINDS})
+        self.table_kind = narrow_choice({"csv": "CSV", "xlsx": "Excel", "tex": "LaTeX"})
+        self.pages, self.status = Pages(self.session.jobs), Caption("muted")
+        self.problem = label(role="warning", wrap=True)
+        self.exports = (
+            button("Export PDF…", partial(self._ask_report, "pdf"), "primary"),
+            button("Export HTML…", partial(self._ask_report, "html")),
+            button("Export all into a folder…", self._ask_folder),
+        )
+        self._lay_out()
+        self.restore_state({})
+        self._connect()
+
+    @property
+    def image(self) -> Stimulus | None:
+        return self.session.selected if self.scope.currentIndex() else None
+
+    def showEvent(self, event: object) -> None:
+        if not self._scope_chosen and (dataset := self.session.dataset):
+            self.scope.setCurrentIndex(int(len(dataset.stimuli) == 1 or not dataset.fixations))
+        self._redraft()
+
+    def saved_state(self) -> dict[str, Any]:
+        boxes = {name: box.currentData() for name, box in self._boxes().items()}
+        scope = {"scope": self.scope.currentIndex()} if self._scope_chosen else {}
+        return {"outline": self.outline.as_json(), **boxes, **scope}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        try:
+            outline = Outline.from_json(state.get("outline", {}))
+        except UserError as error:
+            outline = Outline()
+            self.session.informed.emit(f"The report's outline could not be restored. {error}")
+        self.sections.show_outline(outline)
+        self.examples.setValue(outline.examples)
+        self.paper.setCurrentIndex(self.paper.findData(outline.paper))
+        for name, box in self._boxes().items():
+            box.setCurrentIndex(max(0, box.findData(state.get(name, "double"))))
+        self.scope.setCurrentIndex(state.get("scope", 0))
+        self.outline, self._scope_chosen = outline, "scope" in state
+        self._drafted(None)
+        self._outdate()
+
+    def export_report(self, path: Path) -> None:
+        def write(document: Document, progress: Progress) -> None:
+            from salengine.report.exporting import write_report
+
+            write_report(document, path, progress)
+
+        self._export(write, path.name)
+
+    def export_parts(self, files: dict[Path, str], name: str) -> None:
+        """`files` has the key of each one's figure or table."""
+        width, whole = WIDTHS[self.width_mm.currentData()], self.session.data.whole
+
+        def write(document: Document, progress: Progress) -> None:
+            from salengine.report.exporting import protect, write_part
+            from salengine.report.provenance import files_of
+
+            protect(files, files_of(whole) if whole else ())
+            parts = {part.key: part for part in document.parts}
+            for path, key in progress.track(files.items(), "Writing figures and tables"):
+                if key not in parts:
+                    raise UserError(f"The report no longer has {key}.")
+                write_part(parts[key], path, width)
+
+        self._export(write, name)
+
+    def _boxes(self) -> dict[str, Any]:
+        return {"width": self.width_mm, "figures": self.figure_kind, "tables": self.table_kind}
+
+    def _lay_out(self) -> None:
+        up = tool("up", "Move the section up (Ctrl+Up)", partial(self.sections.shift, -1))
+        down = tool("down", "Move the section down (Ctrl+Down)", partial(self.sections.shift, 1))
+        heading = row(label("Sections", "heading"), STRETCH, up, down, spacing=0)
+        self._whole = frame("", column(heading, self.sections, form({"Examples": self.examples}), spacing=6))
+        chosen = column(
+            self.scope, label("Title", "heading"), self.title, self._whole, form({"Paper": self.paper}), STRETCH
+        )
+        choices_area = scrolling(frame("", chosen))
+        left = frame("card", column(choices_area, row(*self.exports[:2]), margins=12, grow=choices_area))
+        single = {"Column": self.width_mm, "Figures as": self.figure_kind, "Tables as": self.table_kind}
+        editing = scrolling(self.editor)
+        parts = editing, form({"Single figures and tables": None, **single}), self.exports[2]
+        right = frame("card", column(*parts, margins=12, grow=editing))
+        left.setFixedWidth(296)
+        right.setFixedWidth(310)
+        middle = column(self.problem, frame("stage", column(self.pages)), self.status, spacing=6)
+        middle.setStretch(1, 1)
+        self.setLayout(row(left, middle, right, margins=12, spacing=10, grow=middle))
+        self.setFocusProxy(self.pages)
+
+    def _connect(self) -> None:
+        session = self.session
+        self._pause.timeout.connect(self._redraft)
+        for signal in (self.sections.changed, self.examples.valueChanged, self.paper.currentIndexChanged):
+            signal.connect(self._choose)
+        self.scope.currentChanged.connect(self._rescope)
+        self.scope.tabBarClicked.connect(lambda: setattr(self, "_scope_chosen", True))
+        self.sections.currentRowChanged.connect(self._open_section)
+        self.title.textEdited.connect(lambda text: self.draft and self._edit(self.draft.usual.title_key, text))
+        self.editor.edited.connect(self._edit)
+        self.editor.visited.connect(self._go_to)
+        self.editor.export_requested.connect(self._ask_part)
+        for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed, session.study.changed):
+            signal.connect(self._outdate)
+        session.selection_changed.connect(lambda: self.image and self._rescope())
+        on_other_data(session, lambda: self.restore_state({}))
+
+    def _gather(self) -> Sources | None:
+        """None while scores are on their way."""
+        session = self.session
+        if not (dataset := session.annotated) or (session.scoring and session.scoring.active and not self.image):
+            return None
+        evaluation = self._window.workspace(Rank).board.evaluation or session.evaluation
+        models = list(dict.fromkeys([session.model, *(evaluation.models if evaluation else ())]))
+        compared, folder = self._window.workspace(Compare).compared, session.study.folder
+        known = self._sources
+        if not (known and known.evaluation is evaluation and known.compared is compared):
+            words = data_words(session.data.inputs, session.data.work, folder)
+            self._sources = Sources(dataset, models, session.centre_bias, evaluation, compared, words, bool(folder))
+            self._stale = True
+        return self._sources
+
+    def _outdate(self) -> None:
+        self._sources = None
+        self._changed()
+
+    def _rescope(self) -> None:
+        self._drafted(None)
+        self._changed()
+
+    def _choose(self) -> None:
+        chosen = tuple(self.sections.ticked()), self.outline.texts, self.examples.value(), self.paper.currentData()
+        self.outline = Outline(*chosen)
+        self._changed()
+
+    def _edit(self, key: str, text: str) -> None:
+        texts = {name: kept for name, kept in {**self.outline.texts, key: text}.items() if kept.strip()}
+        self.outline = replace(self.outline, texts=texts)
+        self.session.study.protect()
+        self._changed()
+
+    def _changed(self) -> None:
+        self._stale = True
+        self.session.jobs.cancel("report")
+        if self.isVisible():
+            self.status.setText("Updating…")
+            self._pause.start()
+
+    def _redraft(self) -> None:
+        self._pause.stop()
+        if not self.isVisible():
+            return
+        if not (sources := self._gather()):
+            self._drafted(None)
+            self.status.setText("Waiting for the scores…")
+        elif self._stale:
+            self._stale = False
+            self.status.setText("Updating…")
+            work = partial(drafting.draft, sources, self.outline, self.image)
+            self.session.jobs.submit(work, self._drafted, lane=Lane.DETAILS, key="report", ended=self._ended)
+
+    def _drafted(self, draft: Draft | None, problem: str = "") -> None:
+        self.draft, (width, height) = draft, PAPERS[self.outline.paper]
+        self.pages.show_pdf(draft.pdf if draft else b"", draft.pages if draft else 0, height / width)
+        self.status.setText(f"{draft.pages} page{'s' * (draft.pages != 1)}" if draft else "")
+        self.problem.setText(draft.warning if draft else problem)
+        self.problem.setVisible(bool(self.problem.text()))
+        self._whole.setVisible(not self.scope.currentIndex())
+        for export in self.exports:
+            export.setEnabled(draft is not None)
+        self.title.setEnabled(draft is not None)
+        if draft:
+            self.title.setPlaceholderText(draft.usual.title)
+            if (title := self.outline.texts.get(draft.usual.title_key, "")).strip() != self.title.text().strip():
+                self.title.setText(title)
+            self.sections.dim(set(self.outline.sections) - {section.key for section in draft.usual.sections})
+        self._edit_section()
+
+    def _ended(self, job: Job) -> None:
+        if job.error:
+            self._drafted(None, job.error)
+
+    def _edit_section(self) -> None:
+        key, sections = self.sections.current, self.draft.usual.sections if self.draft else ()
+        section = next((one for one in sections if self.image or one.key == key), None)
+        needs = f"This section needs {NEEDS[key]}." if key in NEEDS else ""
+        instead = needs if key in self.outline.sections else "Tick this section to put it in the report."
+        self.editor.show_section(section, self.outline, instead if self.draft else "")
+
+    def _open_section(self) -> None:
+        self._edit_section()
+        self._go_to(self.sections.current)
+
+    def _go_to(self, key: str) -> None:
+        if self.draft and key in self.draft.places:
+            self.pages.go_to(*self.draft.places[key])
+
+    def _ask_report(self, kind: str) -> None:
+        if dataset := self.session.dataset:
+            name = f"{self.image.path.stem if self.image else dataset.name}-report.{kind}"
+            if path := exchange.ask_where(self, "Export the report", name, f"{kind.upper()} (*.{kind})"):
+                self.export_report(path)
+
+    def _names(self) -> dict[str, str]:
+        """The file's name for each figure and table, by its key."""
+        parts, figure, table = self.draft.usual.parts if self.draft else (), self.figure_kind, self.table_kind
+        return {p.key: f"{p.key}.{(figure if isinstance(p, Figure) else table).currentData()}" for p in parts}
+
+    def _ask_part(self, key: str) -> None:
+        name = self._names()[key]
+        if path := exchange.ask_where(self, f"Export {key}", name, f"*{Path(name).suffix}"):
+            self.export_parts({path: key}, path.name)
+
+    def _ask_folder(self) -> None:
+        if not (folder := QFileDialog.getExistingDirectory(self, "Export all figures and tables")):
+            return
+        files = {Path(folder, name): key for key, name in self._names().items()}
+        if present := sum(path.exists() for path in files):
+            answer = QMessageBox.question(self, "Replace files", f"{present} of these files exist. Replace them?")
+            if answer != QMessageBox.StandardButton.Yes:
+                return
+        self.export_parts(files, "figures and tables")
+
+    def _export(self, write: Callable[[Document, Progress], None], name: str) -> None:
+        """From the present outline, which the preview may not have caught up with."""
+        outline, image = self.outline, self.image
+        if not (sources := self._gather()):
+            self.session.informed.emit("The scores are being made again. Export once they are there.")
+            return
+
+        def work(progress: Progress) -> None:
+            write(drafting.document(sources, outline, image, progress).edited(outline), progress)
+
+        saved = partial(self.status.setText, f"Saved {name}")
+        self.session.jobs.submit(work, lambda _: saved(), title=f"Saving {name}", lane=Lane.DETAILS)

@@ -1,0 +1,73 @@
+"""The command lines that repeat what was done in the window. Files go by their names, without their folders."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from ..data.filters import VIEWER, Filter
+from ..data.import_settings import AUTOMATIC, ImportSettings
+from ..data.inputs import Inputs
+from ..models.catalogue import MAPS
+from ..study.work import Work
+
+
+def command(*words: object) -> str:
+    """Quoted for this system's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["salengine", *map(str, words)])
+
+
+def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | None:
+    """DATA with its options, or None if it was put together from more places than DATA can name."""
+    if study:
+        # The study's own filter may have changed by the time that the command is run.
+        return [study.name, "--no-filter", *_filter_words(work.filter)]
+    tables = [path for path in inputs.paths if Inputs.is_table(path)]
+    if len(places := [path for path in inputs.paths if path not in tables]) != 1 or work.tags:
+        return None
+    return [
+        places[0].resolve().name,
+        *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", path.name)),
+        *_import_words(inputs.settings),
+        *(["--px-per-degree", f"{work.px_per_degree:g}"] if work.px_per_degree else []),
+        *_filter_words(work.filter),
+    ]
+
+
+def model_words(names: Sequence[str]) -> list[str]:
+    def short(name: str) -> str:
+        path = Path(name.removeprefix(MAPS))
+        return MAPS * name.startswith(MAPS) + path.name if path.is_absolute() else name
+
+    return ["--model", *map(short, names)]
+
+
+def _import_words(settings: ImportSettings) -> list[str]:
+    words = []
+    for name in (field.name for field in fields(settings)):
+        if (value := getattr(settings, name)) == getattr(AUTOMATIC, name):
+            continue
+        option = "--on-image" if name == "image" else f"--{name.replace('_', '-')}"
+        if name == "columns":
+            words += [f"--column={role}={column}" for role, column in value.items()]
+        elif name == "joins":
+            words += [f"--join={Path(path).name}" for path in value]
+        elif isinstance(value, tuple):
+            words.append(f"{option}={('x' if name == 'screen' else ',').join(f'{part:g}' for part in value)}")
+        else:
+            words.append(option if value is True else f"{option}={value}")
+    return words
+
+
+def _filter_words(chosen: Filter) -> list[str]:
+    words = [
+        f"--viewer={value}" if column == VIEWER else f"--where={column}={value}"
+        for column, values in chosen.columns.items()
+        for value in values
+    ]
+    times = {"--from-ms": chosen.from_ms, "--to-ms": chosen.to_ms}
+    return words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:g}" for o, t in times.items() if t is not None]

@@ -1,0 +1,75 @@
+"""From findings and an outline to a document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from importlib.metadata import version
+
+from ..data.images import Stimulus
+from ..errors import UserError
+from ..progress import SILENT, Progress
+from .document import Block, Document, Paragraph, Section
+from .findings import Findings
+from .numbers import counted
+from .outline import NEEDS, SECTIONS, Outline
+from .sections import areas, comparison, concepts, examples, methods, one_image, scores
+
+_MAKERS: dict[str, Callable[[Findings, int, Progress], Iterator[Block]]] = {
+    "leaderboard": scores.leaderboard,
+    "differences": scores.differences,
+    "examples": examples.examples,
+    "outcomes": examples.outcomes,
+    "concepts": concepts.concepts,
+    "comparison": comparison.comparison,
+    "areas": areas.areas,
+    "scores": scores.every_image,
+}
+
+
+class Composer:
+    """It keeps the sections that it has made, with their drawings, so that another outline costs little.
+
+    Its documents have the usual titles and captions; `Document.edited` puts the outline's in their place.
+    """
+
+    def __init__(self, findings: Findings):
+        self.findings = findings
+        self._made: dict[tuple[str, int], list[Block]] = {}
+        self._page: tuple[Stimulus, list[Block]] | None = None
+
+    def report(self, outline: Outline, repeating: Sequence[Paragraph] = (), progress: Progress = SILENT) -> Document:
+        """`repeating` closes the methods, with the commands that give this report."""
+        made = {key: self._blocks(key, outline.examples, progress) for key in outline.sections if key in _MAKERS}
+        if "methods" in outline.sections:
+            made["methods"] = list(methods.methods(self.findings, [key for key in made if made[key]]))
+            made["methods"] += [Paragraph("Repeating this report", "heading"), *repeating] if repeating else []
+        sections = [Section(key, SECTIONS[key], made[key]) for key in dict.fromkeys(outline.sections) if made[key]]
+        if not sections:
+            reasons = (f"“{SECTIONS[key]}” needs {NEEDS[key]}." for key in outline.sections)
+            raise UserError(f"The report would be empty. {' '.join(reasons) or 'Choose a section.'}")
+        dataset, evaluation = self.findings.dataset, self.findings.evaluation
+        stimuli = evaluation.stimuli if evaluation else dataset.stimuli
+        facts = [f"Split {evaluation.split}"] if evaluation and evaluation.split else []
+        facts.append(counted(len(stimuli), "image"))
+        if count := sum(len(dataset.fixations.get(stimulus.name, ())) for stimulus in stimuli):
+            facts.append(counted(count, "fixation"))
+        return Document(f"Where people look: {dataset.name}", _subtitle(facts), sections)
+
+    def page(self, stimulus: Stimulus, repeating: Sequence[Paragraph] = (), progress: Progress = SILENT) -> Document:
+        """The one-page report of an image."""
+        if not (self._page and self._page[0] == stimulus):
+            self._page = stimulus, list(one_image.one_image(self.findings, stimulus, progress))
+        key, size = one_image.image_key(stimulus), f"{stimulus.width:,} × {stimulus.height:,} px"
+        sections = [Section(f"{key}-page", "", [*self._page[1], *repeating])]
+        return Document(stimulus.name, _subtitle([size]), sections, title_key=key)
+
+    def _blocks(self, key: str, count: int, progress: Progress) -> list[Block]:
+        if (key, count) not in self._made:
+            progress.check()
+            self._made[key, count] = list(_MAKERS[key](self.findings, count, progress))
+        return self._made[key, count]
+
+
+def _subtitle(facts: list[str]) -> str:
+    return "  ·  ".join([*facts, date.today().isoformat(), f"Saliency Studio {version('saliency-studio')}"])

@@ -1,0 +1,63 @@
+"""Writing a report, a figure or a table to a file, whose ending picks the format."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ..errors import UserError
+from ..files import replacing
+from ..progress import SILENT, Progress
+from .document import Document, Figure, Part, printable
+from .fonts import fonts_for
+from .outline import FIGURE_KINDS, REPORT_KINDS, TABLE_KINDS, WIDTHS, kind_of
+from .pdf_pages import typeset
+from .table_files import table_file
+from .web_page import web_page
+
+
+def write_report(document: Document, path: Path, progress: Progress = SILENT) -> None:
+    paged = kind_of(path, REPORT_KINDS, "A report") == "pdf"
+    _write(path, typeset(document, progress).content if paged else web_page(document, progress))
+
+
+def write_part(part: Part, path: Path, width: float = WIDTHS["double"]) -> None:
+    """`width` is a figure's, in mm."""
+    if isinstance(part, Figure):
+        _write(path, part.drawing.file(kind_of(path, FIGURE_KINDS, f"The figure {part.key}"), width))
+    else:
+        _write(path, table_file(part, kind_of(path, TABLE_KINDS, f"The table {part.key}")))
+
+
+def part_files(document: Document, folder: Path, kinds: Collection[str]) -> dict[Path, Part]:
+    """Each figure and table in those of the formats that suit it, named by its key."""
+    return {
+        folder / f"{part.key}.{kind}": part
+        for part in document.parts
+        for kind in (FIGURE_KINDS if isinstance(part, Figure) else TABLE_KINDS)
+        if kind in kinds
+    }
+
+
+def undrawn(document: Document) -> str:
+    """A warning about the characters that no shipped font has, if any were met."""
+    drawn = ("".join(part.drawing.characters) for part in document.parts if isinstance(part, Figure))
+    if not (missing := fonts_for(map(printable, (*document.texts(), *drawn)))[1]):
+        return ""
+    return f"The report's fonts lack {' '.join(sorted(missing)[:12])}. HTML and SVG keep them; PDF and PNG do not."
+
+
+def protect(paths: Iterable[Path], sources: Iterable[Path]) -> None:
+    """A picture or a table must never take the place of the data that it came from."""
+    present = {path.resolve(): path for path in paths if path.exists()}
+    for source in sources if present else ():
+        if source.resolve() in present:
+            raise UserError(f"{present[source.resolve()]} is part of the data. Choose another name.")
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        with replacing(path) as temporary:
+            temporary.write_bytes(content)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,154 @@
+"""The results that a report shows, and the tiles that it draws from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..data.areas import colours_by_name
+from ..data.dataset import Dataset
+from ..data.images import Rgb, Stimulus, load_image
+from ..errors import UserError
+from ..evaluation.centre_bias import BaselineReadout
+from ..evaluation.leaderboard import GOLD, Leaderboard, leaderboard
+from ..evaluation.results import FLOOR, Evaluation, Scores
+from ..models import maps
+from ..models.base import Model, Readout
+from ..models.catalogue import MAPS, model_title
+from ..models.running import predict
+from ..progress import Progress
+from ..semantics.explaining import Explainer, explainer_for
+from ..study.attention import DENSITY_SIDE
+from .colours import DIVERGING, MARKS, SEQUENTIAL, SERIES
+from .compared import Compared
+from .grids import Outlined, Scale, Tile
+from .numbers import number
+from .overlay import overlay, signed_overlay
+from .provenance import describe_data, files_of, model_titles, unlocated
+
+DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
+POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
+_PHOTO_SIDE = 1100
+_OPACITY = 0.55
+_REFERENCE = "#b4b8c2"
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    dataset: Dataset
+    """With its areas."""
+    models: Mapping[str, Model]
+    """By the names that `evaluation` has for them. Examples are chosen by the first."""
+    evaluation: Evaluation | None = None
+    compared: Compared | None = None
+    centre_bias: str | None = None
+    _photos: dict[Stimulus, Rgb] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def titles(self) -> Mapping[str, str]:
+        return {FLOOR: model_title(FLOOR), GOLD: "Gold standard"} | model_titles(self.models)
+
+    @cached_property
+    def board(self) -> Leaderboard | None:
+        return leaderboard(self.evaluation) if self.evaluation else None
+
+    @cached_property
+    def stimuli(self) -> Mapping[str, Stimulus]:
+        return {stimulus.name: stimulus for stimulus in self.dataset.stimuli}
+
+    @cached_property
+    def data_description(self) -> str:
+        return " ".join(describe_data(self.dataset))
+
+    @property
+    def scored(self) -> list[str]:
+        """The models that have held-out scores, without the centre bias unless it is alone."""
+        results = self.evaluation.models if self.evaluation else {}
+        names = [name for name in self.models if name in results and results[name].held_out]
+        return [name for name in names if name != FLOOR] or names
+
+    def colour(self, model: str) -> str:
+        names = list(self.evaluation.models if self.evaluation else self.models)
+        return SERIES[names.index(model) % len(SERIES)] if model in names else _REFERENCE
+
+    def scores(self, model: str, stimulus: Stimulus) -> Scores | None:
+        result = self.evaluation.models.get(model) if self.evaluation else None
+        return result.per_image.get(stimulus.name) if result else None
+
+    def trained_on(self, model: str, stimulus: Stimulus) -> bool:
+        return stimulus.digest() in self.models[model].trained_on
+
+    def readout(self, model: str, stimulus: Stimulus) -> Readout:
+        """The very one that was scored, if the image was."""
+        result = self.evaluation.models.get(model) if self.evaluation else None
+        scored = result.readouts.get(stimulus.name) if result else None
+        return scored or self.models[model].readout(self.dataset, self.centre_bias)
+
+    def density(self, model: str, stimulus: Stimulus, progress: Progress) -> maps.Map | None:
+        """With a mean of 1, or None for an image that the model is known to have no map for."""
+        result = self.evaluation.models.get(model) if self.evaluation else None
+        if result and stimulus.name in result.failed:
+            return None
+        if isinstance(readout := self.readout(model, stimulus), BaselineReadout):
+            logits = readout.baseline.logits(stimulus)
+        else:
+            logits = readout.logits(predict(self.models[model], stimulus, progress).map, stimulus.shape)
+        density = np.exp(maps.log_density(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
+        return density * density.size
+
+    def explainer(self, model: str, stimulus: Stimulus, progress: Progress) -> Explainer | None:
+        loaded = self.models[model]
+        if getattr(loaded, "trained", None) is None:
+            return None
+        return explainer_for(loaded, predict(loaded, stimulus, progress), self.readout(model, stimulus), stimulus)
+
+    def photo(self, stimulus: Stimulus) -> Rgb:
+        if stimulus not in self._photos:
+            if Stimulus.open(stimulus.path).shape != stimulus.shape:
+                raise UserError(f"{stimulus.path} has changed size since it was opened. Open it again.")
+            self._photos[stimulus] = load_image(stimulus.path, _PHOTO_SIDE)
+        return self._photos[stimulus]
+
+    def image_tile(self, stimulus: Stimulus, *, areas: bool = False) -> Tile:
+        found = self.dataset.fixations.get(stimulus.name)
+        label = f"{len(found):,} fixation{'s' * (len(found) != 1)}" if found else "Image"
+        points = found.relative(stimulus.shape) if found else None
+        return Tile(self.photo(stimulus), label, "", points, self.outlines(stimulus) if areas else ())
+
+    def map_tile(self, stimulus: Stimulus, values: maps.Map, label: str, detail: str = "") -> Tile:
+        return Tile(overlay(self.photo(stimulus), values, _OPACITY), label, detail)
+
+    def density_tile(self, model: str, stimulus: Stimulus, progress: Progress, metric: str = "ig") -> Tile:
+        if (density := self.density(model, stimulus, progress)) is None:
+            return Tile(self.photo(stimulus) // 4 + 191, self.titles[model], "no map")
+        facts = [f"{metric.upper()} {number(scores[metric], 2)}"] if (scores := self.scores(model, stimulus)) else []
+        facts.append("trained on" if self.trained_on(model, stimulus) else f"peak {number(float(density.max()), 0)}×")
+        return self.map_tile(stimulus, density, self.titles[model], ", ".join(facts))
+
+    def polarity_tile(self, model: str, explainer: Explainer) -> Tile:
+        return Tile(
+            signed_overlay(self.photo(explainer.stimulus), explainer.polarity(), 1), "Polarity", self.titles[model]
+        )
+
+    def area_numbers(self, stimulus: Stimulus) -> dict[str, int]:
+        names = dict.fromkeys(area.name for area in self.dataset.areas.get(stimulus.name, ()))
+        return {name: place for place, name in enumerate(names, 1)}
+
+    def outlines(self, stimulus: Stimulus) -> list[Outlined]:
+        numbers, colours = self.area_numbers(stimulus), colours_by_name(self.dataset.areas, MARKS)
+        return [
+            Outlined(str(numbers[area.name]), colours[area.name], area.outline() / stimulus.shape[::-1])
+            for area in self.dataset.areas.get(stimulus.name, ())
+        ]
+
+    def unlocated(self, sentences: Sequence[str]) -> list[str]:
+        """Notes from the engine, without the folders of the data and the models."""
+        names: Iterable[str] = [
+            *self.models,
+            *(c.model for c in (self.compared.comparison.conditions if self.compared else ())),
+        ]
+        return unlocated(sentences, [*files_of(self.dataset), *(Path(name.removeprefix(MAPS)) for name in names)])

@@ -1,0 +1,141 @@
+"""Grids of images with their fixations, areas and maps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from ..data.images import Rgb
+from .charts import LINE, axes_at, write
+from .colours import MARKS, lookup_table
+from .drawing import INK, MUTED, PHOTO, SIZE, SMALL, TALLEST, elided, sheet, wrapped
+
+MOST_ACROSS = 5
+_GAP, _EDGE = 1.5, 0.5
+_SCALE_HEIGHT = 11.0
+_TAG = 3.6
+_MOST_POINTS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Outlined:
+    tag: str
+    """A number, since names would cover each other."""
+    colour: str
+    corners: NDArray
+    """(n, 2) of x and y in 0..1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    pixels: Rgb
+    label: str
+    detail: str = ""
+    points: NDArray | None = None
+    """(n, 2) of x and y in 0..1."""
+    areas: Sequence[Outlined] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """One image's tiles."""
+
+    title: str
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Scale:
+    title: str
+    colours: str
+    ends: tuple[str, str]
+
+
+def grid(
+    strips: Sequence[Strip], scales: Sequence[Scale], width: float, across: int = MOST_ACROSS, tallest: float = TALLEST
+) -> Figure:
+    """At most `across` tiles stand in a line. Short strips share one, and long ones take several."""
+    count, across = max(len(strip.tiles) for strip in strips), min(across, int(width // 26))
+    beside = max(1, min(min(across, 4) // count, len(strips)))
+    depth = math.ceil(count / across)
+    columns = math.ceil(count / depth)
+    each = (width - 2 * _EDGE + 2 * _GAP) / beside - 2 * _GAP
+    side = (each + _GAP) / columns - _GAP
+    rows = [strips[start : start + beside] for start in range(0, len(strips), beside)]
+    titles = [[wrapped(strip.title, each, SIZE) for strip in row] for row in rows]
+    heads = [LINE * max(len(lines) * any(lines) for lines in row) + 1 for row in titles]
+    foot = LINE * (1 + any(tile.detail for strip in strips for tile in strip.tiles)) + 2.3
+    # Among others, an upright image gets little more height than they do.
+    steepest = 0.9 if len(strips) > 1 else 1.5
+    heights = np.array([side * min(max(_aspect(strip.tiles[0]) for strip in row), steepest) for row in rows])
+    fixed = sum(heads) + len(rows) * depth * foot + _SCALE_HEIGHT * bool(scales)
+    heights *= np.clip((tallest - fixed) / (depth * heights.sum()), 0.35, 1)
+    total = fixed + depth * heights.sum()
+    figure = sheet(width, total)
+    axes = axes_at(figure, 0, 0, width, total)
+    top = 0.0
+    for row, names, head, height in zip(rows, titles, heads, heights, strict=True):
+        for place, (strip, lines) in enumerate(zip(row, names, strict=True)):
+            start = _EDGE + place * (each + 2 * _GAP)
+            for number, line in enumerate(lines):
+                write(figure, start, top + (number + 0.6) * LINE, line, SIZE)
+            for number, tile in enumerate(strip.tiles):
+                left, upper = start + number % columns * (side + _GAP), top + head + number // columns * (height + foot)
+                bottom = upper + _draw_tile(axes, tile, left, upper, side, height)
+                write(figure, left, bottom + 0.65 * LINE, elided(tile.label, side))
+                write(figure, left, bottom + 1.55 * LINE, elided(tile.detail, side), color=MUTED)
+        top += head + depth * (height + foot)
+    room = min(70.0, (width - 2 * _EDGE + 6) / max(len(scales), 1) - 6)
+    for place, scale in enumerate(scales):
+        _draw_scale(figure, axes, scale, _EDGE + place * (room + 6), top + 0.5, room)
+    axes.set(xlim=(0, width), ylim=(total, 0), aspect="auto")
+    axes.set_axis_off()
+    return figure
+
+
+def _aspect(tile: Tile) -> float:
+    return tile.pixels.shape[0] / tile.pixels.shape[1]
+
+
+def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tallest: float) -> float:
+    """Returns its height."""
+    width = min(room, tallest / _aspect(tile))
+    corner, size = np.array([left, top]), np.array([width, width * _aspect(tile)])
+    axes.imshow(tile.pixels, extent=(left, left + width, top + size[1], top), label=PHOTO)
+    if tile.points is not None:
+        # More would hide the image, and swell the file.
+        points = tile.points[np.random.default_rng(0).permutation(len(tile.points))[:_MOST_POINTS]]
+        diameter = np.clip(width / 18, 1.8, 3.2) * min(1, (300 / max(len(points), 1)) ** 0.35)
+        axes.plot(*(corner + points * size).T, "o", color=MARKS[0], ms=diameter, mec=INK, mew=diameter / 9)
+    tags: list[NDArray] = []
+    for area in tile.areas:
+        corners = corner + area.corners.clip(0, 1) * size
+        for colour, thickness in (("#00000070", 1.8), (area.colour, 1.0)):
+            axes.fill(*corners.T, fill=False, edgecolor=colour, linewidth=thickness)
+        tags.append(_free_place(corners[corners.sum(1).argmin()], tags, corner, size))
+        box = {"boxstyle": "round,pad=0.18", "fc": area.colour, "ec": INK, "lw": 0.3}
+        axes.text(*tags[-1], area.tag, size=SMALL, ha="center", va="center_baseline", bbox=box)
+    return float(size[1])
+
+
+def _free_place(wanted: NDArray, taken: Sequence[NDArray], corner: NDArray, size: NDArray) -> NDArray:
+    """The nearest place on the tile where a tag covers no other."""
+    steps = np.array([(x, y) for y in range(-5, 6) for x in range(-5, 6)]) * _TAG
+    places = (wanted + steps[np.argsort(np.hypot(*steps.T), kind="stable")]).clip(
+        corner + _TAG / 2, corner + np.maximum(size - _TAG / 2, _TAG / 2)
+    )
+    return next((place for place in places if all(abs(place - one).max() > _TAG - 0.1 for one in taken)), places[0])
+
+
+def _draw_scale(figure: Figure, axes: Axes, scale: Scale, left: float, top: float, width: float) -> None:
+    colours = np.repeat(lookup_table(scale.colours)[None], 16, 0)
+    write(figure, left, top + LINE / 2, elided(scale.title, width))
+    axes.imshow(colours, extent=(left, left + width, top + LINE + 2.4, top + LINE + 0.2), interpolation="none")
+    write(figure, left, top + 1.6 * LINE + 2.6, elided(scale.ends[0], width / 2 - 1), color=MUTED)
+    write(figure, left + width, top + 1.6 * LINE + 2.6, elided(scale.ends[1], width / 2 - 1), color=MUTED, ha="right")

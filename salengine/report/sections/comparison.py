@@ -1,0 +1,96 @@
+"""Conditions side by side: their gains, their preferences, and where those differ on images."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...data.sampling import spread_sample
+from ...errors import UserError
+from ...progress import Progress
+from ...study.comparing.models import difference_map
+from ...study.comparing.results import Comparison
+from .. import compared
+from ..charts import Panel, bars
+from ..colours import DIVERGING
+from ..document import Block, Figure, Paragraph
+from ..drawing import Drawing
+from ..findings import Findings
+from ..grids import Scale, Strip, Tile
+from ..numbers import number
+from ..overlay import signed_limit, signed_overlay
+from .concepts import halves
+from .pictures import grid_figures
+
+_CLEAREST, _MOST_PAIRS, _MOST_BARS = 15, 4, 90
+
+Pairs = Sequence[tuple[str, str]]
+
+
+def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[Block]:
+    if not findings.compared:
+        return
+    result = compared.without_folders(findings.compared.comparison)
+    legend, names = list(compared.colours(result).items()), [one.name for one in result.conditions]
+    # Of many pairs, those with the clearest difference.
+    clearest = list(dict.fromkeys((one.a, one.b) for one in result.differences))[:_MOST_PAIRS]
+    pairs = [pair for pair in result.pairs() if pair in clearest]
+    yield Paragraph(f"By {result.by}: {', '.join(names[:-1])} and {names[-1]}. {result.verdict()}")
+    if result.notes:
+        yield Paragraph(" ".join(findings.unlocated(result.notes)), "note" if result.unit else "caution")
+    gains = [Panel("Overall gain", compared.gain_rows(result), marks=[1])]
+    lines = " Lines are 95% intervals." * any(one.gain_interval for one in result.conditions)
+    yield Figure("gains", compared.GAIN + lines, Drawing(partial(bars, gains, ())))
+    yield compared.conditions_table(result)
+    yield from _preferences(result, legend)
+    panels = [
+        Panel(f"{a} − {b} (bits)", compared.difference_rows(result, result.between(a, b)[:_CLEAREST])) for a, b in pairs
+    ]
+    caption = "The concepts that tell the conditions apart most clearly, each in the colour of the one that prefers it."
+    caption += f" These are the clearest {len(pairs)} of {len(result.pairs())} pairs." * (pairs != result.pairs())
+    drawing = Drawing(partial(bars, panels, legend, one_scale=True))
+    yield Figure("clearest-differences", f"{caption} {compared.stars(result)}", drawing)
+    yield compared.differences_table(result, most=_CLEAREST)
+    yield compared.differences_table(result, categories=True, most=_CLEAREST)
+    try:
+        yield from _maps(findings, result, pairs, count, progress)
+    except UserError as error:
+        yield Paragraph(f"There are no difference maps. {findings.unlocated([str(error)])[0]}", "note")
+    if table := compared.prediction_table(result):
+        yield table
+
+
+def _preferences(result: Comparison, legend: list[tuple[str, str]]) -> Iterator[Block]:
+    def marks(panels: Sequence[Panel]) -> str:
+        return " * The effects differ (adjusted p < 0.05)." * any(row.text for one in panels for row in one.rows)
+
+    panels = [Panel(axis, compared.grouped_rows(result, m, categories=True)) for m, axis in compared.AXES.items()]
+    panels = [panel for panel in panels if panel.rows]
+    caption = f"Categories in each condition, on the common scale.{marks(panels)}"
+    yield Figure("condition-categories", caption, Drawing(partial(bars, panels, legend)))
+    for measure, axis in compared.AXES.items():
+        if rows := compared.grouped_rows(result, measure, most=min(40, _MOST_BARS // len(legend))):
+            panels = halves(axis, rows)
+            caption = f"The concepts with the highest and lowest mean {measure}, in each condition.{marks(panels)}"
+            yield Figure(f"condition-{measure}s", caption, Drawing(partial(bars, panels, legend, one_scale=True)))
+
+
+def _maps(findings: Findings, result: Comparison, pairs: Pairs, count: int, progress: Progress) -> Iterator[Block]:
+    dataset = findings.dataset
+    stimuli = spread_sample(dataset.fixated or dataset.stimuli, count + count % 2 if len(pairs) == 1 else count)
+    found = [
+        [difference_map(result.condition(a), result.condition(b), stimulus, progress) for a, b in pairs]
+        for stimulus in progress.track(stimuli, "Drawing difference maps")
+    ]
+    limit, strips = signed_limit(values for row in found for values in row), []
+    for stimulus, row in zip(stimuli, found, strict=True):
+        photo = findings.photo(stimulus)
+        tiles = [Tile(signed_overlay(photo, v, limit), f"{a} − {b}") for (a, b), v in zip(pairs, row, strict=True)]
+        strips.append(Strip(stimulus.name, [Tile(photo, "Image"), *tiles]))
+    a, b = pairs[0] if len(pairs) == 1 else ("the first", "the second")
+    scale = Scale("Difference in preference (bits)", DIVERGING, (number(-limit, 1), number(limit, 1)))
+    caption = (
+        f"Places that {a} prefers (red) and that {b} prefers (blue), with gains and centre biases taken out. "
+        "The images are taken at even steps, whatever their maps."
+    )
+    yield from grid_figures("difference-maps", caption, strips, [scale])

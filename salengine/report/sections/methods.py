@@ -1,0 +1,86 @@
+"""What was really run, in words fit for a paper."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from importlib.metadata import version
+
+from ...evaluation.results import Evaluation
+from ...evaluation.statistics import MIN_IMAGES, RESAMPLES
+from ...models.factorized.model import FactorizedModel
+from ...semantics.alignment import alignment_of
+from ..citations import WORKS, cited, works_of_data, works_of_model
+from ..document import Block, Paragraph
+from ..findings import Findings
+from ..numbers import counted, number, share
+from ..provenance import describe_model
+
+_LIBRARIES = ("torch", "timm", "numpy", "scipy", "matplotlib")
+
+
+def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
+    """`shown` are the keys of the report's other sections."""
+    works: list[str] = []
+
+    def cite(*keys: str) -> str:
+        works.extend(keys)
+        return cited(keys)
+
+    yield Paragraph("Data", "heading")
+    known = cite(*works_of_data([findings.dataset.name]))
+    yield Paragraph(findings.data_description + f" The name is that of a published data set{known}." * bool(known))
+    yield Paragraph("Models", "heading")
+    for name, model in findings.models.items():
+        sets = model.trained.card.training_images if isinstance(model, FactorizedModel) else ()
+        sources = cite(*works_of_model(name, model), *works_of_data(sets))
+        yield Paragraph(findings.unlocated([f"{findings.titles[name]}{sources}. {describe_model(name, model)}"])[0])
+    if findings.evaluation:
+        yield Paragraph("Scoring", "heading")
+        yield from map(Paragraph, _scoring(findings, findings.evaluation, cite("information gain", "benchmark")))
+    if "concepts" in shown:
+        yield Paragraph("Concepts", "heading")
+        aligned = [
+            f"{findings.titles[name]} was aligned with {counted(len(found.concepts), 'concept')} on "
+            f"{counted(found.images, 'image')} (regions {found.source[:16]})."
+            for name, model in findings.models.items()
+            if (found := alignment_of(model))
+        ]
+        yield Paragraph(
+            f"Bases were matched with labelled regions by their overlap{cite('factorized')}. {' '.join(aligned)}"
+        )
+    if "comparison" in shown and findings.compared:
+        yield Paragraph("Comparison", "heading")
+        method = f"Semantic weights{cite('factorized')} were compared. {findings.compared.comparison.method}"
+        yield from map(Paragraph, filter(None, findings.unlocated([method, " ".join(findings.compared.origin)])))
+    if works:
+        yield Paragraph("References", "heading")
+        yield from (
+            Paragraph(WORKS[key].reference, "note") for key in sorted(set(works), key=lambda key: WORKS[key].reference)
+        )
+    yield Paragraph("Software", "heading")
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    yield Paragraph(
+        f"Saliency Studio {version('saliency-studio')}, on Python {platform.python_version()} with {libraries}."
+    )
+
+
+def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[str]:
+    split = f" of the split “{evaluation.split}”" * bool(evaluation.split)
+    protocol = [
+        f"{counted(len(evaluation.stimuli), 'image')}{split} went into scoring. Each metric was taken on the map that "
+        f"suits it{sources}, image by image, and then averaged. Fixations were blurred with a sigma of "
+        f"{evaluation.dataset.blur_px:g} px for CC, KLD and SIM."
+    ]
+    if gold := evaluation.gold:
+        protocol.append(
+            f"The gold standard predicts each viewer from the others, with a kernel of "
+            f"{number(gold.bandwidth_px, 1)} px and a share of {share(gold.centre_bias_share)} for the centre bias."
+        )
+    else:
+        protocol.append("There is no gold standard, which takes two viewers of an image.")
+    if findings.board and any(row.images >= MIN_IMAGES for row in findings.board.rows):
+        protocol.append(f"Intervals are from {RESAMPLES:,} bootstrap samples of the images.")
+    titled = replace(evaluation, models={findings.titles[name]: result for name, result in evaluation.models.items()})
+    return [" ".join(protocol), " ".join(findings.unlocated(titled.notes()))]

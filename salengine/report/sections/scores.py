@@ -1,0 +1,123 @@
+"""The leaderboard, the differences between models, and every image's scores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from ...evaluation.leaderboard import Leaderboard, compare_models
+from ...evaluation.leaderboard import Row as Standing
+from ...evaluation.metrics import METRICS
+from ...evaluation.picks import scores_of
+from ...evaluation.results import FLOOR
+from ...evaluation.statistics import Estimate
+from ...progress import Progress
+from ..charts import Panel, Spread, bars, histograms
+from ..document import INTERVAL, SHARE, TEXT, Bar, Block, Column, Figure, P, Paragraph, Row, Table
+from ..drawing import Drawing
+from ..findings import Findings
+from ..numbers import counted, number, share, span
+
+_MOST_HISTOGRAMS = 9
+
+
+def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+    if not (board := findings.board):
+        return
+    standings = [row for row in (board.ceiling, *board.rows, None if board.floor in board.rows else board.floor) if row]
+    yield from _summary(findings, board)
+
+    def panel(key: str, axis: str, origin: float) -> Panel:
+        found = [(row.model, estimate) for row in standings if (estimate := row.scores[key])]
+        rows = [Row(findings.titles[m], [Bar(e.mean, findings.colour(m), _ends(e))], number(e.mean)) for m, e in found]
+        return Panel(axis, rows, origin)
+
+    panels = [panel("ig", "Information gain (bits per fixation)", 0), panel("auc", "AUC", 0.5)]
+    if panels[0].rows:
+        lined = any(bar.interval for row in panels[0].rows for bar in row.bars)
+        caption = "Information gain over the centre bias, and AUC, as means over held-out images."
+        caption += " Lines are 95% bootstrap intervals." * lined
+        yield Figure("leaderboard-bars", caption, Drawing(partial(bars, panels, ())))
+    columns = [Column("Model", TEXT), Column("Images", decimals=0), Column("IG"), Column("95% interval", INTERVAL, 3)]
+    columns += [Column("Explained", SHARE, 0), *(Column(metric.title) for metric in METRICS[1:]), Column("Raw AUC")]
+    caption = "Mean scores. Higher is better, except for KLD."
+    caption += " “Explained” is IG as a share of the gold standard's." * bool(board.ceiling)
+    caption += " Raw AUC is that of the uncalibrated map." * any(row.raw for row in standings)
+    rows = [[findings.titles[row.model], *_cells(row)] for row in standings]
+    yield Table("leaderboard-table", caption, columns, rows).without_empty_columns()
+
+
+def differences(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+    if not ((evaluation := findings.evaluation) and findings.board):
+        return
+    ranked, titles = [row.model for row in findings.board.rows], findings.titles
+    pairs = list(combinations(ranked, 2)) or [(model, FLOOR) for model in ranked if model != FLOOR and evaluation.floor]
+    tested = [(one, gain) for one in compare_models(evaluation, pairs) if (gain := one.differences["ig"])]
+    if not tested:
+        return
+    spreads = []
+    # With more than three models, the leader against each of the others.
+    for one, _ in tested[: min(max(3, len(ranked) - 1), _MOST_HISTOGRAMS)]:
+        a, b = (scores_of(evaluation, model, evaluation.shared([one.a, one.b])) for model in (one.a, one.b))
+        colours = findings.colour(one.b), findings.colour(one.a)
+        spreads.append(
+            Spread(f"{titles[one.a]} − {titles[one.b]}", "Difference in IG (bits per fixation)", a - b, colours)
+        )
+    caption = (
+        "Each image's difference in information gain, coloured by the model that wins. The dashed line is the mean."
+    )
+    yield Figure("difference-histograms", caption, Drawing(partial(histograms, spreads)))
+    columns = [Column("A", TEXT), Column("B", TEXT), Column("Images", decimals=0), Column("A wins", decimals=0)]
+    columns += [Column("IG, A − B"), Column("95% interval", INTERVAL, 3), Column("Adjusted p", P)]
+    rows = [
+        [titles[one.a], titles[one.b], one.images, one.wins, gain.estimate.mean, _ends(gain.estimate), gain.p_adjusted]
+        for one, gain in tested
+    ]
+    caption = "Paired differences in information gain. The p-values are from sign-flip tests, with Holm's correction."
+    yield Table("paired-differences", caption, columns, rows).without_empty_columns()
+
+
+def every_image(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+    results = findings.evaluation.models if findings.evaluation else {}
+    columns = [Column("Image", TEXT), *(Column(metric.title) for metric in METRICS), Column("Note", TEXT)]
+    for place, (model, result) in enumerate(results.items(), 1):
+        rows = [
+            [
+                name,
+                *(result.per_image[name][m.key] for m in METRICS),
+                "trained on" if name in result.trained_on else None,
+            ]
+            for name in result.ranking()
+        ]
+        caption = f"The scores of {findings.titles[model]}, from the highest information gain down."
+        yield Table(f"image-scores-{place}", caption, columns, rows).without_empty_columns()
+
+
+def _summary(findings: Findings, board: Leaderboard) -> Iterator[Block]:
+    if board.images and (gain := (first := board.rows[0]).scores["ig"]):
+        text = f"On {counted(first.images, 'held-out image')}, {findings.titles[first.model]} has "
+        text += "the highest information gain: " if len(board.rows) > 1 else "an information gain of "
+        text += f"{number(gain.mean)} bits per fixation"
+        text += f" (95% interval {span(_ends(gain), 3)})" * (gain.low is not None)
+        text += f", which is {share(first.explained)} of the gold standard's" * (first.explained is not None)
+        yield Paragraph(f"{text}.")
+    if board.note:
+        yield Paragraph(board.note, "note" if board.images else "caution")
+    for row in board.rows:
+        if not row.images:
+            yield Paragraph(
+                f"{findings.titles[row.model]} was trained on all of these images, so it has no score.", "caution"
+            )
+
+
+def _cells(row: Standing) -> list[object]:
+    gain, *others = (one and one.mean for one in (row.scores[metric.key] for metric in METRICS))
+    raw = row.raw and row.raw["auc"]
+    return [row.images, gain, _ends(row.scores["ig"]), row.explained, *others, raw.mean if raw else None]
+
+
+def _ends(estimate: Estimate | None) -> tuple[float, float] | None:
+    return (
+        (estimate.low, estimate.high) if estimate and estimate.low is not None and estimate.high is not None else None
+    )
