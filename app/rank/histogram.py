@@ -11,24 +11,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
 from ..theme import ACCENT, NEGATIVE, NEUTRAL
+from .plot import Plot
 
 
-class Histogram(pg.PlotWidget):
+class Histogram(Plot):
     picked = Signal(object)
     """The clicked bar's range, or None when it is released."""
 
     def __init__(self) -> None:
-        super().__init__(background=None, enableMenu=False)
-        self.setAcceptDrops(False)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        super().__init__()
         plot = self.getPlotItem()
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(NEUTRAL + "70")
-            axis.setTextPen(NEUTRAL)
-            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=3)
         self.counts, self.edges = np.zeros(0, int), np.zeros(1)
         self._picked: int | None = None
         self._bars = pg.BarGraphItem(x=[0], height=[0], width=1, pen=pg.mkPen(None))

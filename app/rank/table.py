@@ -1,4 +1,4 @@
-"""A view of a `Ranking`. Sorting and filtering happen on its arrays, never cell by cell."""
+"""A view of a `Table`. Sorting and filtering happen on its arrays, never cell by cell."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 from salengine.data.images import Stimulus
 
 from ..session import Session
-from ..state.ranking import Ranking, Rows
+from ..state.ranking import Rows, Table
 from ..widgets.parts import tip
 from ..widgets.thumbnails import Thumbnails
 
@@ -27,7 +27,7 @@ _ALIGNMENT = {
 
 
 class _Cells(QAbstractTableModel):
-    ranking: Ranking | None = None
+    ranking: Table | None = None
     rows: Rows = np.zeros(0, np.intp)
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -65,6 +65,7 @@ class RankTable(QTableView):
     def __init__(self, session: Session, thumbnails: Thumbnails):
         super().__init__()
         self._session = session
+        self._ranking: Table | None = None
         self._search = ""
         self._gain: tuple[float, float] | None = None
         self.cells = _Cells(self)
@@ -88,8 +89,8 @@ class RankTable(QTableView):
         session.selection_changed.connect(self._follow)
         thumbnails.loaded.connect(self.viewport().update)
 
-    def show_ranking(self, ranking: Ranking | None) -> None:
-        self._gain = None
+    def show_ranking(self, ranking: Table | None) -> None:
+        self._ranking, self._gain = ranking, None
         self._arrange()
         digit = self.fontMetrics().horizontalAdvance("0")
         for index, column in enumerate(ranking.columns if ranking else ()):
@@ -108,7 +109,7 @@ class RankTable(QTableView):
         self._arrange()
 
     def _arrange(self) -> None:
-        header, ranking = self.horizontalHeader(), self._session.ranking
+        header, ranking = self.horizontalHeader(), self._ranking
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         order = header.sortIndicatorSection(), descending, self._search, self._gain
         self.cells.beginResetModel()
@@ -122,8 +123,11 @@ class RankTable(QTableView):
         self.arranged.emit()
 
     def _chosen(self) -> None:
-        if (indexes := self.selectedIndexes()) and self.cells.ranking is self._session.ranking:
+        if (indexes := self.selectedIndexes()) and self._current():
             self._session.select(self.cells.stimulus(indexes[0].row()))
+
+    def _current(self) -> bool:
+        return self.cells.ranking is not None and self.cells.ranking.evaluation.dataset is self._session.dataset
 
     def _follow(self) -> None:
         ranking, stimulus = self.cells.ranking, self._session.selected

@@ -1,89 +1,123 @@
-"""The means, the table, the histogram and the selected image."""
+"""The pages of Rank, with the choice of models that they share."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout, QStackedWidget, QTabBar
+
+from salengine.data.images import Stimulus
 
 from .. import exchange
-from ..state.ranking import Ranking, number
-from ..widgets.messages import Invitation, bulleted
-from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, label, row, scrolling, tip
+from ..widgets.forms import choice, refill
+from ..widgets.messages import Invitation
+from ..widgets.parts import STRETCH, button, column, frame, label, row
 from ..widgets.workspace import Workspace
-from .histogram import Histogram
-from .table import RankTable
+from . import actions
+from .board import Board
+from .concepts import Concepts
+from .galleries import Failures, Gallery
+from .images import Images
+from .leaderboard import Leaderboard
+from .page import Page
+from .versus import Versus
 
 if TYPE_CHECKING:
     from ..window import Window
-
-_EXPLAINED = (
-    "The model's information gain as a share of the gold standard's, which predicts each viewer from the others."
-)
 
 
 class Rank(Workspace):
     def __init__(self, window: Window):
         super().__init__(window)
-        self._shown: Ranking | None = None
+        self.board = Board(self.session, self)
         self._add = button("Add fixations…", lambda: exchange.add_files(window), "primary")
         self._again = button("Score again", self.session.refresh, "primary")
-        self.invitation = Invitation("", "", self._add, self._again)
-        self._tiles = row()
-        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
-        splitter.setProperty("role", "open")
-        splitter.addWidget(self._listing(window))
-        splitter.addWidget(self._details())
-        splitter.setStretchFactor(0, 2)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([880, 440])
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.invitation)
-        self._pages.addWidget(frame("", column(self._tiles, splitter, margins=12, spacing=10, grow=splitter)))
-        self.setFocusProxy(self.table)
-        self.histogram.picked.connect(self.table.limit_gain)
-        self.session.ranking_changed.connect(self._follow)
-        self.session.selection_changed.connect(self._mark)
-
-    def _listing(self, window: Window) -> QWidget:
-        self.table = RankTable(self.session, window.thumbnails)
-        self.table.activated.connect(lambda: self.session.workspace_requested.emit("Explore"))
-        self.table.arranged.connect(self._count)
-        self.search = self.search_field("Search images")
-        self.search.setFixedWidth(240)
-        self.search.textChanged.connect(self.table.search)
-        self.count = Caption("muted")
-        export = button("Export CSV…", lambda: exchange.export_table(window))
-        bar = row(self.search, self.count, export, spacing=12, grow=self.count)
-        self.notes = label(role="muted", wrap=True)
-        notes = scrolling(frame("", column(self.notes, STRETCH, margins=(4, 0))))
-        notes.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 4)
-        return frame(
-            "card", column(bar, self.table, frame("footer", column(notes, margins=(0, 4))), margins=10, grow=self.table)
+        self._export = button("Export maps for MIT/Tuebingen…", lambda: actions.export_maps(window, self.session.model))
+        self.invitation = Invitation("", "", self._add, self._again, self._export)
+        self.images, self.leaderboard, self.versus = (
+            Images(self, window),
+            Leaderboard(self, window),
+            Versus(self, window),
         )
+        self.gallery, self.failures, self.concepts = Gallery(self), Failures(self), Concepts(self)
+        self.table = self.images.table
+        self._pages: dict[str, Page] = {
+            "Images": self.images,
+            "Leaderboard": self.leaderboard,
+            "A against B": self.versus,
+            "Gallery": self.gallery,
+            "Failures": self.failures,
+            "Lost bits": self.concepts,
+        }
+        self.tabs, self._stack = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), QStackedWidget()
+        for title, page in self._pages.items():
+            self.tabs.addTab(title)
+            self._stack.addWidget(page)
+        self.a, self.b = choice("Model A", {}), choice("Model B", {})
+        for box in (self.a, self.b):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(18)
+            box.activated.connect(self._choose)
+        self._pair = frame("", row(label("A", "muted"), self.a, label("B", "muted"), self.b))
+        add = QPushButton("Add model")
+        self.add_menu = QMenu(add)
+        add.setMenu(self.add_menu)
+        self.add_menu.aboutToShow.connect(lambda: actions.fill_add_menu(self.add_menu, window, self.board))
+        self._layout = QStackedLayout(self)
+        self._layout.addWidget(self.invitation)
+        content = column(row(self.tabs, STRETCH, self._pair, add), self._stack, margins=(12, 8), grow=self._stack)
+        self._layout.addWidget(frame("", content))
+        self.tabs.currentChanged.connect(self._turn_page)
+        self.session.ranking_changed.connect(self._follow)
+        self.board.changed.connect(self._list_models)
+        self.board.pair_changed.connect(self._list_models)
+        self._turn_page()
 
-    def _details(self) -> QWidget:
-        self.histogram = Histogram()
-        self.histogram.setToolTip("Click a bar to list only its images. The dotted line is the selected image.")
-        self.histogram.setFixedHeight(140)
-        self.viewer = self.following_viewer()
-        self._name = Caption("title")
-        explore = button("Explore", lambda: self.session.workspace_requested.emit("Explore"))
-        spread = column(label("IMAGES BY INFORMATION GAIN (BITS PER FIXATION)", "heading"), self.histogram, margins=12)
-        image = column(row(self._name, explore, grow=self._name), self.viewer, margins=10, grow=self.viewer)
-        card = frame("card", image)
-        return frame("", column(frame("card", spread), card, spacing=10, grow=card))
+    def show_page(self, page: Page) -> None:
+        self.tabs.setCurrentIndex(self._stack.indexOf(page))
+
+    def look_closer(self, stimulus: Stimulus) -> None:
+        self.show_page(self.versus)
+        self.session.select(stimulus)
+
+    def saved_state(self) -> dict[str, Any]:
+        board, page = self.board, self.tabs.tabText(self.tabs.currentIndex())
+        calibrate_on = board.calibrate_on and str(board.calibrate_on)
+        return {
+            "models": list(board.names),
+            "pair": list(board.wanted_pair),
+            "page": page,
+            "calibrate_on": calibrate_on,
+        }
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self.board.set_calibration(Path(state["calibrate_on"]) if state.get("calibrate_on") else None)
+        self.board.add(map(str, state.get("models", ())))
+        a, b, *_ = *map(str, state.get("pair", ())), "", ""
+        self.board.choose(a, b)
+        self.show_page(self._pages.get(state.get("page", ""), self.images))
+
+    def _turn_page(self) -> None:
+        page = list(self._pages.values())[self.tabs.currentIndex()]
+        self._stack.setCurrentWidget(page)
+        self._pair.setVisible(page.uses_pair)
+        self.viewer, self.search = page.viewer, page.search
+        self.setFocusProxy(page)
+
+    def _list_models(self) -> None:
+        for box, name in zip((self.a, self.b), self.board.pair, strict=True):
+            refill(box, self.board.choices, name)
+
+    def _choose(self) -> None:
+        """Choosing the other side's model swaps the two."""
+        a, b = self.a.currentData(), self.b.currentData()
+        self.board.choose(*((a, b) if a != b else self.board.pair[::-1]))
 
     def _follow(self) -> None:
-        ranking = self.session.ranking
-        if ranking is not self._shown:
-            self._shown = ranking
-            self.table.show_ranking(ranking)
-            if ranking:
-                self._summarise(ranking)
-        if not ranking:
+        if not self.session.ranking:
             self._invite()
-        self._pages.setCurrentIndex(ranking is not None)
+        self._layout.setCurrentIndex(self.session.ranking is not None)
 
     def _invite(self) -> None:
         job = self.session.scoring
@@ -98,30 +132,5 @@ class Rank(Workspace):
         self.invitation.title.setText(title)
         self.invitation.text.setText(text)
         self._add.setVisible(job is None)
+        self._export.setVisible(job is None)
         self._again.setVisible(job is not None and not job.active)
-
-    def _summarise(self, ranking: Ranking) -> None:
-        scope = f" This is the mean over {ranking.held_out:,} images."
-        tiles = [
-            (metric.title + " (bits)" * (metric.key == "ig"), number(metric.mean), metric.explanation + scope)
-            for metric in ranking.metrics
-        ]
-        if ranking.explained is not None:
-            tiles.insert(1, ("Explained", f"{ranking.explained:.0%}", _EXPLAINED))
-        empty(self._tiles)
-        for title, value, explanation in tiles:
-            tile = frame("card", column(label(title, "heading"), label(value, "figure"), margins=(14, 8), spacing=0))
-            tile.setToolTip(tip(explanation))
-            self._tiles.addWidget(tile, 1)
-        self.notes.setText(bulleted([*ranking.evaluation.notes(), *ranking.evaluation.dataset.notes()]))
-        self.histogram.show_values(ranking.by_key["ig"].values)
-        self._mark()
-
-    def _count(self) -> None:
-        shown, total = len(self.table.cells.rows), len(self._shown.names) if self._shown else 0
-        self.count.setText(f"{shown:,} of " * (shown < total) + f"{total:,} image{'s' * (total != 1)}")
-
-    def _mark(self) -> None:
-        if (ranking := self.session.ranking) and (stimulus := self.session.selected):
-            self._name.setText(stimulus.name)
-            self.histogram.mark(ranking.by_key["ig"].values[ranking.row_of[stimulus.name]])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salengine.files import replacing
+from salengine.report.numbers import number
 
 if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
@@ -37,17 +38,46 @@ class Column:
         return number(self.values[row], self.decimals) if self.numeric else str(self.values[row])
 
 
-def number(value: float | None, decimals: int = 3) -> str:
-    return "–" if value is None or np.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+class Table:
+    """One row for each image of an evaluation."""
+
+    evaluation: Evaluation
+    names: list[str]
+    row_of: Mapping[str, int]
+    columns: tuple[Column, ...]
+    gain: NDArray
+    """What the histogram shows."""
+    _searchable: NDArray
+    _sort_keys: Sequence[NDArray]
+
+    @property
+    def by_key(self) -> Mapping[str, Column]:
+        return {column.key: column for column in self.columns}
+
+    def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
+        """In order, the rows that have every word of `search` and a gain in the range. Empty cells come last."""
+        keep = np.ones(len(self.names), bool)
+        for word in search.casefold().split():
+            keep &= np.strings.find(self._searchable, word) >= 0
+        if gain:
+            keep &= (gain[0] <= self.gain) & (self.gain < gain[1])
+        order = np.argsort(-self._sort_keys[column] if descending else self._sort_keys[column], kind="stable")
+        return order[keep[order]]
+
+    def write_csv(self, path: Path, rows: Rows) -> None:
+        with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(self.by_key)
+            writer.writerows([_cell(column, row) for column in self.columns] for row in rows)
 
 
-class Ranking:
-    """One row for each image. Making one imports the engine's heavy libraries, so do it inside a job."""
+class Ranking(Table):
+    """One model's scores. Making one imports the engine's heavy libraries, so do it inside a job."""
 
     def __init__(self, evaluation: Evaluation, model: str):
         from salengine.evaluation.metrics import METRICS
 
-        result, fixations = evaluation.models[model], evaluation.dataset.fixations
+        result, fixations = evaluation.result(model), evaluation.dataset.fixations
         self.evaluation = evaluation
         self.names = [stimulus.name for stimulus in evaluation.stimuli]
         self.row_of = {name: row for row, name in enumerate(self.names)}
@@ -64,6 +94,8 @@ class Ranking:
             )
             for metric in METRICS
         )
+        self.gain = self.metrics[0].values
+        self.held_out_gain = np.where([name in result.trained_on for name in self.names], np.nan, self.gain)
         places = {name: place for place, name in enumerate(result.ranking(), 1)}
         notes = {name: "No fixations" for name in self.names if name not in fixations}
         notes |= dict.fromkeys(result.failed, "No map") | dict.fromkeys(result.trained_on, "Trained on")
@@ -78,7 +110,6 @@ class Ranking:
             Column("fixations", "Fix.", "How many fixations lie on the image.", counts, 0),
             Column("note", "Note", left_out, remarks),
         )
-        self.by_key: Mapping[str, Column] = {column.key: column for column in self.columns}
         self._searchable = np.array([f"{name}\n{notes.get(name, '')}".casefold() for name in self.names])
         self._sort_keys = [
             column.values
@@ -89,27 +120,33 @@ class Ranking:
             for column in self.columns
         ]
 
-    def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
-        """In order, the rows that have every word of `search` and an IG within `gain`. Empty cells come last."""
-        keep = np.ones(len(self.names), bool)
-        for word in search.casefold().split():
-            keep &= np.strings.find(self._searchable, word) >= 0
-        if gain:
-            values = self.by_key["ig"].values
-            keep &= (gain[0] <= values) & (values < gain[1])
-        order = np.argsort(-self._sort_keys[column] if descending else self._sort_keys[column], kind="stable")
-        return order[keep[order]]
 
-    def write_csv(self, path: Path, rows: Rows) -> None:
-        with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(self.by_key)
-            writer.writerows([_cell(column, row) for column in self.columns] for row in rows)
+class Duel(Table):
+    """Two models' information gain where both are held out. It only combines arrays, so it is made at once."""
+
+    def __init__(self, a: Ranking, b: Ranking):
+        self.evaluation, self.names, self.row_of = a.evaluation, a.names, a.row_of
+        self.gain = a.held_out_gain - b.held_out_gain
+        self.shared = np.isfinite(self.gain)
+        self.a, self.b = (np.where(self.shared, one.gain, np.nan) for one in (a, b))
+        places = np.where(self.shared, np.argsort(-self.gain, kind="stable").argsort() + 1, np.nan)
+        self.columns = (
+            Column("rank", "#", "The image's place by A's lead.", places, 0),
+            a.columns[1],
+            Column("ig_a", "A", "Model A's information gain.", self.a, 2),
+            Column("ig_b", "B", "Model B's information gain.", self.b, 2),
+            Column("difference", "A − B", "How many more bits per fixation A gains than B.", self.gain, 2),
+        )
+        self._searchable, self._sort_keys = a._searchable, (places, a._sort_keys[1], self.a, self.b, self.gain)
+
+    def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
+        return super().rows(column, descending, search, gain or (-np.inf, np.inf))
 
 
 def _cell(column: Column, row: int) -> object:
     value = column.values[row].item()
     if column.numeric:
         return "" if np.isnan(value) else value if column.decimals else int(value)
-    # A spreadsheet would run such a name as a formula.
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    from salengine.data.export import inert
+
+    return inert(value)

@@ -110,10 +110,7 @@ def _print_board(board: Leaderboard, raw: bool) -> None:
         ]
 
     first, *titles = (metric.title for metric in METRICS)
-    rows = [board.ceiling, *board.rows, None if board.floor in board.rows else board.floor]
-    print_table(
-        ["Model", "Images", first, "95% interval", *titles, "Raw AUC", "Explained"], map(cells, filter(None, rows))
-    )
+    print_table(["Model", "Images", first, "95% interval", *titles, "Raw AUC", "Explained"], map(cells, board.listed()))
     if raw and (plain := [[row.model, *(e and e.mean for e in row.raw.values())] for row in board.rows if row.raw]):
         print()
         print_table(["Uncalibrated", first, *titles], plain)

@@ -9,7 +9,10 @@ from ..models.catalogue import load_model
 if TYPE_CHECKING:
     from ..models.base import Model
 
-MODEL_HELP = "a name from `salengine models`, a model's folder, a tuning file, maps:DIR, rarity:BACKBONE or pysaliency:MODULE:NAME"
+MODEL_HELP = (
+    "a name from `salengine models`, a model's folder, a tuning file, maps:DIR, rarity:BACKBONE or "
+    "pysaliency:MODULE:NAME"
+)
 _PYSALIENCY = "pysaliency:"
 
 

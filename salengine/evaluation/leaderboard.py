@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -41,6 +41,10 @@ class Leaderboard:
     note: str
     """A sentence on which images those are, if they are not all."""
 
+    def listed(self) -> list[Row]:
+        """The ceiling, the models and the floor."""
+        return [row for row in (self.ceiling, *self.rows, None if self.floor in self.rows else self.floor) if row]
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -59,9 +63,14 @@ class Comparison:
     images: int
     """Those that are held out for both."""
     wins: int
-    """On how many of them a has the higher information gain."""
+    losses: int
+    """On how many of them a has the higher information gain, and the lower."""
     differences: Mapping[str, Difference | None]
     """By the keys of `METRICS`."""
+
+    def reversed(self) -> Comparison:
+        differences = {key: one and replace(one, estimate=-one.estimate) for key, one in self.differences.items()}
+        return Comparison(self.b, self.a, self.images, self.losses, self.wins, differences)
 
 
 def leaderboard(evaluation: Evaluation) -> Leaderboard:
@@ -97,7 +106,7 @@ def compare_models(evaluation: Evaluation, pairs: Sequence[tuple[str, str]] | No
     by_images: dict[tuple[str, ...], list[tuple[str, str]]] = {}
     for pair in pairs:
         by_images.setdefault(tuple(evaluation.shared(pair)), []).append(pair)
-    counts: dict[tuple[str, str], tuple[int, int]] = {}
+    counts: dict[tuple[str, str], tuple[int, int, int]] = {}
     tests: dict[str, dict[tuple[str, str], tuple[Estimate, float]]] = {key: {} for key in _KEYS}
     for images, group in by_images.items():
         tables = {model: _table(evaluation.result(model).per_image, images) for pair in group for model in pair}
@@ -106,7 +115,8 @@ def compare_models(evaluation: Evaluation, pairs: Sequence[tuple[str, str]] | No
         for (pair, key), found, p in zip(columns, estimates(differences), sign_flip_p(differences), strict=True):
             if found:
                 tests[key][pair] = found, p
-        counts |= {(a, b): (len(images), int((tables[a][:, 0] > tables[b][:, 0]).sum())) for a, b in group}
+        for pair, lead in zip(group, differences[:, :: len(_KEYS)].T, strict=True):
+            counts[pair] = len(images), int((lead > 0).sum()), int((lead < 0).sum())
     results = {
         (pair, key): Difference(*test, adjusted)
         for key, family in tests.items()

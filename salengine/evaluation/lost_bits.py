@@ -73,7 +73,8 @@ class LostBits:
         return (
             f"{text} It falls short on {' and '.join(loss.concept for loss in costly)}, where "
             f"{sum(loss.fixated for loss in costly):.0%} of fixations land, it expects "
-            f"{sum(loss.predicted for loss in costly):.0%}, and it loses {sum(loss.lost.mean for loss in costly):.2f} bits."
+            f"{sum(loss.predicted for loss in costly):.0%}, and it loses "
+            f"{sum(loss.lost.mean for loss in costly):.2f} bits."
         )
 
 

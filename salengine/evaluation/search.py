@@ -29,6 +29,7 @@ from .metrics import auc, log_likelihood
 CRITERIA = {"auc": "raw AUC", "ig": "calibrated bits per fixation over a uniform density"}
 _STEPS = (0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10)
 """A cue's scale, in units that give it the first cue's typical peak."""
+_AUC_TIE = 2e-4
 _MAX_IMAGES = 650
 """Every image's cues stay in memory."""
 
@@ -38,7 +39,7 @@ class Search:
     tuning: Tuning
     images: int
     tried: Sequence[tuple[Mapping[str, float], float]]
-    """Scales with their scores, the best first."""
+    """Scales with their scores, the chosen ones first and then from the best down."""
 
 
 def tuning_images(dataset: Dataset, splits: Sequence[str] = ()) -> list[Stimulus]:
@@ -67,8 +68,16 @@ def tune(
     scales = model.scales if isinstance(model, Blend) else {}
     best, tried = tuple(scales.values()) or (1.0,), []
     if by and len(scales) > 1:
-        scores = _search(samples, by, progress)
+        peaks = _typical_peaks(samples)
+        scores = _search(samples, peaks, by, progress)
         ranked = sorted(scores, key=lambda one: -scores[one])
+        if by == "auc":
+            # AUC only ranks, so it levels off once a cue outweighs the rest; more would just flatten them.
+            modest = min(
+                (one for one in ranked if scores[one] >= scores[ranked[0]] - _AUC_TIE),
+                key=lambda one: np.dot(one, peaks),
+            )
+            ranked.sort(key=lambda one: one != modest)
         best, tried = ranked[0], [(dict(zip(scales, one, strict=True)), scores[one]) for one in ranked]
     progress.update("Calibrating")
     calibration = _calibrate(_examples(samples, best), progress)
@@ -99,12 +108,19 @@ def _samples(model: Model, data: Sequence[tuple[Dataset, Sequence[Stimulus]]], p
     return samples
 
 
-def _search(samples: Sequence[_Sample], by: str, progress: Progress) -> dict[tuple[float, ...], float]:
-    """The first cue's scale stays 1. Two others get the whole grid; more, or the dearer criterion, a walk over it."""
+def _typical_peaks(samples: Sequence[_Sample]) -> list[float]:
+    """Of each cue, on the images where it is present; 0 if it never is."""
     peaks = np.array([sample.cues.max((1, 2)) for sample in samples])
-    typical = [float(np.median(column[column > 0])) if column.any() else np.inf for column in peaks.T]
-    first = typical[0] if np.isfinite(typical[0]) else 1
-    ladders = [[float(f"{step * first / peak:.2g}") for step in _STEPS] for peak in typical[1:]]
+    return [float(np.median(column[column > 0])) if column.any() else 0.0 for column in peaks.T]
+
+
+def _search(
+    samples: Sequence[_Sample], peaks: Sequence[float], by: str, progress: Progress
+) -> dict[tuple[float, ...], float]:
+    """The first cue's scale stays 1. Two others get the whole grid; more, or the dearer criterion, a walk over it."""
+    ladders = [
+        [float(f"{step * (peaks[0] or 1) / peak:.2g}") if peak else 0.0 for step in _STEPS] for peak in peaks[1:]
+    ]
     scores = {}
 
     @cache

@@ -21,6 +21,9 @@ class Estimate:
     high: float | None = None
     """The bootstrap interval; None for too few images."""
 
+    def __neg__(self) -> Estimate:
+        return Estimate(-self.mean, *(None if end is None else -end for end in (self.high, self.low)))
+
 
 def estimates(values: NDArray) -> list[Estimate | None]:
     """For each column of (images, columns), its mean and percentile interval, or None if it holds a NaN."""

@@ -1,10 +1,15 @@
-"""An evaluation as the JSON that `salengine evaluate --json` prints."""
+"""An evaluation as the JSON that `salengine evaluate --json` prints, and as a table."""
 
 from __future__ import annotations
 
+import csv
+import io
+from dataclasses import astuple
 from typing import Any
 
+from ..data.export import inert
 from .leaderboard import Comparison, Difference, Estimates, Leaderboard, Row, compare_models, leaderboard
+from .metrics import METRICS
 from .results import Evaluation
 
 
@@ -31,6 +36,20 @@ def as_json(evaluation: Evaluation, board: Leaderboard | None = None) -> dict[st
         "models": {model: _model(evaluation, rows[model], set(board.images)) for model in evaluation.models},
         "comparisons": [_comparison(comparison) for comparison in compare_models(evaluation)],
     }
+
+
+def as_csv(evaluation: Evaluation) -> str:
+    """The leaderboard, with a column for each end of each interval."""
+    board, text = leaderboard(evaluation), io.StringIO()
+    writer = csv.writer(text)
+    keys = [metric.key for metric in METRICS]
+    ends = (f"{prefix}{key}{end}" for prefix in ("", "raw_") for key in keys for end in ("", "_low", "_high"))
+    writer.writerow(["model", "images", "explained", *ends])
+    for row in board.listed():
+        found = (scores.get(key) for scores in (row.scores, row.raw or {}) for key in keys)
+        cells = (cell for one in found for cell in (astuple(one) if one else (None,) * 3))
+        writer.writerow([inert(row.model), row.images, row.explained, *cells])
+    return text.getvalue()
 
 
 def _model(evaluation: Evaluation, row: Row, shared: set[str]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ..models.running import predict
 
 
 def convert_dataset(dataset: Dataset, stimuli: Sequence[Stimulus] | None = None) -> tuple[Any, Any]:
-    """`FileStimuli` and `Fixations`, for all images or some. Viewers are numbered in the order of their names."""
+    """`FileStimuli` and `Fixations`, for all images or some. Viewers are numbered, and times are left out."""
     library = import_pysaliency()
     chosen = list(dataset.stimuli if stimuli is None else stimuli)
 
@@ -36,8 +36,7 @@ def convert_dataset(dataset: Dataset, stimuli: Sequence[Stimulus] | None = None)
     joined = Fixations.join(list(parts.values()))
     numbers = np.repeat(list(parts), [len(part) for part in parts.values()])
     viewers = np.unique(joined.subject, return_inverse=True)[1]
-    seconds = joined.extra.get("onset_ms", np.full(len(joined), np.nan)) / 1000
-    return converted, library.Fixations.create_without_history(joined.x, joined.y, numbers, seconds, viewers)
+    return converted, library.Fixations.create_without_history(joined.x, joined.y, numbers, viewers)
 
 
 def convert_model(model: Model, dataset: Dataset, converted: Any, raw: bool = False) -> Any:

@@ -108,6 +108,7 @@ class PysaliencyScorer:
         stimuli, fixations = convert_dataset(self._densities.evaluation.dataset, [self._scored[index]])
         return self._library.Stimuli([stimuli.stimuli[0]]), fixations
 
+    @np.errstate(divide="ignore")  # pysaliency takes the log of the heat map's zeros.
     def _score(
         self, index: int, stimuli: Any, fixations: Any, model: Any, plain: Any, shuffled: Any, smooth: Any
     ) -> Scores:

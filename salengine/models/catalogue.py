@@ -92,7 +92,22 @@ CATALOGUE = (
 DEFAULT_MODEL = "default"
 OFFLINE_MODEL = "rare"
 """The best model that needs no download."""
+STUDIED_MODELS = (
+    "rare",
+    "deeprare-noface",
+    "deeprare",
+    "deeprare-face",
+    "deeprare-text",
+    "deeprare-face-text",
+    "detectors",
+)
+"""Those in Table 1 of Bertram 2025, but for DeepGaze."""
 MAPS, RARITY = "maps:", "rarity:"
+MISSING_PYSALIENCY = "This needs pysaliency, which takes a C compiler: pip install pysaliency==0.2.22 'setuptools<81'"
+
+
+def has_pysaliency() -> bool:
+    return find_spec("pysaliency") is not None
 
 
 def available_models() -> tuple[Entry, ...]:

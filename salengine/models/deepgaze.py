@@ -65,6 +65,6 @@ class DeepGaze(Model):
             network = getattr(import_module("deepgaze_pytorch"), self._class)(pretrained=True)
         except (ImportError, OSError) as error:
             raise UserError(
-                f"deepgaze_pytorch cannot load {self._class}: {error}. It downloads its weights from GitHub on first use."
+                f"deepgaze_pytorch cannot load {self._class}: {error}. Its weights come from GitHub."
             ) from error
         return hardware, network.to(hardware.device).eval()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
 from warnings import catch_warnings
@@ -16,21 +15,15 @@ from ..data.images import Rgb, Stimulus, load_image
 from ..errors import UserError
 from ..progress import Progress
 from .base import Prediction, Readout
+from .catalogue import MISSING_PYSALIENCY, has_pysaliency
 from .centerbias import AsItIs
 from .external import LOG_FLOOR
 from .tuning import PlainModel
 
 
-def pysaliency_problem() -> str:
-    """Why the library cannot be used, or "". It does not import it."""
-    if find_spec("pysaliency"):
-        return ""
-    return 'This needs pysaliency, which takes a C compiler to install: pip install "saliency-studio[pysaliency]"'
-
-
 def import_pysaliency() -> Any:
-    if problem := pysaliency_problem():
-        raise UserError(problem)
+    if not has_pysaliency():
+        raise UserError(MISSING_PYSALIENCY)
     try:
         with catch_warnings(action="ignore"):  # It imports pkg_resources, which says that it is deprecated.
             return import_module("pysaliency")

@@ -32,10 +32,10 @@ def unit_range(values: Map) -> Map:
 def blur(values: Map, sigma_y: float, sigma_x: float) -> Map:
     """Gaussian blur with sigmas in cells, repeating the edge beyond the map."""
     step = int(min(sigma_y, sigma_x) / 6)
-    if step < 2:
+    if step < 2 or values.size * step < 1_000_000:
         across, down = (cv2.getGaussianKernel(2 * int(4 * s + 0.5) + 1, s, cv2.CV_32F) for s in (sigma_x, sigma_y))
         return np.asarray(cv2.sepFilter2D(values, -1, across, down, borderType=cv2.BORDER_REPLICATE))
-    # A wide blur leaves no detail, so it is done on a smaller map. Shrinking and enlarging blur a little themselves.
+    # A wide blur leaves no detail, so a large map is shrunk for it. Shrinking and enlarging blur a little themselves.
     height, width = values.shape
     padded = cv2.copyMakeBorder(values, step, step + -height % step, step, step + -width % step, cv2.BORDER_REPLICATE)
     small = resize(padded, (padded.shape[0] // step, padded.shape[1] // step))

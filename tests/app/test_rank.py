@@ -21,17 +21,17 @@ def listed(rank, column=1):
 def test_images_are_ranked_sorted_and_searched(rank, settle, study):
     settle(study)
     assert listed(rank) == ["b-all.png", "a-half.png", "c-none.png", "d-unseen.png"]
-    assert "Information gain is measured against" in rank.notes.text()
+    assert "Information gain is measured against" in rank.images.notes.text()
     rank.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
     assert listed(rank) == ["c-none.png", "a-half.png", "b-all.png", "d-unseen.png"]
-    rank.search.setText("PNG al")
-    assert listed(rank) == ["a-half.png", "b-all.png"] and rank.count.text() == "2 of 4 images"
+    rank.images.search.setText("PNG al")
+    assert listed(rank) == ["a-half.png", "b-all.png"] and rank.images.count.text() == "2 of 4 images"
 
 
 def test_a_bar_lists_its_images(rank, settle, study):
     settle(study)
-    assert rank.histogram.counts.sum() == 3
-    rank.histogram.pick(rank.histogram.counts.nonzero()[0][-1])
+    assert rank.images.histogram.counts.sum() == 3
+    rank.images.histogram.pick(rank.images.histogram.counts.nonzero()[0][-1])
     assert listed(rank) == ["b-all.png"]
 
 

@@ -46,7 +46,7 @@ def landmark_map(prediction: Prediction) -> Map:
 
 
 def box_map(boxes: Iterable[Detection], image: Shape, shape: Shape) -> Map:
-    """Each box as its confidence times a Gaussian with peak 1, cut to the box. Where boxes overlap, the higher counts."""
+    """Each box as its confidence times a Gaussian with peak 1, cut to the box. Of overlaps, the higher counts."""
     result = np.zeros(shape, np.float32)
     for box in boxes:
         down = _profile(box.y0 * shape[0] / image[0], box.y1 * shape[0] / image[0], shape[0])

@@ -1,0 +1,116 @@
+"""Which things in the images model A loses its bits on."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox
+
+from salengine.report.numbers import number, share, span
+
+from ..jobs import Job
+from ..theme import ACCENT, NEGATIVE
+from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.forms import choice
+from ..widgets.parts import STRETCH, button, column, frame, label, row, scrolling
+from . import tasks
+from .figures import Cell, Figures, muted
+from .page import Page
+
+if TYPE_CHECKING:
+    from salengine.evaluation.lost_bits import LostBits
+
+    from .workspace import Rank
+
+_INTRODUCTION = (
+    "Each fixation's shortfall is counted for what lies under it. Faces and text are found by detectors, so the "
+    "concepts are model-labelled; the first run takes about a second an image."
+)
+_HEADERS = {
+    "Concept": "",
+    "Images": "On how many images it was fixated.",
+    "Fixated": "Its share of the fixations.",
+    "Predicted": "Its share of model A's probability.",
+    "Bits lost": "Per fixation of the whole data set, so that the column adds up to the gap in information gain.",
+    "95% interval": "By the bootstrap over images.",
+    "At each fixation": "Bits lost at one fixation on it.",
+}
+
+
+class Concepts(Page):
+    uses_pair = True
+
+    def __init__(self, rank: Rank):
+        super().__init__(rank)
+        self._found: dict[tuple, LostBits] = {}
+        self._running: set[tuple] = set()
+        self.reference = choice("Compared with", {False: "A against the gold standard", True: "A against B"})
+        self.objects = QCheckBox("Objects too (slower, and a download)")
+        self.start = button("Find the lost bits", self._start, "primary")
+        self.conclusion = label(role="title", wrap=True)
+        self.table, self.bars = Figures("Lost bits by concept"), BarList("Lost bits by concept", 0.3)
+        top = column(
+            row(self.reference, self.objects, STRETCH, self.start, spacing=14),
+            label(_INTRODUCTION, "muted", wrap=True),
+            margins=12,
+        )
+        figures = row(spacing=24)
+        figures.addLayout(column(self.table, STRETCH), 3)
+        figures.addLayout(
+            column(label("BITS LOST, WITH 95% INTERVALS", "heading"), self.bars, STRETCH, margins=(0, 8)), 2
+        )
+        self._results = frame("card", column(self.conclusion, figures, margins=14, spacing=12))
+        self.setLayout(column(scrolling(frame("", column(frame("card", top), self._results, STRETCH, spacing=10)))))
+        self.setFocusProxy(self.start)
+        for signal in (self.reference.currentIndexChanged, self.objects.toggled, self.board.pair_changed):
+            signal.connect(self.outdate)
+        self.board.changed.connect(self._drop_the_old)
+
+    def _question(self) -> tuple:
+        """The rankings stand for the very scores that are meant."""
+        a, b = self.board.pair
+        against = b if self.reference.currentData() else None
+        return a, against, self.objects.isChecked(), self.board.ranking(a), against and self.board.ranking(against)
+
+    def refresh(self) -> None:
+        question = self._question()
+        found = self._found.get(question)
+        self.start.setEnabled(not found and question not in self._running and self.board.evaluation is not None)
+        self._results.setVisible(found is not None)
+        if found is None:
+            return
+        self.conclusion.setText(found.conclusion())
+        rows, bars = [], []
+        for loss in found.losses:
+            ends = None if loss.lost.low is None or loss.lost.high is None else (loss.lost.low, loss.lost.high)
+            texts = (
+                loss.concept,
+                f"{loss.images:,}",
+                share(loss.fixated, 1),
+                share(loss.predicted, 1),
+                number(loss.lost.mean),
+            )
+            rows.append([*map(Cell, texts), muted(span(ends, 3)), Cell(number(loss.per_fixation, 2))])
+            bars.append(BarRow(loss.concept, (Bar(loss.lost.mean, NEGATIVE if loss.lost.mean > 0 else ACCENT, ends),)))
+        self.table.show_cells(_HEADERS, rows, whole=True)
+        self.bars.show_rows(bars, whole=True)
+
+    def _drop_the_old(self) -> None:
+        self._found = {key: found for key, found in self._found.items() if key[3] is self.board.ranking(key[0])}
+        self.outdate()
+
+    def _start(self) -> None:
+        question = self._question()
+        if self.board.evaluation is None:
+            return
+
+        def ended(_: Job) -> None:
+            self._running.discard(question)
+            self.outdate()
+
+        self._running.add(question)
+        work = partial(tasks.lost_bits, self.board.evaluation, *question[:3])
+        title = f"Finding where {self.board.title(question[0])} loses bits"
+        self.session.jobs.submit(work, lambda found: self._found.update({question: found}), title=title, ended=ended)
+        self.refresh()

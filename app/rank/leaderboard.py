@@ -1,0 +1,206 @@
+"""Every model's means between the floor and the ceiling, and the paired tests between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QMenu, QPushButton, QTableWidget
+
+from salengine.models.catalogue import MISSING_PYSALIENCY, has_pysaliency
+from salengine.report.numbers import NONE, number, p_value, share, span
+
+from ..theme import ACCENT, NEGATIVE, NEUTRAL
+from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.forms import choice
+from ..widgets.messages import bulleted
+from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tip
+from . import actions
+from .board import FLOOR
+from .figures import Cell, Figures, muted
+from .images import EXPLAINED
+from .page import Page
+from .tasks import Standings
+
+if TYPE_CHECKING:
+    from salengine.evaluation.leaderboard import Comparison, Row
+    from salengine.evaluation.statistics import Estimate
+
+    from ..window import Window
+    from .workspace import Rank
+
+_CEILING = "Each viewer predicted from the others. With few viewers, a good model can pass it."
+_FLOOR = "Where people look on the other images, whatever this one shows."
+_SIGNIFICANT = 0.05
+
+
+class Leaderboard(Page):
+    def __init__(self, rank: Rank, window: Window):
+        super().__init__(rank)
+        self._rank, self._window = rank, window
+        self.listed: list[str] = []
+        """The model in each row; "" for the gold standard."""
+        self._paired: list[str] = []
+        self.table, self.pairs = Figures("Leaderboard"), Figures("Paired differences")
+        self.pairs.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
+        self.bars = BarList("Information gain of each model", 0.4)
+        self.notes, self._scope = label(role="muted", wrap=True), Caption("muted")
+        self.maps = choice("Which maps are scored", {False: "Calibrated densities", True: "Raw maps"})
+        self.remove = button("Remove", lambda: self.board.remove(self.chosen))
+        self.verify = button("Verify with pysaliency", lambda: actions.verify(window, self.board, self.chosen))
+        self.verify.setToolTip(
+            tip("Score the selected model again with that library." if has_pysaliency() else MISSING_PYSALIENCY)
+        )
+        bar = row(self.maps, self._scope, self.remove, self.verify, self._more(), grow=self._scope)
+        below = row(spacing=10)
+        for title, view, stretch in (
+            ("INFORMATION GAIN, WITH 95% INTERVALS", self.bars, 2),
+            ("PAIRED DIFFERENCES IN BITS, ROW MINUS COLUMN", self.pairs, 3),
+        ):
+            below.addWidget(
+                frame("card", column(label(title, "heading"), view, STRETCH, margins=12, spacing=4)), stretch
+            )
+        content = column(frame("card", column(bar, self.table, margins=10)), below, self.notes, STRETCH, spacing=10)
+        self.setLayout(column(scrolling(frame("", content))))
+        self.setFocusProxy(self.table)
+        self.maps.currentIndexChanged.connect(self.refresh)
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.pairs.activated.connect(self._open_pair)
+        self.board.standings_changed.connect(self.outdate)
+
+    @property
+    def chosen(self) -> str:
+        """The selected row's model, or else the window's."""
+        rows = self.table.selectionModel().selectedRows()
+        return (self.listed[rows[0].row()] if rows else "") or self.session.model
+
+    def refresh(self) -> None:
+        standings, chosen = self.board.standings, self.chosen
+        if standings is None:
+            # The last figures stay up for the moment that new ones take, unless they are of other data.
+            self.setEnabled(False)
+            if self.board.evaluation is None:
+                self.table.show_cells({}, [])
+            return
+        self.setEnabled(True)
+        board = standings.board
+        rows = board.listed()
+        models = [one for one in rows if one is not board.ceiling]
+        waiting = [name for name in self.board.names if name not in self.board.rankings]
+        self.table.clearSelection()
+        self.listed = ["" if one is board.ceiling else one.model for one in rows] + waiting
+        self._fill(standings, rows, waiting)
+        if chosen in self.listed:
+            self.table.selectRow(self.listed.index(chosen))
+        self._fill_pairs(standings, [one.model for one in models])
+        bars = [
+            BarRow(
+                self._title(standings, one), (Bar(gain.mean, NEUTRAL if one is board.ceiling else ACCENT, _ends(gain)),)
+            )
+            for one in rows
+            if (gain := one.scores["ig"])
+        ]
+        self.bars.show_rows(bars, whole=True)
+        self._scope.setText(board.note)
+        self.notes.setText(bulleted(list(standings.notes)))
+        self._enable()
+
+    def _title(self, standings: Standings, one: Row) -> str:
+        return "Gold standard" if one is standings.board.ceiling else self.board.title(one.model)
+
+    def _fill(self, standings: Standings, rows: list[Row], waiting: list[str]) -> None:
+        raw, (gain, *others) = self.maps.currentData(), standings.metrics
+        headers = {"Model": "", "Images": "How many images the means are over.", gain.title: gain.explanation}
+        headers["95% interval"] = "Of the mean information gain, by the bootstrap over images."
+        headers |= {"Explained": EXPLAINED, "Raw AUC": "AUC before calibration."} if not raw else {}
+        headers |= {metric.title: metric.explanation for metric in others}
+        scores = {one.model: (one.raw or {}) if raw else one.scores for one in rows}
+        leaders = {}
+        for metric in standings.metrics:
+            means = {
+                one.model: found.mean for one in standings.board.rows if (found := scores[one.model].get(metric.key))
+            }
+            if len(means) > 1 and standings.board.images:
+                leaders[metric.key] = (max if metric.higher_is_better else min)(means, key=means.__getitem__)
+        table = []
+        for one in rows:
+            bound = _CEILING if one is standings.board.ceiling else _FLOOR if one.model == FLOOR else ""
+            colour, own = NEUTRAL if bound else "", scores[one.model]
+            first, *rest = (_figure(own.get(m.key), leaders.get(m.key) == one.model, colour) for m in standings.metrics)
+            extra = [Cell(share(one.explained), colour=colour), _figure((one.raw or {}).get("auc"), False, colour)]
+            name = Cell(self._title(standings, one), bound or one.model, colour=colour)
+            table.append(
+                [
+                    name,
+                    muted(f"{one.images:,}"),
+                    first,
+                    muted(span(_ends(own.get("ig")), 3)),
+                    *([] if raw else extra),
+                    *rest,
+                ]
+            )
+        table += [[muted(f"{self.board.title(name)}: scoring…")] for name in waiting]
+        self.table.show_cells(headers, table, whole=True)
+
+    def _fill_pairs(self, standings: Standings, models: list[str]) -> None:
+        self._paired = models
+        headers = {"Model": "", **{str(place): self.board.title(name) for place, name in enumerate(models[1:], 2)}}
+        rows = [
+            [
+                Cell(f"{place}  {self.board.title(a)}"),
+                *(
+                    _difference(standings.pairs.get((a, b))) if place < other else Cell("")
+                    for other, b in enumerate(models[1:], 2)
+                ),
+            ]
+            for place, a in enumerate(models, 1)
+        ]
+        self.pairs.show_cells(headers, rows, whole=True)
+
+    def _open_pair(self, index: QModelIndex) -> None:
+        if index.column() > index.row():
+            self.board.choose(self._paired[index.row()], self._paired[index.column()])
+            self._rank.show_page(self._rank.versus)
+
+    def _enable(self) -> None:
+        self.remove.setEnabled(self.chosen in self.board.names and self.chosen != self.session.model)
+        self.verify.setEnabled(has_pysaliency() and self.board.ranking(self.chosen) is not None)
+
+    def _more(self) -> QPushButton:
+        more, window, board = QPushButton("More"), self._window, self.board
+        menu = QMenu(more)
+        entries: dict[str, Callable[[], object]] = {
+            "Calibrate on another data set…": lambda: actions.calibrate_elsewhere(window, board),
+            "Calibrate on this one, by cross-validation": lambda: board.set_calibration(None),
+            "Tune the selected model's scales on this data…": lambda: actions.tune(window, board, self.chosen),
+            "Export the leaderboard…": lambda: actions.export_scores(window, board),
+            "Export the selected model's maps for MIT/Tuebingen…": lambda: actions.export_maps(window, self.chosen),
+        }
+        for title, run in entries.items():
+            menu.addAction(title, run)
+        more.setMenu(menu)
+        return more
+
+
+def _ends(estimate: Estimate | None) -> tuple[float, float] | None:
+    return None if not estimate or estimate.low is None or estimate.high is None else (estimate.low, estimate.high)
+
+
+def _figure(estimate: Estimate | None, bold: bool, colour: str) -> Cell:
+    if estimate is None:
+        return muted(NONE)
+    return Cell(number(estimate.mean), f"95% interval: {span(_ends(estimate), 3)}", bold, colour)
+
+
+def _difference(comparison: Comparison | None) -> Cell:
+    gain = comparison and comparison.differences["ig"]
+    if not (comparison and gain):
+        return muted(NONE, "No image is held out for both.")
+    sure = gain.p_adjusted < _SIGNIFICANT
+    explanation = (
+        f"On {comparison.images:,} images. 95% interval: {span(_ends(gain.estimate), 3)}. p, adjusted for all pairs: "
+        f"{p_value(gain.p_adjusted)}; a star marks p under {_SIGNIFICANT}. Double-click to see the images."
+    )
+    colour = NEUTRAL if not sure else ACCENT if gain.estimate.mean > 0 else NEGATIVE
+    return Cell(number(gain.estimate.mean, 2) + "*" * sure, explanation, colour=colour)

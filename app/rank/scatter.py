@@ -1,0 +1,65 @@
+"""Each image as a point: model B's information gain across, and A's up."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, Signal
+
+from ..state.ranking import Duel, Rows
+from ..theme import ACCENT, NEGATIVE, NEUTRAL
+from .plot import Plot
+
+_REACH = 10
+"""How many pixels a click may miss a point by."""
+
+
+class Scatter(Plot):
+    picked = Signal(int)
+    """A row of the duel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._duel: Duel | None = None
+        self.rows: Rows = np.zeros(0, np.intp)
+        self._sides = [pg.ScatterPlotItem(pen=None, brush=colour + "b0", size=5) for colour in (ACCENT, NEGATIVE)]
+        self._marker = pg.ScatterPlotItem(pen=pg.mkPen(NEUTRAL, width=2), brush=None, size=13)
+        even = pg.InfiniteLine((0, 0), 45, pg.mkPen(NEUTRAL + "90", style=Qt.PenStyle.DashLine))
+        for item in (even, *self._sides, self._marker):
+            self.getPlotItem().addItem(item, ignoreBounds=True)
+        self.scene().sigMouseClicked.connect(self._click)
+
+    def show_rows(self, duel: Duel, rows: Rows) -> None:
+        """The axes span all images, so that they stay put while the table is filtered."""
+        self._duel, self.rows = duel, rows
+        (left, right), (bottom, top) = spans = [_span(values[duel.shared]) for values in (duel.b, duel.a)]
+        self.getPlotItem().setRange(xRange=(left, right), yRange=(bottom, top), padding=0.05)
+        # Thousands of points are slow to draw, and those that fall on the same pixels add nothing.
+        across, down = (
+            ((values[rows] - low) / (high - low) * 120).astype(int)
+            for values, (low, high) in zip((duel.b, duel.a), spans, strict=True)
+        )
+        drawn = rows[np.unique(across * 121 + down, return_index=True)[1]] if len(rows) > 1000 else rows
+        for item, side in zip(self._sides, (drawn[duel.gain[drawn] >= 0], drawn[duel.gain[drawn] < 0]), strict=True):
+            item.setData(duel.b[side], duel.a[side])
+
+    def mark(self, row: int | None) -> None:
+        rows = [row] if self._duel and row is not None and self._duel.shared[row] else []
+        self._marker.setData(*((self._duel.b[rows], self._duel.a[rows]) if self._duel else ()))
+
+    def _click(self, event: Any) -> None:
+        if self._duel and len(self.rows):
+            view = self.getPlotItem().vb
+            place, (across, down) = view.mapSceneToView(event.scenePos()), view.viewPixelSize()
+            distances = np.hypot(
+                (self._duel.b[self.rows] - place.x()) / across, (self._duel.a[self.rows] - place.y()) / down
+            )
+            if distances.min() <= _REACH:
+                self.picked.emit(int(self.rows[distances.argmin()]))
+
+
+def _span(values: NDArray) -> tuple[float, float]:
+    return float(values.min(initial=0)) - 0.1, float(values.max(initial=0)) + 0.1

@@ -1,0 +1,179 @@
+"""Model A against model B, image by image."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from salengine.progress import Progress
+from salengine.report.numbers import counted, number, p_value, span
+
+from .. import exchange
+from ..jobs import Job, Lane
+from ..state.ranking import Duel
+from ..state.scene import Scene
+from ..widgets.forms import choice
+from ..widgets.parts import Caption, button, column, frame, label, row
+from ..widgets.viewer import Viewer
+from .actions import write
+from .histogram import Histogram
+from .page import Page
+from .scatter import Scatter
+from .table import RankTable
+
+if TYPE_CHECKING:
+    from salengine.evaluation.leaderboard import Comparison
+
+    from ..window import Window
+    from .workspace import Rank
+
+_VIEWS = {
+    "density": "Densities",
+    "gain": "Bits gained over the centre bias",
+    "difference": "Bits gained over the other model",
+}
+
+
+class Versus(Page):
+    uses_pair = True
+
+    def __init__(self, rank: Rank, window: Window):
+        super().__init__(rank)
+        self.duel: Duel | None = None
+        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
+        splitter.setProperty("role", "open")
+        splitter.addWidget(self._listing(rank, window))
+        canvases = self._canvases()
+        splitter.addWidget(frame("", column(self._plots(), canvases, spacing=10, grow=canvases)))
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([470, 860])
+        self.setLayout(column(splitter))
+        self.setFocusProxy(self.table)
+        self.histogram.picked.connect(self.table.limit_gain)
+        self.table.arranged.connect(self._plot)
+        self.scatter.picked.connect(self._pick)
+        self.board.changed.connect(self.outdate)
+        self.board.pair_changed.connect(self.outdate)
+        self.board.standings_changed.connect(self._summarise)
+        self.session.selection_changed.connect(self._follow)
+
+    def refresh(self) -> None:
+        a, b = map(self.board.ranking, self.board.pair)
+        self.duel = Duel(a, b) if a and b and self.board.evaluation else None
+        self.histogram.show_values(self.duel.gain if self.duel else np.zeros(0))
+        self.table.show_ranking(self.duel)
+        self._summarise()
+        if self.duel and not self.table.selectedIndexes() and len(self.table.cells.rows):
+            self.table.selectRow(0)
+        else:
+            self._follow()
+
+    def showEvent(self, event: object) -> None:
+        super().showEvent(event)
+        self._follow()
+
+    def _listing(self, rank: Rank, window: Window) -> QWidget:
+        self.table = RankTable(self.session, window.thumbnails)
+        self.table.activated.connect(lambda: self.session.workspace_requested.emit("Explore"))
+        self.search = search = rank.search_field("Search images")
+        search.textChanged.connect(self.table.search)
+        self.figure, self.summary = label(role="figure"), label(role="muted", wrap=True)
+        bar = row(search, button("Export CSV…", lambda: self._export(window)), grow=search)
+        return frame("card", column(self.figure, self.summary, bar, self.table, margins=10, spacing=6, grow=self.table))
+
+    def _plots(self) -> QWidget:
+        self.histogram, self.scatter = Histogram(), Scatter()
+        self.histogram.setToolTip("Click a bar to list only its images. The dotted line is the selected image.")
+        self.scatter.setToolTip("Click a point to select its image. Above the dashed line, A is better.")
+        cards = (
+            frame("card", column(label(title, "heading"), plot, margins=(12, 8), spacing=2))
+            for title, plot in (
+                ("IMAGES BY A − B (BITS PER FIXATION)", self.histogram),
+                ("IG OF A (UP) AND OF B (ACROSS)", self.scatter),
+            )
+        )
+        plots = frame("", row(*cards, spacing=10))
+        plots.setFixedHeight(180)
+        return plots
+
+    def _canvases(self) -> QWidget:
+        self.viewers, self._captions = (Viewer(), Viewer()), (Caption("heading"), Caption("heading"))
+        self.viewer = self.viewers[0]
+        for one, other in (self.viewers, self.viewers[::-1]):
+            one.canvas.moved.connect(lambda one=one, other=other: other.canvas.mirror(one.canvas))
+        self._name, self.view = Caption("title"), choice("What the canvases show", _VIEWS)
+        self.view.currentIndexChanged.connect(self._follow)
+        sides = row()
+        for caption, viewer in zip(self._captions, self.viewers, strict=True):
+            sides.addLayout(column(caption, viewer, spacing=3, grow=viewer), 1)
+        return frame(
+            "card", column(row(self._name, self.view, grow=self._name), sides, margins=10, spacing=4, grow=sides)
+        )
+
+    def _summarise(self) -> None:
+        found = self.board.standings.pairs.get(self.board.pair) if self.board.standings else None
+        gains = self.duel.gain[self.duel.shared] if self.duel else np.zeros(0)
+        self.figure.setText(f"A − B = {number(gains.mean())} bits" if len(gains) else "")
+        text = f"A is better on {int((gains > 0).sum()):,} of {counted(len(gains), 'image')} held out for both."
+        self.summary.setText(text + _significance(found) if len(gains) else "No image is held out for both models.")
+
+    def _plot(self) -> None:
+        if self.duel:
+            self.scatter.show_rows(self.duel, self.table.cells.rows)
+
+    def _pick(self, place: int) -> None:
+        if self.duel:
+            self.session.select(self.duel.evaluation.stimuli[place])
+
+    def _follow(self) -> None:
+        stimulus, evaluation = self.session.selected, self.board.evaluation
+        if not self.isVisible():
+            return
+        if not (self.duel and stimulus and evaluation and stimulus.name in self.duel.row_of):
+            self.session.jobs.cancel("rank: canvases")
+            self._show([None, None], ["", ""])
+            return
+        place, pair, view = self.duel.row_of[stimulus.name], self.board.pair, self.view.currentData()
+        self.histogram.mark(self.duel.gain[place])
+        self.scatter.mark(place)
+        gains = self.duel.a[place], self.duel.b[place]
+        captions = [
+            f"{side}: {self.board.title(m)}  ·  IG {number(ig, 2)}"
+            for side, m, ig in zip("AB", pair, gains, strict=True)
+        ]
+
+        def work(progress: Progress) -> list[Scene]:
+            from .pictures import side_by_side
+
+            return side_by_side(evaluation, pair, stimulus, view, progress)
+
+        def ended(job: Job) -> None:
+            if job.error:
+                self._show([None, None], captions)
+                self.session.failed.emit(job.error)
+
+        self.session.jobs.submit(
+            work, lambda scenes: self._show(scenes, captions), lane=Lane.ANALYSIS, key="rank: canvases", ended=ended
+        )
+
+    def _show(self, scenes: Sequence[Scene | None], captions: Sequence[str]) -> None:
+        self._name.setText(scenes[0].stimulus.name if scenes[0] else "")
+        for viewer, scene, caption, text in zip(self.viewers, scenes, self._captions, captions, strict=True):
+            viewer.show_scene(scene, lambda layer: layer.look, "No map" if scene and not scene.analysed else "")
+            caption.setText(text)
+
+    def _export(self, window: Window) -> None:
+        duel, rows = self.duel, self.table.cells.rows
+        if duel and (path := exchange.ask_where(window, "Export the table", "a-against-b.csv", "Tables (*.csv)")):
+            write(window, path, lambda _: duel.write_csv(path, rows))
+
+
+def _significance(comparison: Comparison | None) -> str:
+    gain = comparison and comparison.differences["ig"]
+    if not gain or gain.estimate.low is None or gain.estimate.high is None:
+        return ""
+    interval, p = span((gain.estimate.low, gain.estimate.high), 3), p_value(gain.p_adjusted)
+    return f" The 95% interval is {interval}, and p {'= ' * p[0].isdigit()}{p}."

@@ -1,0 +1,191 @@
+import csv
+import json
+
+import h5py
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from salengine.errors import UserError
+from salengine.evaluation import lost_bits
+from salengine.models import catalogue
+from salengine.models.base import Prediction
+from salengine.models.detectors import Detection
+from salstudio import exchange
+from salstudio.rank import actions, leaderboard
+from salstudio.rank.workspace import Rank
+from salstudio.state.boxes import boxes
+from salstudio.state.composing import Subject
+
+
+@pytest.fixture
+def rank(window, settle, study):
+    """With the default model, which likes the bright square, and "rare", which shuns it."""
+    catalogue.load_model("rare").name = "centerbias"
+    settle(study)
+    window.show_workspace("Rank")
+    made = window.workspace(Rank)
+    made.board.add(["rare"])
+    settle()
+    return made
+
+
+def names(table):
+    return [table.cells.stimulus(row).name for row in range(table.cells.rowCount())]
+
+
+def gain(rank, model, image):
+    return rank.board.evaluation.result(model).per_image[image]["ig"]
+
+
+def test_the_leaderboard_lists_models_between_ceiling_and_floor(rank):
+    rank.show_page(rank.leaderboard)
+    rows = {row[0]: row for row in rank.leaderboard.table.texts()}
+    assert list(rows) == ["Gold standard", "Saliency Studio", "RARE", "Centre bias"]
+    mean = np.mean([gain(rank, "default", name) for name in ("a-half.png", "b-all.png", "c-none.png")])
+    assert float(rows["Saliency Studio"][2].replace("−", "-")) == pytest.approx(mean, abs=1e-3)
+    assert rows["Centre bias"][1:3] == ["3", "0.000"]
+
+
+def test_models_are_compared_only_where_all_are_held_out(window, rank, settle, model):
+    model.trained_on = frozenset([window.session.dataset.stimuli[1].digest()])
+    window.session.refresh()
+    settle()
+    rank.show_page(rank.leaderboard)
+    assert {row[1] for row in rank.leaderboard.table.texts()} == {"2"}
+    rank.show_page(rank.versus)
+    assert names(rank.versus.table) == ["a-half.png", "c-none.png"]
+
+
+def test_a_model_that_fails_leaves_the_board_and_the_next_is_scored(window, rank, settle):
+    catalogue.load_model("deeprare").fault = UserError("No weights.")
+    rank.board.add(["deeprare", "detectors"])
+    settle()
+    assert rank.board.names == list(rank.board.evaluation.models) == ["default", "rare", "detectors"]
+    assert window.banner.text.text() == "No weights."
+
+
+def test_cancelling_drops_the_models_that_wait(window, rank, settle):
+    catalogue.load_model("deeprare").gate.clear()
+    rank.board.add(["deeprare", "detectors"])
+    window.session.jobs.cancel("rank: score")
+    settle()
+    assert rank.board.names == ["default", "rare"]
+
+
+def test_removing_and_switching_the_windows_model(window, rank, settle):
+    rank.board.remove("default")
+    window.session.set_model("deeprare")
+    settle()
+    assert rank.board.names == ["deeprare", "default", "rare"]
+    rank.show_page(rank.leaderboard)
+    rank.leaderboard.table.selectRow(rank.leaderboard.listed.index("rare"))
+    rank.leaderboard.remove.click()
+    settle()
+    assert set(rank.board.evaluation.models) == {"deeprare", "default"} and "rare" not in rank.leaderboard.listed
+
+
+def test_other_data_drop_the_results_and_saved_state_brings_them_back(window, rank, settle, study):
+    rank.board.choose("rare", "default")
+    rank.show_page(rank.gallery)
+    state = json.loads(json.dumps(rank.saved_state()))
+    window.session.clear()
+    assert rank.board.evaluation is None and rank.board.names == []
+    settle(study)
+    rank.restore_state(state)
+    settle()
+    assert rank.board.pair == ("rare", "default") and rank.saved_state() == state
+
+
+def test_table_histogram_and_scatter_are_linked(window, rank, settle, qtbot):
+    page = rank.versus
+    rank.show_page(page)
+    assert names(page.table) == ["b-all.png", "a-half.png", "c-none.png"]
+    assert page.duel.gain[1] == pytest.approx(gain(rank, "default", "b-all.png") - gain(rank, "rare", "b-all.png"))
+    settle()
+    page.scatter.grab()
+    place = page.scatter.getPlotItem().vb.mapViewToScene(QPointF(page.duel.b[2], page.duel.a[2]))
+    qtbot.mouseClick(page.scatter.viewport(), Qt.MouseButton.LeftButton, pos=page.scatter.mapFromScene(place))
+    assert window.session.selected.name == "c-none.png" and page.table.currentIndex().row() == 2
+    page.histogram.pick(page.histogram.counts.nonzero()[0][-1])
+    assert names(page.table) == ["b-all.png"] and list(page.scatter.rows) == [1]
+    rank.a.setCurrentIndex(rank.a.findData("rare"))
+    rank.a.activated.emit(0)
+    assert rank.board.pair == ("rare", "default") and names(page.table) == ["c-none.png", "a-half.png", "b-all.png"]
+
+
+def test_the_canvases_share_scale_and_zoom_and_show_where_bits_are_gained(window, rank, settle):
+    page = rank.versus
+    rank.look_closer(window.session.dataset.stimuli[0])
+    settle()
+    left, right = page.viewers
+    assert left.colour_bar.layer.levels == right.colour_bar.layer.levels
+    before = right.canvas.view.viewRect().width()
+    left.canvas.zoom(2)
+    assert right.canvas.view.viewRect().width() == pytest.approx(before / 2, rel=0.02)
+    page.view.setCurrentIndex(page.view.findData("difference"))
+    settle()
+    layer = left.colour_bar.layer
+    assert layer.value_at(112 / 160, 32 / 120) > 0 > layer.value_at(36 / 160, 96 / 120)
+
+
+def test_galleries(rank, settle):
+    def shown(page, kind):
+        rank.show_page(page)
+        page.kind.setCurrentIndex(page.kind.findData(kind))
+        settle()
+        page.grab()
+        return [stimulus.name for stimulus, _ in page.view.sheet.rows]
+
+    assert shown(rank.gallery, "worst")[0] == "c-none.png"
+    assert shown(rank.gallery, "behind") == ["c-none.png"]
+    assert rank.gallery.view.sheet.headers == ["Fixations", "A: Saliency Studio", "B: RARE"]
+    assert shown(rank.failures, "failures") == []
+    rank.failures.menu.actions()[1].trigger()
+    assert shown(rank.failures, "failures") == ["c-none.png"] and shown(rank.failures, "successes") == ["b-all.png"]
+
+
+def test_lost_bits_name_the_concept(rank, settle, monkeypatch):
+    found = {"faces": (Detection("face", 100, 20, 130, 50, 1),), "text": ()}
+    monkeypatch.setattr(lost_bits, "detect", lambda kind, *_: found[kind])
+    rank.board.choose("rare", "default")
+    rank.show_page(rank.concepts)
+    rank.concepts.reference.setCurrentIndex(1)
+    rank.concepts.start.click()
+    settle()
+    assert [row[:3] for row in rank.concepts.table.texts()] == [
+        ["face", "2", "50.0%"],
+        ["everything else", "2", "50.0%"],
+    ]
+
+
+def test_verifying(window, rank, settle, monkeypatch):
+    pytest.importorskip("pysaliency")
+    rank.show_page(rank.leaderboard)
+    rank.leaderboard.verify.click()
+    settle()
+    dialog = window.findChild(actions.FiguresDialog)
+    assert "agrees" in dialog.text.text() and len(dialog.table.texts()) == 7
+    monkeypatch.setattr(leaderboard, "has_pysaliency", lambda: False)
+    rank.leaderboard.refresh()
+    assert not rank.leaderboard.verify.isEnabled()
+
+
+def test_exports(window, rank, settle, tmp_path, monkeypatch):
+    monkeypatch.setattr(exchange, "ask_where", lambda _, __, name, ___: tmp_path / name)
+    actions.export_scores(window, rank.board)
+    actions.export_maps(window, "default")
+    settle()
+    rows = list(csv.DictReader((tmp_path / "study-leaderboard.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["model"] for row in rows] == ["gold standard", "default", "rare", "centerbias"]
+    with h5py.File(tmp_path / "default.hdf5") as file:
+        assert len(file) == 4 and np.exp(file["d-unseen.png"][()]).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_boxes_are_a_layer():
+    def layers(found):
+        return list(boxes(Subject(None, None, None, Prediction(np.zeros((2, 2)), boxes=found), None)))
+
+    [layer] = layers((Detection("text", 1, 2, 5, 4, 1),))
+    assert layer.lines[0].points[:5].tolist() == [[1, 2], [5, 2], [5, 4], [1, 4], [1, 2]]
+    assert layers(None) == []
