@@ -111,6 +111,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         _layer("Contours", "C"),
         _layer("Fixations", "F"),
         _layer("Viewers' heat map", "H"),
+        _layer("Boxes", "X"),
         _SCANPATHS,
         Command("&Replay", lambda w: areas.explore(w).play(), "Shift+S", _SCANPATHS.needs),
         Command("&Side by side", lambda w: areas.explore(w).pair.toggle(), "B", _has_data),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -84,6 +85,8 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None):
         super().__init__(parent)
+        # Painting takes the interpreter's lock back many times a frame, and by default waits 5 ms for it each time.
+        sys.setswitchinterval(0.0005)
         self._lanes = {lane: ThreadPoolExecutor(1, f"lane-{lane.name.lower()}") for lane in Lane}
         self._callbacks: dict[Job, tuple[Callable | None, Callable | None, Callable | None]] = {}
         self._latest: dict[str, Job] = {}

@@ -56,7 +56,9 @@ class Window(QMainWindow):
             below=studies.RecentStudies(self),
         )
         self.filter_bar, self.remarks = FilterBar(session), Remarks(self)
-        self.workspaces = {name: kind(self) for name, kind in WORKSPACES.items()}
+        self.workspaces: dict[str, Workspace] = {}
+        for name, kind in WORKSPACES.items():
+            self.workspaces[name] = kind(self)  # It may ask for those before it.
         self._pages = QStackedWidget()
         for page in (self.welcome, *self.workspaces.values()):
             self._pages.addWidget(page)
@@ -133,7 +135,7 @@ class Window(QMainWindow):
         exchange.receive(self, event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.isVisible() and not self.session.study.release():
+        if not self.session.study.release():
             event.ignore()
             return
         self._memory.setValue("geometry", self.saveGeometry())

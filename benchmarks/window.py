@@ -1,4 +1,4 @@
-"""The window's start, and showing an image that is already analysed. Give a model's name to use another than default."""
+"""The window's start, and showing an image that is already analysed. An argument names the model."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLayout, QLineEdit, QSlider, QWidget
 
 from salengine.data.names import split_tags
@@ -24,18 +24,23 @@ class Panel(QWidget):
 class LayerRow(QWidget):
     def __init__(self, session: Session, layer: Layer):
         super().__init__()
-        self._session, self._layer = session, layer
+        self._session = session
         self.check = QCheckBox(layer.name.replace("&", "&&"))
-        self.check.setToolTip(tip(layer.explanation))
         self.slider = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100, singleStep=5)
         self.slider.setToolTip("Opacity")
         self.slider.setAccessibleName(f"Opacity of {layer.name}")
         self.slider.setFixedWidth(84)
         self.setLayout(row(self.check, self.slider, grow=self.check))
-        self._follow()
+        self.stand_for(layer)
         self.check.clicked.connect(self._changed)
         self.slider.valueChanged.connect(self._changed)
         session.looks_changed.connect(self._follow)
+
+    def stand_for(self, layer: Layer) -> None:
+        # Only the heading is held, so that a hidden row keeps no map alive.
+        self._layer = Layer(layer.name, layer.explanation, layer.look)
+        self.check.setToolTip(tip(layer.explanation))
+        self._follow()
 
     def _changed(self) -> None:
         self._session.set_look(self._layer, Look(self.check.isChecked(), self.slider.value() / 100))
@@ -44,7 +49,8 @@ class LayerRow(QWidget):
         look = self._session.look(self._layer)
         self.check.setChecked(look.visible)
         self.slider.setEnabled(look.visible)
-        self.slider.setValue(round(look.opacity * 100))
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(look.opacity * 100))
 
 
 class LayersPanel(Panel):
@@ -52,15 +58,22 @@ class LayersPanel(Panel):
         self._list = column(spacing=7)
         super().__init__(session, "Layers", self._list)
         self.rows: dict[str, LayerRow] = {}
+        self._made: dict[str, LayerRow] = {}
         session.scene_changed.connect(self._follow)
 
     def _follow(self) -> None:
         layers = self.session.scene.layers if self.session.scene else ()
         if [layer.name for layer in layers] != list(self.rows):
-            empty(self._list)
-            self.rows = {layer.name: LayerRow(self.session, layer) for layer in layers}
-            for one in self.rows.values():
-                self._list.addWidget(one)
+            # The same layers come and go with each image, so their rows are kept.
+            for name in self.rows.keys() - {layer.name for layer in layers}:
+                self.rows[name].hide()
+            self.rows = {layer.name: self._made.get(layer.name) or LayerRow(self.session, layer) for layer in layers}
+            self._made |= self.rows
+            for place, one in enumerate(self.rows.values()):
+                self._list.insertWidget(place, one)
+                one.show()
+        for layer in layers:
+            self.rows[layer.name].stand_for(layer)
         self.setVisible(bool(layers))
 
 

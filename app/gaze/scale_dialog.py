@@ -20,7 +20,10 @@ class ScaleDialog(FormDialog):
         settings = data.inputs.settings
         self.value = amount(" px", 10_000, decimals=2, least=0.1)
         self.value.setValue(data.whole.blur_px if data.whole else 0)
-        self.pixels, self.centimetres = amount(" px", 100_000), amount(" cm", 10_000, decimals=1)
+        self.pixels, self.centimetres = (
+            amount(" px", 100_000, unset="in pixels"),
+            amount(" cm", 10_000, decimals=1, unset="in cm"),
+        )
         self.distance, self.zoom = amount(" cm", 10_000, decimals=1), amount(" %", 10_000, decimals=1, least=1)
         known = settings.screen and settings.screen[0], settings.screen_width_cm, settings.distance_cm, 100
         for field, value in zip((self.pixels, self.centimetres, self.distance, self.zoom), known, strict=True):

@@ -77,4 +77,6 @@ class SourceList(QWidget):
 
     def _ask_folder(self, title: str, kind: str) -> None:
         if folder := QFileDialog.getExistingDirectory(self, title):
+            # Otherwise its pictures, such as fixation maps, would count as stimuli.
+            self.only_added.setChecked(self.only_added.isChecked() or kind == GAZE)
             self.add([Path(folder)], kind)

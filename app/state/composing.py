@@ -25,6 +25,7 @@ from salengine.report.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, ma
 from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
+from .boxes import boxes
 from .layers import Layer, Line, LineLayer, Look, MapLayer, PathLayer, PointLayer, Scanpath
 from .scene import Scene
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
 
 PHOTO_SIDE = 2560
+_CONTOUR_SIDE = 256
 _USUAL_MS = 250.0
 _TIMES_CHANCE = "× chance"
 
@@ -97,14 +99,15 @@ def _density(subject: Subject) -> Iterator[Layer]:
         return
     meaning = "How likely a fixation is at each place, as a multiple of looking anywhere at random."
     yield _over_chance("Density", meaning, Look(True), subject.density)
+    coarse = maps.resize(subject.density, maps.fit_within(subject.shape, _CONTOUR_SIDE))
     rows, columns = (
         (np.arange(cells) + 0.5) * pixels / cells
-        for cells, pixels in zip(subject.shape, subject.stimulus.shape, strict=True)
+        for cells, pixels in zip(coarse.shape, subject.stimulus.shape, strict=True)
     )
     lines = []
-    if min(subject.shape) > 1:
-        tracer = contourpy.contour_generator(columns, rows, subject.density, line_type="ChunkCombinedNan")
-        for level, mass in zip(mass_thresholds(subject.density), MASSES, strict=True):
+    if min(coarse.shape) > 1:
+        tracer = contourpy.contour_generator(columns, rows, coarse, line_type="ChunkCombinedNan")
+        for level, mass in zip(mass_thresholds(coarse), MASSES, strict=True):
             # A level that is exactly a flat peak's height would enclose nothing.
             if (points := tracer.lines(level * (1 - 1e-4))[0][0]) is not None:
                 lines.append(Line(np.asarray(points), width=3.2 * (1 - mass)))
@@ -144,5 +147,5 @@ def _intermediate(subject: Subject) -> Iterator[Layer]:
         )
 
 
-SOURCES = (_density, _gaze, _scanpaths, _intermediate)
+SOURCES = (_density, _gaze, _scanpaths, boxes, _intermediate)
 """Each yields layers for a `Subject`, in the order in which they are listed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,12 @@ class MapLayer(Layer):
     colours: NDArray[np.uint8]
     """(256, 3), from the low level to the high one."""
     unit: str = ""
+
+    @property
+    def decimals(self) -> int:
+        """Enough to tell the levels apart."""
+        span = self.levels[1] - self.levels[0]
+        return min(6, 1 - math.floor(math.log10(span))) if 0 < span < 1 else 1
 
     def value_at(self, x: float, y: float) -> float:
         """For x and y in 0..1."""

@@ -16,8 +16,6 @@ from salengine.study.work import Work
 
 from .tasks import Scores, narrow
 
-NO_WORK = Work()
-
 
 @dataclass(frozen=True)
 class Snapshot:

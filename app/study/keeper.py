@@ -47,6 +47,8 @@ class Keeper(QObject):
         self._saved: Snapshot | None = None
         self._saving: Job | None = None
         self._copying: Job | None = None
+        self._homeless = False
+        """Whether there is work done by hand that no study holds."""
         self._copies: list[tuple[Study, Snapshot]] = []
         """Filled by the job itself, so that closing the window can wait for a study that was asked for."""
         self._timer = QTimer(self, interval=_INTERVAL_MS)
@@ -62,8 +64,8 @@ class Keeper(QObject):
 
     def open(self, folder: Path, ended: Callable[[Job], object] | None = None) -> Job:
         """The study that is open already is read again, which notices what has happened to its files."""
-        if folder == self.folder and self.release():
-            self._session.data.take(Inputs(), None, saving.NO_WORK, None)
+        if folder == self.folder:
+            self._session.data.begin(Inputs(), None)
         work, title = partial(saving.open_study, folder), f"Opening the study {folder.name}"
         return self._session.jobs.submit(work, self._opened, title=title, lane=Lane.FILES, key="open", ended=ended)
 
@@ -111,7 +113,9 @@ class Keeper(QObject):
         """Work that was done by hand must not go with the window, so it gets a study if it has none."""
         if self.study and self.study.writable:
             self.save()
-        elif self._homeless() and not (self._copying and self._copying.active):
+            return
+        self._homeless = True
+        if not (self._copying and self._copying.active):
             folder = self._spare_folder()
             self.save_as(folder, f"Your work is kept in the study {folder}. File ▸ Save study as puts it elsewhere.")
 
@@ -125,7 +129,7 @@ class Keeper(QObject):
         try:
             if snapshot and self.study and self.study.writable:
                 snapshot.save(self.study, SILENT)
-            elif snapshot and self._homeless():
+            elif snapshot and self._homeless:
                 study = snapshot.save_as(self._spare_folder(), self.study, SILENT)
                 study.close()
                 recent.remember(study.folder)
@@ -135,6 +139,7 @@ class Keeper(QObject):
         if self.study:
             self.study.close()
         self.study, self._saved, self.error, self.view = None, None, "", {}
+        self._homeless = False
         self._timer.stop()
         self.changed.emit()
         return True
@@ -162,7 +167,7 @@ class Keeper(QObject):
         return adopted
 
     def _attach(self, study: Study, saved: Snapshot | None) -> None:
-        self.study, self._saved, self.error = study, saved, ""
+        self.study, self._saved, self.error, self._homeless = study, saved, "", False
         recent.remember(study.folder)
         self._timer.start()
         self.changed.emit()
@@ -176,10 +181,6 @@ class Keeper(QObject):
     def _unsaved(self) -> Snapshot | None:
         snapshot = self._snapshot()
         return None if snapshot == self._saved else snapshot
-
-    def _homeless(self) -> bool:
-        work, kept = self._session.data.work, self.study.work if self.study else saving.NO_WORK
-        return (work.areas, work.tags) != (kept.areas, kept.tags)
 
     def _spare_folder(self) -> Path:
         name = (self._session.dataset and self._session.dataset.name) or "Study"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from ..state.layers import Look
@@ -21,7 +22,10 @@ def capture(window: Window) -> dict[str, Any]:
         "selected": session.selected.name if session.selected else None,
         "layers": {name: [look.visible, look.opacity] for name, look in session.looks.items()},
         "workspace": window.tabs.tabText(window.tabs.currentIndex()),
-        "workspaces": {name: workspace.saved_state() for name, workspace in window.workspaces.items()},
+        "workspaces": {
+            name: {key: copy(value) for key, value in workspace.saved_state().items()}
+            for name, workspace in window.workspaces.items()
+        },
     }
 
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from ..state.layers import Layer, LineLayer, Look, MapLayer, PathLayer, PointLayer
 from ..state.scene import Scene
-from .overlay import Scanpaths
+from .overlay import Dots, Scanpaths
 
 
 class _View(pg.ViewBox):
@@ -77,8 +77,8 @@ class Canvas(pg.GraphicsView):
                 self._drawn[layer] = self._draw(layer)
                 for item in self._drawn[layer]:
                     self.view.addItem(item, ignoreBounds=True)
-                    item.setZValue(order if isinstance(layer, MapLayer) else order + 10_000)
             for item in self._drawn.get(layer, ()):
+                item.setZValue(order if isinstance(layer, MapLayer) else order + 10_000)
                 item.setVisible(look(layer).visible)
                 item.setOpacity(look(layer).opacity)
 
@@ -123,10 +123,10 @@ class Canvas(pg.GraphicsView):
 
     def _replace(self, scene: Scene | None) -> None:
         previous, self._shown = self._shown, scene
-        for items in self._drawn.values():
-            for item in items:
+        lasting = scene.layers if scene and previous and previous.stimulus == scene.stimulus else ()
+        for layer in self._drawn.keys() - set(lasting):
+            for item in self._drawn.pop(layer):
                 self.view.removeItem(item)
-        self._drawn.clear()
         if scene is None:
             self._bounds = QRectF()
             self._photo.clear()
@@ -142,8 +142,7 @@ class Canvas(pg.GraphicsView):
             return [pg.ImageItem(layer.values, axisOrder="row-major", **options)]
         if isinstance(layer, PointLayer):
             size = 7 if len(layer.x) < 500 and self.width() > 500 else 4.5
-            options = {"pen": pg.mkPen("#10141c"), "brush": layer.colour, "useCache": len(layer.x) > 1000}
-            return [pg.ScatterPlotItem(layer.x, layer.y, size=size, antialias=True, **options)]
+            return [Dots(layer, size, self._bounds)]
         if isinstance(layer, PathLayer):
             paths = Scanpaths(layer, self._bounds)
             paths.viewer, paths.until_ms = self._replayed

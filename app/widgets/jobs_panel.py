@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QSpacerItem, QToolButton, QWidget
 
 from ..jobs import Job, Jobs, Status
 from .parts import Caption, column, frame, row, scrolling, tip, tool
@@ -61,8 +61,12 @@ class JobsPanel(QFrame):
         self._rows: list[JobRow] = []
         self._unlisted: list[Job] = []
         self._list = column(None, spacing=0)
-        history = scrolling(frame("", self._list))
-        history.setFixedHeight(124)
+        # On a small screen the list gives way, but it asks for its full height even while it is empty.
+        content = row(self._list, spacing=0)
+        content.addItem(QSpacerItem(0, 120, QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum))
+        history = scrolling(frame("", content))
+        history.setMinimumHeight(32)
+        history.setMaximumHeight(124)
         history.hide()
         self.toggle = QToolButton()
         self.toggle.setText("Jobs")

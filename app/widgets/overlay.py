@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
-from ..state.layers import PathLayer
+from ..state.layers import PathLayer, PointLayer
 
 INK = QColor("#10141c")
 _MOST_NUMBERED = 600
@@ -52,6 +53,26 @@ def polygon(points: NDArray) -> QPolygonF:
 def edged(colour: str, width: float) -> tuple[QPen, QPen]:
     """Pens for a dark edge, which keeps a line visible on a light image, and for the line."""
     return QPen(QColor(0, 0, 0, 110), width + 2), QPen(QColor(colour), width)
+
+
+class Dots(Overlay):
+    def __init__(self, layer: PointLayer, size: float, bounds: QRectF):
+        super().__init__(bounds)
+        self._points, self._size, self._colour = polygon(np.column_stack([layer.x, layer.y])), size, layer.colour
+
+    def draw(self, painter: QPainter, to_screen: QTransform) -> None:
+        """Stamping one picture is many times faster than drawing each dot."""
+        ratio, side = painter.device().devicePixelRatio(), math.ceil(self._size) + 3
+        stamp = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+        stamp.setDevicePixelRatio(ratio)
+        stamp.fill(0)
+        with QPainter(stamp) as pen:
+            pen.setRenderHint(QPainter.RenderHint.Antialiasing)
+            pen.setPen(INK)
+            pen.setBrush(QColor(self._colour))
+            pen.drawEllipse(QPointF(side / 2, side / 2), self._size / 2, self._size / 2)
+        for corner in to_screen.map(self._points).translated(-side / 2, -side / 2).toList():
+            painter.drawImage(corner, stamp)
 
 
 class Scanpaths(Overlay):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict, deque
 
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
+from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QPixmapCache, QTransform
 
 from salengine.data.images import Stimulus, load_image
 
@@ -47,10 +47,13 @@ class Thumbnails(QObject):
         if (image := self.get(stimulus)) is not None and not image.isNull():
             ratio = painter.device().devicePixelRatio()
             fill, smooth = Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
-            image = image.scaled((area.size() * ratio).toSize(), fill, smooth)
-            brush = QBrush(image)
+            size = (area.size() * ratio).toSize()
+            key = f"thumbnail {image.cacheKey()} {size.width()} {size.height()}"
+            if not (scaled := QPixmapCache.find(key)):
+                QPixmapCache.insert(key, scaled := QPixmap.fromImage(image.scaled(size, fill, smooth)))
+            brush = QBrush(scaled)
             centred = QTransform.fromTranslate(area.center().x(), area.center().y()).scale(1 / ratio, 1 / ratio)
-            brush.setTransform(centred.translate(-image.width() / 2, -image.height() / 2))
+            brush.setTransform(centred.translate(-scaled.width() / 2, -scaled.height() / 2))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -22,13 +22,13 @@ class ColourBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.layer: MapLayer | None = None
-        self.setFixedSize(max(240, self.fontMetrics().averageCharWidth() * 36), self.fontMetrics().height() + 12)
+        self.setFixedSize(max(240, self.fontMetrics().averageCharWidth() * 32), self.fontMetrics().height() + 12)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.layer is None:
             return
         colours = np.ascontiguousarray(self.layer.colours)
-        low, high = (number(level, 1) for level in self.layer.levels)
+        low, high = (number(level, self.layer.decimals) for level in self.layer.levels)
         title = self.layer.name + (f" ({self.layer.unit})" if self.layer.unit else "")
         room = self.width() - 2 * max(self.fontMetrics().horizontalAdvance(f"{end} ") for end in (low, high))
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room)
@@ -100,7 +100,9 @@ class Viewer(QWidget):
         text = f"x {int(x)}, y {int(y)}"
         if self.scene and (layer := self.colour_bar.layer):
             value = layer.value_at(x / self.scene.stimulus.width, y / self.scene.stimulus.height)
-            text += f"  ·  {number(value, 2)} {layer.unit}"
+            reading = f"{number(value, layer.decimals + 1)} {layer.unit}"
+            text += f"  ·  {reading}"
+            text = reading if self.fontMetrics().horizontalAdvance(text) > self.readout.width() else text
         self.readout.setText(text.strip())
 
     def _rest(self) -> None:

@@ -148,7 +148,7 @@ def _sift(fixations: Mapping[str, Fixations], chosen: Filter, remarks: list[str]
 
 
 def _texts(fixations: Fixations) -> dict[str, NDArray]:
-    return {VIEWER: fixations.subject} | {name: c for name, c in fixations.extra.items() if c.dtype.kind == "U"}
+    return {VIEWER: fixations.subject} | {name: c for name, c in fixations.extra.items() if c.dtype.kind != "f"}
 
 
 def _title(column: str) -> str:

@@ -23,7 +23,10 @@ class Fixations:
     duration_ms: NDArray[np.float64]
     """NaN where unknown."""
     extra: Mapping[str, NDArray] = field(default_factory=dict)
-    """Further columns, as text, such as a group or a condition. `onset_ms`, from the image's appearance, has floats."""
+    """Further columns, such as a group or a condition. `onset_ms`, from the image's appearance, has floats.
+
+    The others hold str objects, which rows share: arrays of characters would take gigabytes for a wide export.
+    """
 
     def __len__(self) -> int:
         return len(self.x)

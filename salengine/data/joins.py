@@ -52,7 +52,7 @@ def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> t
         table["subject"] = table["subject"].map(_viewer_key)
     table = _keyed(path, table, keys).drop(columns=["x", "y", "duration_ms", "onset_ms"], errors="ignore")
     places = {key if isinstance(key, tuple) else (key,): place for place, key in enumerate(table.index)}
-    columns = {name: np.array([*column, ""], str) for name, column in table.items()}
+    columns = {name: np.array([*column, ""], object) for name, column in table.items()}
     joined, missing, total = {}, 0, 0
     for image, old in fixations.items():
         viewers, which = np.unique(old.subject, return_inverse=True)

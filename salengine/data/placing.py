@@ -177,13 +177,13 @@ def _by_image(rows: pd.DataFrame, extra: pd.DataFrame) -> dict[str, Fixations]:
         more["trial"] = _texts(rows["trial"])
     if np.isfinite(onset).any():
         more["onset_ms"] = onset
-    everything = Fixations(x, y, _texts(rows["subject"]), np.where(duration >= 0, duration, np.nan), more)
+    everything = Fixations(x, y, _texts(rows["subject"], str), np.where(duration >= 0, duration, np.nan), more)
     counts = rows["image"].value_counts(sort=False)
     return {
         name: everything[end - n : end] for name, n, end in zip(counts.index, counts, counts.cumsum(), strict=True) if n
     }
 
 
-def _texts(column: pd.Series) -> np.ndarray:
+def _texts(column: pd.Series, kind: type = object) -> np.ndarray:
     codes, cells = pd.factorize(column)
-    return np.array([*cells, ""], str)[codes]
+    return np.array([*map(str, cells.tolist()), ""], kind)[codes]

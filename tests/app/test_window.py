@@ -1,10 +1,11 @@
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QGuiApplication, QImage, QMouseEvent
+from PySide6.QtGui import QAction, QDropEvent, QGuiApplication, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from salengine.data.images import Stimulus
+from salengine.errors import UserError
 from salengine.settings import Settings
 from salstudio import exchange
 from salstudio.explore.panels import LayersPanel, ScoresPanel
@@ -126,3 +127,15 @@ def test_settings_are_checked_and_saved(window, tmp_path):
     dialog.cache.setValue(100)
     dialog.accept()
     assert Settings.load() == Settings(device="cpu", weights_folder=str(tmp_path), map_cache_mb=100)
+
+
+def test_no_two_commands_share_a_key(window):
+    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 25
+
+
+def test_a_failed_download_offers_the_model_that_needs_none(window, settle, study, model):
+    model.fault = UserError("Cannot download the weights x: this computer seems offline.")
+    settle(study / "a-half.png")
+    window.banner.remedy.click()
+    assert settle().scene.analysed and window.session.model == "rare"
