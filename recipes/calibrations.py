@@ -1,6 +1,7 @@
-"""Fit the shipped centre bias, scales and calibrations: python recipes/calibrations.py MIT1003 [MODEL...]
+"""Fit the shipped centre bias, scales and calibrations: python recipes/calibrations.py MIT1003 OSIE [MODEL...]
 
-All use MIT1003's train and val splits. Which cues a model has is read from its present file.
+All use MIT1003's train and val splits, and the scales of deeprare-plus OSIE's val as well.
+Which cues a model has is read from its present file.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ BY_GAIN = {"deeprare-plus"}
 """The others follow the paper, which searches by raw AUC."""
 
 
-def main(folder: str, *names: str) -> None:
+def main(folder: str, osie: str, *names: str) -> None:
     dataset = open_dataset(folder)
     stimuli = dataset.in_split("train", "val")
     np.save(resource("calibrations") / "centerbias.npy", CentreBias.fit(dataset, stimuli).logits())
@@ -32,7 +33,10 @@ def main(folder: str, *names: str) -> None:
         for name in names or [entry.name for entry in CATALOGUE if shipped_path(entry.name).exists()]:
             model = load_model(name)
             if isinstance(model, Blend) and len(model.scales) > 1:
-                data = [(dataset, spread_sample(stimuli, SEARCHED_IMAGES))]
+                data = [(dataset, spread_sample(stimuli, SEARCHED_IMAGES // 2 if name in BY_GAIN else SEARCHED_IMAGES))]
+                if name in BY_GAIN:
+                    other = open_dataset(osie)
+                    data.append((other, other.in_split("val")))
                 search = tune(model, data, "ig" if name in BY_GAIN else "auc", progress)
                 print(name, *search.tried[0], flush=True)
                 model = Blend(name, search.tuning.scales)

@@ -72,12 +72,10 @@ def tune(
         scores = _search(samples, peaks, by, progress)
         ranked = sorted(scores, key=lambda one: -scores[one])
         if by == "auc":
-            # AUC only ranks, so it levels off once a cue outweighs the rest; more would just flatten them.
-            modest = min(
-                (one for one in ranked if scores[one] >= scores[ranked[0]] - _AUC_TIE),
-                key=lambda one: np.dot(one, peaks),
-            )
-            ranked.sort(key=lambda one: one != modest)
+            # AUC only ranks, so it is level over wide ranges, at whose ends one cue would flatten the others.
+            level = (one for one in ranked if scores[one] >= scores[ranked[0]] - _AUC_TIE)
+            balanced = min(level, key=lambda one: np.log(np.multiply(one, peaks) + 1e-3).var())
+            ranked.sort(key=lambda one: one != balanced)
         best, tried = ranked[0], [(dict(zip(scales, one, strict=True)), scores[one]) for one in ranked]
     progress.update("Calibrating")
     calibration = _calibrate(_examples(samples, best), progress)

@@ -1,0 +1,104 @@
+import os
+import shutil
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from safetensors.torch import save_file
+
+from salengine.data.images import Stimulus, load_image
+from salengine.errors import Cancelled, UserError
+from salengine.models.base import Prediction
+from salengine.models.cache import ArrayCache
+from salengine.models.device import Hardware
+from salengine.models.running import predict, predict_all
+from salengine.models.tuning import PlainModel
+from salengine.models.weights import load_weights
+from salengine.progress import Progress
+
+
+class Counting(PlainModel):
+    name, version = "counting", "1"
+
+    def __init__(self):
+        self.batches = []
+
+    def prepare(self, stimulus):
+        return load_image(stimulus.path).mean(2, dtype=np.float32)
+
+    def batch_size(self, progress):
+        return 3
+
+    def compute(self, prepared, progress):
+        self.batches.append(len(prepared))
+        return [Prediction(grey) for grey in prepared]
+
+
+def grey(path, level):
+    Image.new("L", (8, 6), level).save(path)
+    return Stimulus.open(path)
+
+
+def test_maps_are_cached_by_content_and_model(tmp_path, home):
+    model, first = Counting(), grey(tmp_path / "a.png", 1)
+    predict(model, first)
+    predict(model, shutil.copy(first.path, tmp_path / "copy.png"))
+    assert model.batches == [1]
+    assert predict(model, grey(tmp_path / "a.png", 200)).map[0, 0] == 200
+    model.version = "2"
+    predict(model, first)
+    for entry in (home / "cache" / "maps").iterdir():
+        entry.write_bytes(entry.read_bytes()[:50])
+    assert predict(model, first).map[0, 0] == 200 and model.batches == [1, 1, 1, 1]
+
+
+def test_batches_keep_the_order_and_can_be_cancelled(tmp_path):
+    model, stimuli = Counting(), [grey(tmp_path / f"{level}.png", level) for level in range(8)]
+    predict(model, stimuli[4])
+    assert [result.map[0, 0] for _, result in predict_all(model, stimuli)] == list(range(8))
+    assert model.batches == [1, 3, 2, 2]
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        list(predict_all(model, stimuli, progress))
+
+
+def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
+    cache = ArrayCache(tmp_path, 1)
+    for age, key in enumerate("abc"):
+        cache.put(key, {"x": np.zeros(280_000, np.uint8)})
+        os.utime(cache._path(key), (age, age))
+    cache.get("a")
+    cache.put("d", {"x": np.zeros(280_000, np.uint8)})
+    assert [key for key in "abcd" if key in cache] == ["a", "c", "d"]
+
+
+def test_the_batch_shrinks_when_memory_runs_out():
+    def double(batch, room):
+        if len(batch) > room:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return [2 * item for item in batch]
+
+    hardware = Hardware(torch.device("cpu"), torch.float32, 32)
+    assert (
+        hardware.in_batches(lambda batch: double(batch, 5), range(40)) == list(range(0, 80, 2)) and hardware.batch == 4
+    )
+    with pytest.raises(UserError, match="too little free memory"):
+        hardware.in_batches(lambda batch: double(batch, 0), range(4))
+
+
+def test_offline_the_message_says_how_to_get_weights_and_rare_still_works(cli, tmp_path, monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    image, folder = grey(tmp_path / "a.png", 9).path, tmp_path / "weights"
+    code, _, err = cli("predict", image, "--model", "deeprare", "--out", tmp_path, "--weights-folder", folder)
+    assert code == 2 and "offline" in err and "vgg16.tv_in1k/model.safetensors" in err
+    assert cli("predict", image, "--model", "rare", "--out", tmp_path)[0] == 0
+    (folder / "vgg16.tv_in1k").mkdir(parents=True)
+    save_file({"features.x": torch.ones(1)}, folder / "vgg16.tv_in1k" / "model.safetensors")
+    assert list(load_weights("timm/vgg16.tv_in1k")) == ["features.x"]
