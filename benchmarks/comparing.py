@@ -45,7 +45,7 @@ def speed() -> None:
     for _ in predict_all(load_model("default"), dataset.fixated):
         pass
     # The viewers of this set cannot be identified. Made-up ones let the time include the tests.
-    for name, found in dataset.fixations.items():
+    for found in dataset.fixations.values():
         found.subject[:] = [
             f"{group[0]}{viewer.rpartition('-')[2]}"
             for group, viewer in zip(found.extra["group"], found.subject, strict=True)

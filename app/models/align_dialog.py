@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from salengine.data.dataset import Dataset
 from salengine.errors import UserError
 from salengine.models import catalogue
 from salengine.models.library import new_folder
@@ -35,9 +36,12 @@ class AlignDialog(FormDialog):
         self.annotations = PathField("None, or Visual Genome, COCO, LabelMe or masks", files=True)
         self.labels = {kind: QCheckBox(title, checked=True) for kind, title in _LABELS.items()}
         self.taught = QCheckBox("The concepts that I have taught", checked=True)
+        drawn = any(session.areas.by_image.values())
+        self.areas = QCheckBox("The areas of interest that I have drawn", checked=drawn)
+        self.areas.setEnabled(drawn)
         self.form.addRow("Name", self.name)
         self.form.addRow("Images", self.images)
-        self.form.addRow("Annotations", self.annotations)
+        self.form.addRow("Annotations", column(self.annotations, self.areas))
         self.form.addRow("Model-labelled", column(row(*self.labels.values(), STRETCH, spacing=16), self.taught))
 
     def start(self) -> None:
@@ -47,7 +51,9 @@ class AlignDialog(FormDialog):
             raise UserError("Give the model a name.")
         if not images:
             raise UserError("Choose a folder of images.")
-        annotations = [path] if (path := self.annotations.path) else []
+        annotations: list[Path | Dataset] = [path] if (path := self.annotations.path) else []
+        if self.areas.isChecked() and session.annotated:
+            annotations.append(session.annotated)
         labels = [kind for kind, box in self.labels.items() if box.isChecked()]
         name, taught = session.model, self.taught.isChecked()
 

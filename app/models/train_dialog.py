@@ -14,7 +14,7 @@ from salengine.training.recipe import OBJECTIVES, PRESETS
 
 from ..jobs import Job, Lane
 from ..widgets.forms import FormDialog, choice, refill
-from ..widgets.parts import STRETCH, button, column, row
+from ..widgets.parts import STRETCH, button, column, frame, row
 from .monitor import TrainingMonitor
 from .request import Request
 
@@ -48,7 +48,7 @@ class TrainDialog(FormDialog):
         self.use_open.setEnabled(bool(request.open_data))
         self.folders = QListWidget()
         self.folders.setAccessibleName("Further data sets")
-        self.folders.setFixedHeight(70)
+        self.folders.setFixedHeight(60)
         self.folders.addItems(request.folders)
         self.architecture = choice("Architecture", _ARCHITECTURES, request.architecture)
         self.preset = choice("Preset", _presets({}), request.preset)
@@ -60,7 +60,9 @@ class TrainDialog(FormDialog):
         self.stages.setChecked(request.keep_stages)
         editing = column(button("Add a folder…", self._browse), button("Remove", self._remove), STRETCH, spacing=4)
         self.form.addRow("Name", self.name)
-        self.form.addRow("Learn from", column(self.use_open, row(self.folders, editing)))
+        self.form.addRow(
+            "Learn from", column(self.use_open, row(frame("card", column(self.folders, margins=4)), editing))
+        )
         for field in (self.architecture, self.preset, self.objective):
             self.form.addRow(field.accessibleName(), field)
         self.form.addRow("Seed", self.seed)

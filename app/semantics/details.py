@@ -16,7 +16,6 @@ from salengine.progress import Progress
 
 from ..jobs import Lane
 from ..session import Session
-from ..state.ranking import number
 from ..widgets.bars import BarList
 from ..widgets.parts import Caption, button, column, label, row
 from . import rows
@@ -80,7 +79,7 @@ class Details(QFrame):
             basis, name = int(name), f"basis {name}"
             bases = [basis]
             favourites = ", ".join(alignment.concepts[place].name for place in alignment.favourites[basis])
-            text = f"Weight {number(weights.basis_weights[basis], 3)}. It responds most to {favourites}."
+            text = f"Weight {rows.basis_weight(weights.basis_weights[basis])}. It responds most to {favourites}."
             heading, parts = "TOP CONCEPTS BY OVERLAP (IOU)", rows.overlap_rows(weights, basis)
         elif kind == rows.CATEGORY:
             bases, text = alignment.bases_of_category(name).tolist(), rows.in_words(weights.categories[name])

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from salengine.errors import UserError
 from salengine.report.colours import DRAWS, REPELS
+from salengine.report.numbers import number
 
 from ..explore.panels import Panel
 from ..session import Session
 from ..state.layers import Layer, Look, MapLayer
-from ..state.ranking import number
 from ..theme import NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.parts import column, empty, frame, label, row, tip, tool
@@ -148,7 +148,7 @@ class ExplainPanel(Panel):
                 self.session.set_look(layer, Look(layer.name == name, look.opacity))
 
     def _tell_why(self, explainer: Explainer) -> None:
-        self.why = why = explainer.why(self._box) if self._box else None
+        self.why = why = explainer.why(self._box, muted=self._muted()) if self._box else None
         self.reasons.setVisible(why is not None)
         if why is None:
             self.summary.setText(_HINT)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from salengine.report.colours import CATEGORY_COLOURS
+from salengine.report.numbers import number
 
-from ..state.ranking import number
 from ..widgets.bars import Bar, BarRow
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ Key = tuple[str, str]
 
 def colour(category: str) -> str:
     return CATEGORY_COLOURS.get(category, CATEGORY_COLOURS["other"])
+
+
+def basis_weight(value: float) -> str:
+    """Their size depends on the architecture."""
+    return number(value, 1 if abs(value) >= 1 else 3)
 
 
 def in_words(importance: Importance) -> str:
@@ -50,7 +55,7 @@ def basis_rows(weights: SemanticWeights, bases: Iterable[int]) -> list[BarRow]:
         BarRow(
             f"{basis}: {alignment.basis_name(basis)}",
             (Bar(float(values[basis]), colour(alignment.concepts[alignment.favourites[basis, 0]].category)),),
-            text=number(values[basis], 3),
+            text=basis_weight(values[basis]),
             key=(BASIS, str(basis)),
         )
         for basis in bases

@@ -38,16 +38,17 @@ class TeachDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session = window.session
         self.likeness: MapLayer | None = None
+        self._earlier: list[dict[str, list[Click]]] = []
         self.status = label(role="muted", wrap=True)
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=16)
         self.name.setAccessibleName("Concept")
         self.kind = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.kind.addTab("Example")
-        self.kind.addTab("Counter-example")
+        self.kind.addTab("Examples")
+        self.kind.addTab("Counter-examples")
         self.viewer = Viewer()
-        undo, forget = button("Undo click", self.undo), button("Forget concept", self.forget)
+        undo, forget = button("Undo", self.undo), button("Forget concept", self.forget)
         browse = button("Previous image", lambda: session.step(-1)), button("Next image", lambda: session.step(1))
-        top = row(label("Concept"), self.name, label("A click is an"), self.kind, STRETCH, undo, forget)
+        top = row(label("Concept"), self.name, label("Clicks mark"), self.kind, STRETCH, undo, forget)
         bottom = row(self.status, *browse, button("Done", self.close, "primary"), grow=self.status)
         self.setLayout(column(label(_HELP, "muted", wrap=True), top, self.viewer, bottom, margins=16, grow=self.viewer))
         self.resize(940, 660)
@@ -89,15 +90,19 @@ class TeachDialog(QDialog):
             self._keep([*self._clicks, Click(scene.stimulus.path.absolute(), x, y, self.kind.currentIndex() == 0)])
 
     def undo(self) -> None:
-        if self._concept:
-            self._keep(self._clicks[:-1])
+        if self._earlier:
+            self._save(self._earlier.pop())
 
     def forget(self) -> None:
         if self._concept:
             self._keep([])
 
     def _keep(self, clicks: list[Click]) -> None:
-        self._lessons = {name: kept for name, kept in (self._lessons | {self._concept: clicks}).items() if kept}
+        self._earlier.append(self._lessons)
+        self._save({name: kept for name, kept in (self._lessons | {self._concept: clicks}).items() if kept})
+
+    def _save(self, lessons: dict[str, list[Click]]) -> None:
+        self._lessons = lessons
         self._learn()
         try:
             write_lessons(self._lessons, own_lessons_file())

@@ -10,7 +10,8 @@ from PySide6.QtCore import QAbstractListModel, QLineF, QModelIndex, QPersistentM
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from ..state.ranking import number
+from salengine.report.numbers import number
+
 from .parts import tip
 
 Index = QModelIndex | QPersistentModelIndex

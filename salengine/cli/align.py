@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..progress import Progress
 from .console import note
+from .options import open_images
 
 LABELS = ("faces", "text", "objects", "colours")
 
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="Visual Genome, COCO or LabelMe annotations, or a folder of masks; may be repeated",
+        help="Visual Genome, COCO or LabelMe annotations, a folder of masks, or a study with areas; may be repeated",
     )
     regions.add_argument("--label", nargs="+", choices=LABELS, default=[], help="label these automatically")
     regions.add_argument("--taught", type=Path, metavar="FILE", help="concepts taught by clicks")
@@ -38,12 +39,14 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..semantics.lessons import read_lessons
     from ..semantics.probe_set import open_probe_set
     from ..semantics.weights import semantic_weights
+    from ..study.store import study_folder
 
     model, _ = with_bases(load_model(arguments.model))
     vocabulary = Vocabulary.load(arguments.vocabulary)
     lessons = read_lessons(arguments.taught, arguments.images) if arguments.taught else {}
     labels = arguments.label or (() if arguments.regions or lessons else LABELS)
-    source = open_probe_set(arguments.images, arguments.regions, labels, lessons, progress)
+    regions = [open_images([path], progress) if study_folder(path) else path for path in arguments.regions]
+    source = open_probe_set(arguments.images, regions, labels, lessons, progress)
     if source.skipped.total:
         note(str(source.skipped))
     alignment = align(model, source, arguments.out, vocabulary=vocabulary, title=arguments.title, progress=progress)

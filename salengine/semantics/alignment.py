@@ -25,7 +25,7 @@ MIN_IMAGES = 3
 TOP = 5
 """How many concepts each basis is matched with."""
 _FEWEST_BASES = 5
-_DOUBT = 4
+_DOUBT = 10
 """A response counts as if this many further images had shown none, so that a rare concept names few bases."""
 _ARRAYS = ("thresholds", "overlap", "response", "intervals")
 

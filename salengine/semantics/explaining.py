@@ -119,18 +119,21 @@ class Explainer:
         """The share of the predicted fixations that muting the bases moves."""
         return float(abs(np.exp(self.log_density(muted)) - np.exp(self._log_density)).sum()) / 2
 
-    def why(self, box: Box, count: int = 6) -> Why:
+    def why(self, box: Box, count: int = 6, muted: Bases = ()) -> Why:
         """The `count` largest reasons within a box in image pixels. For a point, give both corners the same."""
         (x0, y0, x1, y1), (rows, columns) = box, self._map.shape
         if not all(0 <= value <= limit for value, limit in zip(box, self.stimulus.shape[::-1] * 2, strict=True)):
             raise UserError(f"That place is off the image, which is {self.stimulus.width} by {self.stimulus.height}.")
         place = np.outer(_reach(y0, y1, self.stimulus.height, rows), _reach(x0, x1, self.stimulus.width, columns))
-        logits, centre = self.prior.logits(self._map, self.shape), self.prior.centre((rows, columns))
-        offset = float((self._log_density - maps.resize(logits, self.shape)).mean()) + math.log(math.prod(self.shape))
+        weights = self._weights * (1 - self._chosen(muted))
+        logits, centre = self.prior.logits(self._sum(weights), self.shape), self.prior.centre((rows, columns))
+        offset = float((self.log_density(muted) - maps.resize(logits, self.shape)).mean()) + math.log(
+            math.prod(self.shape)
+        )
         total = (float((place * logits).sum()) + offset) * _BITS
         contrast = place - np.float32(1 / place.size)
         excess = self.prior.spread(contrast).ravel() @ self._active
-        bits = excess * self._weights * (self.prior.gain * _BITS)
+        bits = excess * weights * (self.prior.gain * _BITS)
         reasons = sorted(self._reasons(excess, bits, count), key=lambda reason: -reason.bits)
         centre_bias, content = float((contrast * centre).sum()) * _BITS, float(bits.sum())
         others = content - sum(reason.bits for reason in reasons)

@@ -6,9 +6,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..data.opening import open_dataset
-from ..data.regions import RegionSource, open_regions
+from ..data.regions import DrawnRegions, RegionSource, open_regions
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from .labelling import automatic_regions, merge_sources
@@ -18,18 +19,24 @@ from .teaching import taught_regions
 
 def open_probe_set(
     images: Path | Sequence[Stimulus],
-    annotations: Sequence[Path | RegionSource] = (),
+    annotations: Sequence[Path | Dataset] = (),
     labels: Sequence[str] = (),
     lessons: Lessons | None = None,
     progress: Progress = SILENT,
 ) -> RegionSource:
-    """A folder's or the given images, with their annotations, automatic labels and taught concepts together."""
+    """A folder's or the given images, with their annotations, automatic labels and taught concepts together.
+
+    A data set among the annotations stands for its areas of interest.
+    """
     if isinstance(images, Path):
         folder = images
         stimuli = open_dataset(images, progress=progress).stimuli if labels or lessons else ()
     else:
         folder, stimuli = Path(os.path.commonpath([s.path.absolute().parent for s in images])), tuple(images)
-    sources = [open_regions(one, folder, progress) if isinstance(one, Path) else one for one in annotations]
+    sources = [
+        open_regions(one, folder, progress) if isinstance(one, Path) else DrawnRegions(one, progress)
+        for one in annotations
+    ]
     if labels:
         sources.append(automatic_regions(stimuli, labels, progress))
     if lessons:

@@ -42,6 +42,8 @@ class Architecture:
             value = getattr(self, name)
             if not (isinstance(value, int) and low <= value <= high):
                 raise UserError(f"The {name} is {value!r}; use a whole number from {low} to {high}.")
+        if self.width % 4:
+            raise UserError(f"The width is {self.width}; use a multiple of 4.")
         if self.bases == 1:
             raise UserError("One basis cannot both draw and repel gaze; use at least 2.")
 

@@ -40,6 +40,8 @@ class Neck(nn.Module):
         block, width, kept = architecture.block_width, architecture.width, architecture.features - GATES
         self.reduce = nn.ModuleList(nn.Conv2d(len(BLOCKS) * block, width, 1) for _ in range(_SCALES))
         self.mix = nn.Conv2d(width, width, 3, padding=1)
+        self.surround = nn.Conv2d(width, width, 3, padding=3, dilation=3, groups=4)
+        self.scene = nn.Conv2d(2 * width, width, 1)
         self.enlarge = nn.Conv2d(width, 4 * _FINE, 1)
         self.refine = nn.Conv2d(_FINE, _FINE, 3, padding=1)
         self.out = nn.Conv2d(_FINE, 1, 1, bias=False)
@@ -70,7 +72,8 @@ class Neck(nn.Module):
         )
         values = F.gelu(sum((F.interpolate(other, finest.shape[2:], mode="bilinear") for other in others), finest))
         values = F.dropout2d(values, _DROPPED_HIDDEN, self.training)
-        values = values + F.gelu(self.mix(values))
+        scene = torch.cat([values.mean((2, 3), keepdim=True), 0.3 * values.amax((2, 3), keepdim=True)], 1)
+        values = values + F.gelu(self.mix(values) + self.surround(values) + self.scene(scene))
         values = F.gelu(F.pixel_shuffle(self.enlarge(values), 2))
         values = 4 * self.out(values + F.gelu(self.refine(values))).float()
         # A density ignores a constant, so the line between drawing and repelling is set a little above the mean.

@@ -88,15 +88,18 @@ class Analysis:
     def residuals(self, shared: Refitter) -> list[tuple[Totals, Totals]]:
         """For each condition, how far each unit pulls the concepts' and the categories' effects from the shared ones.
 
-        Each condition has its own strength, centre bias and lapses, whose part is taken out. Since no preference is
-        fitted, the units stay exchangeable however few they are.
+        Every fixation is scored by the same fit, so the units are exchangeable however few they are. What another
+        strength, centre bias or share of lapses would do to a condition's scores is taken out.
         """
-        pulls = []
-        for part in self._progress.track(self._parts, "Testing"):
-            scores = shared.fit(part, departing=False).scores
-            pulls.append(_apart(scores[:, shared.departures], np.delete(scores, shared.departures, 1)))
-        information = sum(pull.T @ pull for pull in pulls) / len(self._design.gaze)
-        steps = np.linalg.inv(information + self._ridge * np.eye(len(information)))
+        gaze, pooled = self._design.gaze, shared.fit(self._design.gaze, departing=False)
+        pulls = [
+            pooled.scores[gaze.condition == number]
+            - shared.expected_scores(pooled, part, shared.fit(part, departing=False))
+            for number, part in enumerate(self._progress.track(self._parts, "Testing"))
+        ]
+        # Stray fixations move the mean scores along these very lines, however well or badly the model fits.
+        strays = shared.stray_scores(pooled, gaze) - pooled.scores.mean(0)[:, None]
+        steps = _to_departures(pooled.scores, strays, shared.departures, self._ridge)
         response = self._alignment.response @ self._design.directions @ shared.rotation[:, 1:] / math.log(2)
         concepts = steps @ response.T
         categories = category_means(self._alignment.concepts, concepts)[:, self._categories()]
@@ -129,7 +132,6 @@ class Analysis:
                     by_category[1],
                     weights.round(6).tolist(),
                     None if self._few else _around(gain, self._strength_margin(simple, part) / mean),
-                    float(fit.lapses.sum()),
                     len(part),
                     len(np.unique(part.image)),
                     None if self._viewers is None else len(np.unique(part.viewer)),
@@ -195,6 +197,17 @@ class Analysis:
                 "Its intervals are over images, and say nothing about other people."
             )
         return notes
+
+
+def _to_departures(scores: NDArray, strays: NDArray, departures: slice, ridge: float) -> NDArray:
+    """(parameters, departures): generalised least squares from mean scores to departures, with the rest left free."""
+    information = np.cov(scores.T)
+    variances, axes = np.linalg.eigh(information)
+    whiten = axes / np.sqrt(variances.clip(1e-6))
+    wanted = whiten.T @ information[:, departures]
+    others = whiten.T @ np.c_[np.delete(information[:, :-LAPSES], departures, 1), strays]
+    wanted -= others @ np.linalg.lstsq(others, wanted)[0]
+    return whiten @ wanted @ np.linalg.inv(wanted.T @ wanted + ridge * np.eye(wanted.shape[1]))
 
 
 def _apart(values: NDArray, others: NDArray) -> NDArray:

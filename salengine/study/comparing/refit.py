@@ -37,10 +37,6 @@ class Fit:
     def strength(self) -> float:
         return float(self.parameters[0])
 
-    @property
-    def lapses(self) -> Vector:
-        return self.parameters[-LAPSES:] * _LAPSE_SCALE
-
 
 class Refitter:
     """Fits that depart from a `reference` map at a cost of `ridge`, while its strength is free."""
@@ -75,7 +71,18 @@ class Refitter:
     def information_gain(self, fit: Fit, gaze: Gaze) -> Vector:
         """Each fixation's bits above the centre bias of all conditions together."""
         likelihood = _Likelihood(self._design, gaze, self._to_columns)
-        return np.log2(likelihood.parts(fit.parameters)[0] / likelihood.stray[:, 1])
+        return np.log2(likelihood.density(fit.parameters) / likelihood.stray[:, 1])
+
+    def expected_scores(self, fit: Fit, gaze: Gaze, truth: Fit) -> Vector:
+        """The mean of the fit's scores on the gaze's images, if `truth` were what the fixations follow."""
+        likelihood = _Likelihood(self._design, gaze, self._to_columns)
+        return likelihood.expected_scores(fit.parameters, likelihood.density_on_grid(truth.parameters))
+
+    def stray_scores(self, fit: Fit, gaze: Gaze) -> NDArray:
+        """(parameters, `LAPSES`) likewise, if all fixations were lapses of one kind."""
+        likelihood = _Likelihood(self._design, gaze, self._to_columns)
+        kinds = np.moveaxis(likelihood.stray_on_grid, -1, 0)
+        return np.stack([likelihood.expected_scores(fit.parameters, density) for density in kinds], 1)
 
 
 class _Likelihood:
@@ -85,29 +92,52 @@ class _Likelihood:
         images, self._image = np.unique(gaze.image, return_inverse=True)
         self._grid = design.grid if len(images) == len(design.grid) else design.grid[images]
         self._columns, self._to_columns = gaze.columns, to_columns
-        centre = np.exp(gaze.columns[:, -PLACE]) / np.exp(self._grid[..., -PLACE]).mean(1)[self._image]
-        self.stray = np.c_[np.ones(len(gaze)), centre]
+        centre = np.exp(self._grid[..., -PLACE])
+        means = centre.mean(1)
+        self.stray = np.c_[np.ones(len(gaze)), np.exp(gaze.columns[:, -PLACE]) / means[self._image]]
+        self.stray_on_grid = np.stack([np.ones_like(centre), centre / means[:, None]], -1)
 
-    def parts(self, parameters: Vector) -> tuple[Vector, Vector, NDArray, NDArray]:
-        """Each fixation's density, the softmax's share of it and the lapses' scores; each image's mean columns."""
-        weights = (self._to_columns @ parameters[:-LAPSES]).astype(np.float32)
-        lapses = parameters[-LAPSES:] * _LAPSE_SCALE
-        logits = self._grid @ weights
-        top = logits.max(1)
-        odds = np.exp(logits - top[:, None])
-        totals = odds.sum(1, dtype=np.float64)
-        means = (odds[:, None] @ self._grid)[:, 0] / totals[:, None]
-        main = np.exp((self._columns @ weights - (top + np.log(totals / odds.shape[1]))[self._image]).clip(-60, 60))
-        density = (1 - lapses.sum()) * main + self.stray @ lapses
-        by_lapse = (self.stray - main[:, None]) / density[:, None] * _LAPSE_SCALE
-        return density, (1 - lapses.sum()) * main / density, by_lapse, means
+    def density(self, parameters: Vector) -> NDArray:
+        return _mixture(parameters, self._softmax(parameters)[0], self.stray)[0]
+
+    def density_on_grid(self, parameters: Vector) -> NDArray:
+        return _mixture(parameters, self._softmax(parameters)[1], self.stray_on_grid)[0]
 
     def mean(self, parameters: Vector) -> tuple[float, Vector]:
         """The mean log likelihood and its gradient."""
-        density, share, by_lapse, means = self.parts(parameters)
+        main, _, means = self._softmax(parameters)
+        density, share, by_lapse = _mixture(parameters, main, self.stray)
         by_column = share.astype(np.float32) @ self._columns - np.bincount(self._image, share) @ means
         return float(np.log(density).mean()), np.r_[by_column @ self._to_columns / len(share), by_lapse.mean(0)]
 
     def scores(self, parameters: Vector) -> NDArray:
-        _, share, by_lapse, means = self.parts(parameters)
+        main, _, means = self._softmax(parameters)
+        _, share, by_lapse = _mixture(parameters, main, self.stray)
         return np.c_[share[:, None] * (self._columns - means[self._image]) @ self._to_columns, by_lapse]
+
+    def expected_scores(self, parameters: Vector, density: NDArray) -> Vector:
+        """The mean of the scores if the fixations followed another (images, places) density."""
+        _, main, means = self._softmax(parameters)
+        _, share, by_lapse = _mixture(parameters, main, self.stray_on_grid)
+        mass = density * np.bincount(self._image)[:, None] / (len(self._image) * density.shape[1])
+        by_column = np.tensordot((mass * share).astype(np.float32), self._grid) - (mass * share).sum(1) @ means
+        return np.r_[by_column @ self._to_columns, np.tensordot(mass, by_lapse)]
+
+    def _softmax(self, parameters: Vector) -> tuple[NDArray, NDArray, NDArray]:
+        """Its density at the fixations and on the grid, and each image's mean columns under it."""
+        weights = (self._to_columns @ parameters[:-LAPSES]).astype(np.float32)
+        logits = self._grid @ weights
+        top = logits.max(1)
+        odds = np.exp(logits - top[:, None])
+        totals = odds.mean(1, dtype=np.float64)
+        means = (odds[:, None] @ self._grid)[:, 0] / (totals[:, None] * odds.shape[1])
+        fixated = np.exp((self._columns @ weights - (top + np.log(totals))[self._image]).clip(-60, 60))
+        return fixated, odds / totals[:, None].astype(np.float32), means
+
+
+def _mixture(parameters: Vector, main: NDArray, stray: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The density, the softmax's share of it, and the lapses' scores."""
+    lapses = parameters[-LAPSES:] * _LAPSE_SCALE
+    kept = (1 - lapses.sum()) * main
+    density = kept + stray @ lapses
+    return density, kept / density, (stray - main[..., None]) / density[..., None] * _LAPSE_SCALE

@@ -27,8 +27,6 @@ class Condition:
     basis_weights: list[float] = field(repr=False)
     """On the common scale."""
     gain_interval: list[float] | None = None
-    lapses: float | None = None
-    """The estimated share of fixations that ignore what the image shows."""
     fixations: int | None = None
     images: int | None = None
     viewers: int | None = None
