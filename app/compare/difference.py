@@ -79,7 +79,7 @@ def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress)
     from salengine.study.comparing.models import difference_map
 
     values = difference_map(*pair, stimulus, progress)
-    limit, name = signed_limit([values]), f"{pair[0].name} − {pair[1].name}"
+    limit, name = signed_limit([values]), f"{pair[0].name} minus {pair[1].name}"
     layer = MapLayer(name, "", Look(True, 0.7), values, (-limit, limit), lookup_table(DIVERGING), "bits")
     scene = tasks.scene(dataset, stimulus, None, None, None, progress)
     # In grey, so that no red or blue is the image's own.

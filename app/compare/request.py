@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -93,6 +93,7 @@ class GazeRequest:
         self, conditions: Conditions, origin: list[str], words: Sequence[str] | None, progress: Progress
     ) -> Compared:
         from salengine.report.provenance import describe_model
+        from salengine.semantics.alignment import alignment_of, with_bases
         from salengine.study.comparing.groups import compare
         from salengine.study.comparing.models import retrain_and_compare
 
@@ -102,6 +103,9 @@ class GazeRequest:
             options = ["--retrain", "models", "--arch", how.architecture, "--preset", how.preset]
             options += [word for path in self.regions for word in ("--regions", path.name)]
         else:
+            if not alignment_of(with_bases(catalogue.load_model(self.model))[0]):
+                title = catalogue.model_title(self.model)
+                raise UserError(f"{title} has no concepts to compare yet. Use Model ▸ Align with concepts first.")
             comparison, options = compare(conditions, self.model, progress), model_words([self.model])
             model = describe_model(self.model, catalogue.load_model(self.model))
             origin = [*origin, f"{catalogue.model_title(self.model)}. {model}"]
@@ -114,7 +118,7 @@ class ModelsRequest:
     """What `load_model` takes, by the name to show."""
     align_on: Dataset | None = None
     """All are aligned anew on its images, since effects are comparable only on one set of regions."""
-    regions: Sequence[Path] = field(default=())
+    regions: Sequence[Path] = ()
 
     def __call__(self, progress: Progress) -> Compared:
         from salengine.report.provenance import describe_data, describe_model

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter, QStackedWidget, QTabBar
 
 from salengine.report import compared
 from salengine.report.document import Row
@@ -16,10 +16,14 @@ from ..session import Session
 from ..widgets.bars import Bar, BarList, BarRow, Legend
 from ..widgets.fields import narrow_choice
 from ..widgets.forms import choice, refill
-from ..widgets.parts import Caption, column, empty, frame, label, row, scrolling, tip
+from ..widgets.parts import STRETCH, Caption, column, empty, frame, label, row, scrolling, tip
 from .difference import DifferenceView
 
 TABS = ("Clearest differences", "Concepts", "Categories")
+_OVERALL = (
+    ("Overall gain", "A noisier group has a lower gain, which is kept apart from its preferences.", compared.GAIN),
+    ("Predicting each other", "Held-out IG in bits, fitted to the row and tested on the column.", compared.PREDICTION),
+)
 
 
 class Results(QSplitter):
@@ -36,24 +40,23 @@ class Results(QSplitter):
         self.legend, self.bars = Legend({}), BarList("Preferences", label_share=0.24)
         self.key = label(role="muted", wrap=True)
         tools = row(search, self.pair, self.measure)
+        tools.setStretch(0, 2)
+        tools.setStretch(1, 3)
         parts = self.verdict, self.notes, self.tabs, tools, self.legend, self.bars, self.key
         self.addWidget(frame("card", column(*parts, margins=12, grow=self.bars)))
         self.difference, self.gains = DifferenceView(session), BarList("Gains")
         self.prediction = QGridLayout(horizontalSpacing=12, verticalSpacing=3)
-        self._prediction_title = _heading(
-            "Held-out IG in bits: fitted to (rows), predicting (columns)", compared.PREDICTION
+        self.overall, self._figures = (
+            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
+            QStackedWidget(),
         )
-        self._figures = frame(
-            "",
-            column(
-                _heading("Overall gain, taken out of the preferences", compared.GAIN),
-                *(self.gains, self._prediction_title, self.prediction),
-                margins=12,
-                spacing=6,
-            ),
-        )
-        self._card = frame("card", column(scrolling(self._figures)))
-        self.addWidget(frame("", column(self.difference, self._card, grow=self.difference)))
+        for place, (title, summary, meaning) in enumerate(_OVERALL):
+            self.overall.setTabToolTip(self.overall.addTab(title), tip(meaning))
+            page = (self.gains, self.prediction)[place], label(summary, "muted", wrap=True), STRETCH
+            self._figures.addWidget(scrolling(frame("", column(*page, spacing=4))))
+        card = frame("card", column(self.overall, self._figures, margins=(12, 8), spacing=6))
+        self.addWidget(frame("", column(self.difference, card, grow=self.difference)))
+        self.overall.currentChanged.connect(self._figures.setCurrentIndex)
         self.setSizes([540, 500])
         for signal in (self.tabs.currentChanged, search.textChanged, self.measure.currentIndexChanged):
             signal.connect(self._list)
@@ -69,7 +72,7 @@ class Results(QSplitter):
         self.notes.setText(" ".join(comparison.notes))
         self.notes.setVisible(bool(comparison.notes))
         self.legend.show_colours(compared.colours(comparison))
-        refill(self.pair, {place: f"{a} − {b}" for place, (a, b) in enumerate(comparison.pairs())}, 0)
+        refill(self.pair, {place: f"{a} minus {b}" for place, (a, b) in enumerate(comparison.pairs())}, 0)
         self.pair.setVisible(len(comparison.conditions) > 2)
         table = compared.conditions_table(comparison)
         facts = [
@@ -78,8 +81,7 @@ class Results(QSplitter):
         ]
         self.gains.show_rows(_listed(compared.gain_rows(comparison), facts), whole=True)
         self._show_prediction(comparison)
-        self._figures.adjustSize()
-        self._card.setFixedHeight(min(self._figures.sizeHint().height() + 4, 250))
+        self._figures.setFixedHeight((min(len(comparison.conditions), 4) + 1) * self.gains.row_height() + 16)
         self._choose_pair()
 
     def _choose_pair(self) -> None:
@@ -109,7 +111,7 @@ class Results(QSplitter):
     def _show_prediction(self, comparison: Comparison) -> None:
         empty(self.prediction)
         table = compared.prediction_table(comparison)
-        self._prediction_title.setVisible(table is not None)
+        self.overall.setTabVisible(1, table is not None)
         for place in range(max(self.prediction.columnCount(), len(table.columns) if table else 0)):
             self.prediction.setColumnStretch(place, int(table is not None and place < len(table.columns)))
         for line, cells in enumerate([["", *comparison.prediction], *table.shown()] if table else ()):
@@ -120,13 +122,6 @@ class Results(QSplitter):
                 cell.setAlignment(Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft)
                 self.prediction.addWidget(cell, line, place)
                 cell.show()
-
-
-def _heading(title: str, explanation: str) -> QWidget:
-    heading = Caption("heading")
-    heading.setText(title)
-    heading.setToolTip(tip(explanation))
-    return heading
 
 
 def _explained(shown: Row, difference: Difference | None, grouped: bool) -> str:

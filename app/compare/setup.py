@@ -89,13 +89,14 @@ class Setup(QWidget):
             "regions": _titled("Annotations", self.regions),
         }
         parts = _titled("What to compare", self.kind), self.hint, *self._fields.values(), STRETCH
-        self.setLayout(column(*parts, spacing=10))
+        self.setLayout(column(*parts, margins=(2, 0), spacing=10))
         for signal in (self.kind.currentIndexChanged, self.by.currentIndexChanged):
             signal.connect(self._list_levels)
         for signal in (self.method.currentIndexChanged, self.models.itemChanged, self.align.toggled):
             signal.connect(self._arrange)
         self.kind.activated.connect(lambda: setattr(self, "_chosen", True))
-        for field in (self.images, self.fixations):
+        for field in (self.images, self.fixations, self.regions):
+            field.text.setMinimumWidth(60)
             field.changed.connect(self._suggest_names)
         session.data.changed.connect(self._outdate)
         session.model_changed.connect(self._list_models)

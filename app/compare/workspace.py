@@ -50,7 +50,7 @@ class Compare(Workspace):
         choices = scrolling(self.setup)
         buttons = row(self.start_button, self.save_button, grow=self.start_button)
         side = frame("card", column(choices, self.problem, buttons, margins=12, grow=choices))
-        side.setFixedWidth(296)
+        side.setFixedWidth(310)
         self.setLayout(row(side, self._pages, margins=12, spacing=10, grow=self._pages))
         self.setFocusProxy(self.setup.kind)
         self.setup.kind.activated.connect(lambda: self._say(""))

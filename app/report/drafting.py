@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salengine.data.dataset import Dataset
@@ -27,6 +28,8 @@ class Sources:
     dataset: Dataset
     models: Sequence[str]
     centre_bias: str | None
+    """Of the first model."""
+    calibrate_on: Path | None
     evaluation: Evaluation | None
     compared: Compared | None
     data_words: Sequence[str] | None
@@ -39,7 +42,8 @@ class Sources:
 
         if self._composer is None:
             models = {name: catalogue.load_model(name) for name in self.models}
-            self._composer = Composer(Findings(self.dataset, models, self.evaluation, self.compared, self.centre_bias))
+            chosen = {self.models[0]: self.centre_bias}
+            self._composer = Composer(Findings(self.dataset, models, self.evaluation, self.compared, chosen))
         return self._composer
 
     def repeating(self, outline: Outline, image: Stimulus | None) -> list[Paragraph]:
@@ -48,6 +52,7 @@ class Sources:
             return [] if image else [Paragraph(text)]
         words = ["report", *self.data_words, *model_words(self.models)]
         words += ["--centre-bias", self.centre_bias] if self.centre_bias else []
+        words += ["--calibrate-on", self.calibrate_on.name] if self.calibrate_on else []
         if image:
             return [Paragraph(command(*words, "--image", image.name, "--out", "report.pdf"), "command")]
         said, commands = ["It was made in the window. To repeat it, put the folder before each file's name."], []
@@ -67,6 +72,8 @@ class Sources:
 class Draft:
     usual: Document
     """Without the user's titles and captions."""
+    labels: Mapping[str, str]
+    """Such as "Figure 2", by key."""
     pdf: bytes
     pages: int
     places: Mapping[str, tuple[int, float]]
@@ -86,4 +93,6 @@ def draft(sources: Sources, outline: Outline, image: Stimulus | None, progress: 
     usual = document(sources, outline, image, progress)
     edited = usual.edited(outline)
     pdf = typeset(edited, progress)
-    return Draft(usual, pdf.content, pdf.pages, pdf.places, undrawn(edited))
+    return Draft(
+        usual, {part.key: part.label for part in edited.parts}, pdf.content, pdf.pages, pdf.places, undrawn(edited)
+    )

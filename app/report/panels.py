@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from salengine.report.document import Section
 from salengine.report.outline import NEEDS, SECTIONS, Outline
@@ -71,7 +71,12 @@ class Editor(QWidget):
         self.setLayout(column(self._parts, STRETCH))
         self.captions: dict[str, QPlainTextEdit] = {}
         self.title: QLineEdit | None = None
+        self._headings: dict[str, QLabel] = {}
         self._shown: object = None
+
+    def show_labels(self, labels: Mapping[str, str]) -> None:
+        for key, heading in self._headings.items():
+            heading.setText(labels.get(key, ""))
 
     def show_section(self, section: Section | None, outline: Outline, instead: str = "") -> None:
         """The fields stay while the same section does, since the user may be typing in one."""
@@ -79,7 +84,7 @@ class Editor(QWidget):
         if shown == self._shown:
             return
         empty(self._parts)
-        self._shown, self.captions, self.title = shown, {}, None
+        self._shown, self.captions, self._headings, self.title = shown, {}, {}, None
         if section is None:
             self._parts.addWidget(label(instead, "muted", wrap=True))
             return
@@ -94,10 +99,10 @@ class Editor(QWidget):
             field.edited.connect(partial(self.edited.emit, part.key))
             field.entered.connect(partial(self.visited.emit, part.key))
             export = button("Export…", partial(self.export_requested.emit, part.key), "link")
-            heading = label(
-                f"{type(part).__name__}: {part.key if section.title else part.key.rpartition('-')[2]}", "heading"
+            heading = self._headings[part.key] = label(role="heading")
+            self._parts.addWidget(
+                frame("", column(row(heading, STRETCH, export), frame("card", column(field, margins=3)), spacing=2))
             )
-            self._parts.addWidget(frame("", column(row(heading, STRETCH, export), field, spacing=2)))
 
 
 class _Caption(QPlainTextEdit):
@@ -108,7 +113,8 @@ class _Caption(QPlainTextEdit):
         super().__init__(placeholderText=usual, tabChangesFocus=True)
         self.setPlainText(text)
         self.setAcceptDrops(False)
-        self.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
+        self.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.textChanged.connect(lambda: self.edited.emit("" if self.toPlainText() == usual else self.toPlainText()))
 
     def focusInEvent(self, event: QFocusEvent) -> None:

@@ -42,6 +42,7 @@ class Report(Workspace):
     def __init__(self, window: Window):
         super().__init__(window)
         self._window = window
+        self._watching = False
         self.outline = Outline()
         self.draft: Draft | None = None
         self._sources: Sources | None = None
@@ -74,6 +75,11 @@ class Report(Workspace):
         return self.session.selected if self.scope.currentIndex() else None
 
     def showEvent(self, event: object) -> None:
+        if not self._watching:
+            # The window lists its workspaces only once it has made them all.
+            self._watching = True
+            self._window.workspace(Rank).board.changed.connect(self._outdate)
+            self._window.workspace(Compare).compared_changed.connect(self._outdate)
         if not self._scope_chosen and (dataset := self.session.dataset):
             self.scope.setCurrentIndex(int(len(dataset.stimuli) == 1 or not dataset.fixations))
         self._redraft()
@@ -160,25 +166,36 @@ class Report(Workspace):
         self.editor.edited.connect(self._edit)
         self.editor.visited.connect(self._go_to)
         self.editor.export_requested.connect(self._ask_part)
-        for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed, session.study.changed):
+        for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed):
             signal.connect(self._outdate)
+        session.study.changed.connect(self._study_changed)
         session.selection_changed.connect(lambda: self.image and self._rescope())
         on_other_data(session, lambda: self.restore_state({}))
 
     def _gather(self) -> Sources | None:
-        """None while scores are on their way."""
-        session = self.session
-        if not (dataset := session.annotated) or (session.scoring and session.scoring.active and not self.image):
+        """None while the scores that a whole report needs are on their way."""
+        session, board = self.session, self._window.workspace(Rank).board
+        compared = self._window.workspace(Compare).compared
+        scored = board.evaluation if board.evaluation and session.model in board.evaluation.models else None
+        awaited = (session.scoring and session.scoring.active) or (board.evaluation and session.model in board.names)
+        if not (dataset := session.annotated) or (awaited and not scored and not self.image):
             return None
-        evaluation = self._window.workspace(Rank).board.evaluation or session.evaluation
-        models = list(dict.fromkeys([session.model, *(evaluation.models if evaluation else ())]))
-        compared, folder = self._window.workspace(Compare).compared, session.study.folder
-        known = self._sources
-        if not (known and known.evaluation is evaluation and known.compared is compared):
+        if self._sources is None:
+            models, folder = (
+                list(dict.fromkeys([session.model, *(scored.models if scored else ())])),
+                session.study.folder,
+            )
             words = data_words(session.data.inputs, session.data.work, folder)
-            self._sources = Sources(dataset, models, session.centre_bias, evaluation, compared, words, bool(folder))
-            self._stale = True
+            chosen = session.centre_bias, board.calibrate_on
+            self._sources = Sources(dataset, models, *chosen, scored, compared, words, bool(folder))
         return self._sources
+
+    def _study_changed(self) -> None:
+        """Only the command changes, so what has been drawn can stay."""
+        if sources := self._sources:
+            data, folder = self.session.data, self.session.study.folder
+            sources.data_words, sources.in_study = data_words(data.inputs, data.work, folder), bool(folder)
+            self._changed()
 
     def _outdate(self) -> None:
         self._sources = None
@@ -246,6 +263,7 @@ class Report(Workspace):
         needs = f"This section needs {NEEDS[key]}." if key in NEEDS else ""
         instead = needs if key in self.outline.sections else "Tick this section to put it in the report."
         self.editor.show_section(section, self.outline, instead if self.draft else "")
+        self.editor.show_labels(self.draft.labels if self.draft else {})
 
     def _open_section(self) -> None:
         self._edit_section()

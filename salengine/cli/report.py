@@ -71,11 +71,11 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     _check(arguments)
     folder = study_folder(arguments.data)
     kept = Kept(Study.open(folder, progress=progress) if folder else None)
-    outline, centre_bias = _outline(arguments, kept), arguments.centre_bias
-    if not arguments.model and kept.models():
-        models, centre_bias = {name: load_model(name) for name in kept.models()}, centre_bias or kept.centre_bias()
-    else:
-        models = chosen_models(arguments)
+    outline, inherited = _outline(arguments, kept), bool(kept.models()) and not arguments.model
+    models = {name: load_model(name) for name in kept.models()} if inherited else chosen_models(arguments)
+    centre_biases = dict.fromkeys(models, arguments.centre_bias)
+    if inherited and not arguments.centre_bias:
+        centre_biases = kept.centre_biases()
     dataset = with_areas(open_data(arguments.data, arguments, progress), arguments)
     image = _image(arguments, dataset)
     compared = (
@@ -83,8 +83,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     )
     # One page is not worth scoring every image for, but it shows the scores that there are.
     wanted = len(dataset.stimuli) == 1 if image else bool(set(outline.sections) - _UNSCORED)
-    evaluation = _scores(arguments, kept, dataset, models, centre_bias, wanted, progress)
-    composer = Composer(Findings(dataset, models, evaluation, compared, centre_bias))
+    evaluation = _scores(arguments, kept, dataset, models, centre_biases, wanted, progress)
+    composer = Composer(Findings(dataset, models, evaluation, compared, centre_biases))
     repeating = [Paragraph(command(*arguments.typed), "command")]
     document = composer.page(image, repeating, progress) if image else composer.report(outline, repeating, progress)
     if not image:
@@ -170,26 +170,28 @@ def _scores(
     kept: Kept,
     dataset: Dataset,
     models: dict[str, Model],
-    centre_bias: str | None,
+    centre_biases: dict[str, str | None],
     wanted: bool,
     progress: Progress,
 ) -> Evaluation | None:
     from ..evaluation.scoring import evaluate
 
-    known = None if arguments.split or arguments.calibrate_on else kept.scores(dataset, models, centre_bias)
-    if not wanted:
-        return known
     if not (dataset.fixations or arguments.split):
-        note(f"{dataset.name} has no fixations, so nothing is scored.")
+        note(*[f"{dataset.name} has no fixations, so nothing is scored."] * (len(dataset.stimuli) > 1))
         return None
-    results = dict(known.models) if known else {}
-    if missing := {name: model for name, model in models.items() if name not in results}:
-        other = open_images([arguments.calibrate_on], progress) if arguments.calibrate_on else None
-        known = evaluate(
-            dataset, missing, arguments.split, progress, centre_bias=centre_bias, calibrate_on=other, earlier=known
-        )
-        results |= known.models
-    return known and known.with_models({name: results[name] for name in models})
+    place = arguments.calibrate_on or (None if arguments.model else kept.calibration_data())
+    other = open_images([place], progress) if place and wanted else None
+    results, last = {}, None
+    for name, model in models.items():
+        chosen, usual = centre_biases.get(name), not (arguments.split or (place and model.needs_calibration))
+        found = kept.scores(dataset, name, model, chosen) if usual else None
+        if wanted and not found:
+            found = evaluate(
+                dataset, {name: model}, arguments.split, progress, centre_bias=chosen, calibrate_on=other, earlier=last
+            )
+        if found:
+            results[name], last = found.models[name], found
+    return last and last.with_models(results)
 
 
 def _write(document: Document, arguments: argparse.Namespace, dataset: Dataset, progress: Progress) -> None:

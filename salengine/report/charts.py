@@ -14,6 +14,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from .colours import AHEAD, BEHIND
 from .document import Row
 from .drawing import INK, MM, MUTED, SIZE, SMALL, TALLEST, elided, sheet, text_width, wrapped
 
@@ -38,8 +39,6 @@ class Spread:
     title: str
     axis: str
     values: NDArray
-    colours: tuple[str, str]
-    """Below and above 0."""
 
 
 def bars(
@@ -95,7 +94,7 @@ def histograms(spreads: Sequence[Spread], width: float) -> Figure:
             if len(edges) > 120:
                 edges = edges[edges.searchsorted(values.min()) - 2 : edges.searchsorted(values.max()) + 2]
             counts = np.histogram(values, edges)[0]
-            colours = [spread.colours[int(edge >= 0)] for edge in edges[:-1]]
+            colours = [AHEAD if edge >= 0 else BEHIND for edge in edges[:-1]]
             axes.bar(edges[:-1] + step / 2, counts, 0.88 * step, color=colours)
             axes.axvline(values.mean(), color=INK, linewidth=0.8, linestyle="--")
             axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..data.filters import VIEWER, Filter
 from ..data.import_settings import AUTOMATIC, ImportSettings
 from ..data.inputs import Inputs
+from ..data.names import unique_names
 from ..models.catalogue import MAPS
 from ..study.work import Work
 
@@ -33,17 +34,15 @@ def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | No
         places[0].resolve().name,
         *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", path.name)),
         *_import_words(inputs.settings),
-        *(["--px-per-degree", f"{work.px_per_degree:g}"] if work.px_per_degree else []),
+        *(["--px-per-degree", f"{work.px_per_degree:.12g}"] if work.px_per_degree else []),
         *_filter_words(work.filter),
     ]
 
 
 def model_words(names: Sequence[str]) -> list[str]:
-    def short(name: str) -> str:
-        path = Path(name.removeprefix(MAPS))
-        return MAPS * name.startswith(MAPS) + path.name if path.is_absolute() else name
-
-    return ["--model", *map(short, names)]
+    paths = {name: path for name in names if (path := Path(name.removeprefix(MAPS))).is_absolute()}
+    short = dict(zip(paths, unique_names(list(paths.values())), strict=True))
+    return ["--model", *(MAPS * name.startswith(MAPS) + short[name] if name in short else name for name in names)]
 
 
 def _import_words(settings: ImportSettings) -> list[str]:
@@ -57,7 +56,7 @@ def _import_words(settings: ImportSettings) -> list[str]:
         elif name == "joins":
             words += [f"--join={Path(path).name}" for path in value]
         elif isinstance(value, tuple):
-            words.append(f"{option}={('x' if name == 'screen' else ',').join(f'{part:g}' for part in value)}")
+            words.append(f"{option}={('x' if name == 'screen' else ',').join(f'{part:.12g}' for part in value)}")
         else:
             words.append(option if value is True else f"{option}={value}")
     return words
@@ -70,4 +69,6 @@ def _filter_words(chosen: Filter) -> list[str]:
         for value in values
     ]
     times = {"--from-ms": chosen.from_ms, "--to-ms": chosen.to_ms}
-    return words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:g}" for o, t in times.items() if t is not None]
+    return (
+        words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:.12g}" for o, t in times.items() if t is not None]
+    )

@@ -160,6 +160,7 @@ def _check(comparison: Comparison) -> None:
                 table.shown()
         for measure in AXES:
             grouped_rows(comparison, measure), grouped_rows(comparison, measure, categories=True)
+        " ".join([comparison.by, comparison.method, *comparison.notes])
         if not (2 <= len(comparison.conditions) <= len(SERIES) and comparison.differences):
             raise ValueError
     except (AttributeError, LookupError, TypeError, ValueError) as error:

@@ -23,7 +23,7 @@ from ..models.running import predict
 from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
-from .colours import DIVERGING, MARKS, SEQUENTIAL, SERIES
+from .colours import DIVERGING, MARKS, SEQUENTIAL
 from .compared import Compared
 from .grids import Outlined, Scale, Tile
 from .numbers import number
@@ -34,7 +34,6 @@ DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
 POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
 _PHOTO_SIDE = 1100
 _OPACITY = 0.55
-_REFERENCE = "#b4b8c2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,8 @@ class Findings:
     """By the names that `evaluation` has for them. Examples are chosen by the first."""
     evaluation: Evaluation | None = None
     compared: Compared | None = None
-    centre_bias: str | None = None
+    centre_biases: Mapping[str, str | None] = field(default_factory=dict)
+    """The one chosen for each model, for images that were not scored."""
     _photos: dict[Stimulus, Rgb] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -71,10 +71,6 @@ class Findings:
         names = [name for name in self.models if name in results and results[name].held_out]
         return [name for name in names if name != FLOOR] or names
 
-    def colour(self, model: str) -> str:
-        names = list(self.evaluation.models if self.evaluation else self.models)
-        return SERIES[names.index(model) % len(SERIES)] if model in names else _REFERENCE
-
     def scores(self, model: str, stimulus: Stimulus) -> Scores | None:
         result = self.evaluation.models.get(model) if self.evaluation else None
         return result.per_image.get(stimulus.name) if result else None
@@ -86,7 +82,7 @@ class Findings:
         """The very one that was scored, if the image was."""
         result = self.evaluation.models.get(model) if self.evaluation else None
         scored = result.readouts.get(stimulus.name) if result else None
-        return scored or self.models[model].readout(self.dataset, self.centre_bias)
+        return scored or self.models[model].readout(self.dataset, self.centre_biases.get(model))
 
     def density(self, model: str, stimulus: Stimulus, progress: Progress) -> maps.Map | None:
         """With a mean of 1, or None for an image that the model is known to have no map for."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from ..data.dataset import Dataset
 from ..errors import UserError
@@ -23,8 +24,12 @@ class Kept:
         """The window's model, then the others on its leaderboard."""
         return list(dict.fromkeys(filter(None, [self._view.get("model"), *self._of("Rank").get("models", ())])))
 
-    def centre_bias(self) -> str | None:
-        return self._view.get("centre_bias")
+    def centre_biases(self) -> dict[str, str | None]:
+        """The window's choice is for its own model alone."""
+        return {name: self._view.get("centre_bias") for name in self.models()[:1]}
+
+    def calibration_data(self) -> Path | None:
+        return Path(path) if (path := self._of("Rank").get("calibrate_on")) else None
 
     def outline(self) -> Outline:
         return Outline.from_json(self._of("Report").get("outline", {}))
@@ -32,13 +37,10 @@ class Kept:
     def compared(self) -> Compared | None:
         return Compared.from_json(saved) if (saved := self._of("Compare").get("result")) else None
 
-    def scores(self, dataset: Dataset, models: Mapping[str, Model], centre_bias: str | None) -> Evaluation | None:
-        """Of those of the models whose kept scores are for these very data."""
-        if not (study := self.study):
-            return None
-        keys = (result_key(dataset, name, model, centre_bias, study) for name, model in models.items())
-        found = [one for key in keys if key and (one := study.evaluation(key, dataset))]
-        return found[0].with_models({n: r for one in found for n, r in one.models.items()}) if found else None
+    def scores(self, dataset: Dataset, name: str, model: Model, centre_bias: str | None) -> Evaluation | None:
+        """If they are for these very data."""
+        key = self.study and result_key(dataset, name, model, centre_bias, self.study)
+        return self.study.evaluation(key, dataset) if self.study and key else None
 
     def _of(self, workspace: str) -> Mapping:
         try:

@@ -44,7 +44,8 @@ def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[B
     yield compared.conditions_table(result)
     yield from _preferences(result, legend)
     panels = [
-        Panel(f"{a} − {b} (bits)", compared.difference_rows(result, result.between(a, b)[:_CLEAREST])) for a, b in pairs
+        Panel(f"{a} minus {b} (bits)", compared.difference_rows(result, result.between(a, b)[:_CLEAREST]))
+        for a, b in pairs
     ]
     caption = "The concepts that tell the conditions apart most clearly, each in the colour of the one that prefers it."
     caption += f" These are the clearest {len(pairs)} of {len(result.pairs())} pairs." * (pairs != result.pairs())
@@ -85,7 +86,7 @@ def _maps(findings: Findings, result: Comparison, pairs: Pairs, count: int, prog
     limit, strips = signed_limit(values for row in found for values in row), []
     for stimulus, row in zip(stimuli, found, strict=True):
         photo = findings.photo(stimulus)
-        tiles = [Tile(signed_overlay(photo, v, limit), f"{a} − {b}") for (a, b), v in zip(pairs, row, strict=True)]
+        tiles = [Tile(signed_overlay(photo, v, limit), f"{a} minus {b}") for (a, b), v in zip(pairs, row, strict=True)]
         strips.append(Strip(stimulus.name, [Tile(photo, "Image"), *tiles]))
     a, b = pairs[0] if len(pairs) == 1 else ("the first", "the second")
     scale = Scale("Difference in preference (bits)", DIVERGING, (number(-limit, 1), number(limit, 1)))

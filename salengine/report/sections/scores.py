@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
-from ...evaluation.leaderboard import Leaderboard, compare_models
+from ...evaluation.leaderboard import GOLD, Leaderboard, compare_models
 from ...evaluation.leaderboard import Row as Standing
 from ...evaluation.metrics import METRICS
 from ...evaluation.picks import scores_of
@@ -14,6 +14,7 @@ from ...evaluation.results import FLOOR
 from ...evaluation.statistics import Estimate
 from ...progress import Progress
 from ..charts import Panel, Spread, bars, histograms
+from ..colours import AHEAD, NEUTRAL
 from ..document import INTERVAL, SHARE, TEXT, Bar, Block, Column, Figure, P, Paragraph, Row, Table
 from ..drawing import Drawing
 from ..findings import Findings
@@ -30,7 +31,10 @@ def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iter
 
     def panel(key: str, axis: str, origin: float) -> Panel:
         found = [(row.model, estimate) for row in standings if (estimate := row.scores[key])]
-        rows = [Row(findings.titles[m], [Bar(e.mean, findings.colour(m), _ends(e))], number(e.mean)) for m, e in found]
+        rows = [
+            Row(findings.titles[m], [Bar(e.mean, NEUTRAL if m in (GOLD, FLOOR) else AHEAD, _ends(e))], number(e.mean))
+            for m, e in found
+        ]
         return Panel(axis, rows, origin)
 
     panels = [panel("ig", "Information gain (bits per fixation)", 0), panel("auc", "AUC", 0.5)]
@@ -60,13 +64,8 @@ def differences(findings: Findings, _examples: int, _progress: Progress) -> Iter
     # With more than three models, the leader against each of the others.
     for one, _ in tested[: min(max(3, len(ranked) - 1), _MOST_HISTOGRAMS)]:
         a, b = (scores_of(evaluation, model, evaluation.shared([one.a, one.b])) for model in (one.a, one.b))
-        colours = findings.colour(one.b), findings.colour(one.a)
-        spreads.append(
-            Spread(f"{titles[one.a]} − {titles[one.b]}", "Difference in IG (bits per fixation)", a - b, colours)
-        )
-    caption = (
-        "Each image's difference in information gain, coloured by the model that wins. The dashed line is the mean."
-    )
+        spreads.append(Spread(f"{titles[one.a]} minus {titles[one.b]}", "Difference in IG (bits per fixation)", a - b))
+    caption = "Each image's difference in information gain, blue where the first model wins. A dashed line is the mean."
     yield Figure("difference-histograms", caption, Drawing(partial(histograms, spreads)))
     columns = [Column("A", TEXT), Column("B", TEXT), Column("Images", decimals=0), Column("A wins", decimals=0)]
     columns += [Column("IG, A − B"), Column("95% interval", INTERVAL, 3), Column("Adjusted p", P)]
