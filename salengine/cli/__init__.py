@@ -19,6 +19,10 @@ from .console import ConsoleProgress
 COMMANDS = (
     "predict",
     "evaluate",
+    "errors",
+    "verify",
+    "tune",
+    "export",
     "train",
     "adapt",
     "models",
@@ -26,7 +30,10 @@ COMMANDS = (
     "weights",
     "explain",
     "compare",
+    "report",
     "fixations",
+    "areas",
+    "study",
     "download",
 )
 
@@ -56,10 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="salengine", description="Predict, score and explain where people look.")
     parser.add_argument("--version", action="version", version=version("saliency-studio"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    import pkgutil  # TEMPORARY
-
-    found = [m.name for m in pkgutil.iter_modules(__path__) if m.name not in COMMANDS]
-    for name in (*COMMANDS, *(n for n in found if hasattr(import_module(f".{n}", __name__), "configure"))):
+    for name in COMMANDS:
         module = import_module(f".{name}", __name__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)

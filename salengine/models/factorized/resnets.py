@@ -18,7 +18,9 @@ def _resnet(output_stride: int, stages: tuple[int, ...]) -> nn.Module:
 
 
 def _convolution(inputs: int, outputs: int, size: int, dilation: int = 1) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, size, padding=dilation * (size // 2), dilation=dilation), nn.ReLU())
+    """Without the normalisation, the first steps on a ResNet's all-positive features silence most channels."""
+    layer = nn.Conv2d(inputs, outputs, size, padding=dilation * (size // 2), dilation=dilation)
+    return nn.Sequential(layer, nn.GroupNorm(1, outputs), nn.ReLU())
 
 
 def _like(values: Tensor, other: Tensor) -> Tensor:
@@ -69,9 +71,7 @@ class TranSalNet(nn.Module):
             _Context(channels, width, -(-architecture.size // stride))
             for channels, stride in ((512, 8), (1024, 16), (2048, 32))
         )
-        self.decode = nn.ModuleList(
-            nn.Sequential(nn.Conv2d(width, width, 3, padding=1), nn.GroupNorm(1, width), nn.ReLU()) for _ in range(3)
-        )
+        self.decode = nn.ModuleList(_convolution(width, width, 3) for _ in range(3))
         self.out = nn.Conv2d(width, architecture.features, 3, padding=1)
 
     def forward(self, images: Tensor) -> Tensor:
