@@ -36,6 +36,8 @@ W = TypeVar("W", bound=Workspace)
 
 class Window(QMainWindow):
     closed = Signal()
+    session: Session
+    jobs_panel: JobsPanel
 
     def __init__(self) -> None:
         super().__init__()

@@ -65,11 +65,11 @@ class AreasPanel(Panel):
     def shares(self, name: str) -> tuple[dict[str, float | None], float | None, str]:
         """The bars, the area's share of the surface, and a line on timing."""
         measures = self.session.areas.measures.get(self._image, {}).get(name)
-        bars = {"Predicted": measures and measures.predicted_share}
+        bars = {"Predicted": measures.predicted_share if measures else None}
         if self._fixated:
-            bars["Observed"] = measures and measures.observed_share
+            bars["Observed"] = measures.observed_share if measures else None
         if not (measures and measures.viewings):
-            return bars, measures and measures.image_share, ""
+            return bars, measures.image_share if measures else None, ""
         times = {"Dwell": measures.dwell_ms, "first at": measures.first_fixation_ms}
         facts = [f"{what} {ms:,.0f} ms" for what, ms in times.items() if ms is not None]
         return bars, measures.image_share, " · ".join(facts)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSlider, QWidget
 
 from salengine.data.names import split_tags
 
 from ..session import Session
 from ..state.layers import Layer, Look
 from ..widgets.messages import bulleted
-from ..widgets.parts import STRETCH, column, empty, frame, label, row, tip
+from ..widgets.parts import STRETCH, column, empty, frame, grid, label, row, tip
 
 
 class Panel(QWidget):
@@ -26,7 +26,9 @@ class LayerRow(QWidget):
         super().__init__()
         self._session = session
         self.check = QCheckBox(layer.name.replace("&", "&&"))
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100, singleStep=5)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(5, 100)
+        self.slider.setSingleStep(5)
         self.slider.setToolTip("Opacity")
         self.slider.setAccessibleName(f"Opacity of {layer.name}")
         self.slider.setFixedWidth(84)
@@ -79,7 +81,7 @@ class LayersPanel(Panel):
 
 class ScoresPanel(Panel):
     def __init__(self, session: Session):
-        self._grid = QGridLayout(horizontalSpacing=20, verticalSpacing=6)
+        self._grid = grid(20, 6)
         self.summary, self.warning = label(role="muted", wrap=True), label(role="warning", wrap=True)
         super().__init__(session, "Scores", column(self.summary, self.warning, self._grid))
         self.values: dict[str, QLabel] = {}

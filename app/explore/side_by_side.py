@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QStringListModel, Qt
-from PySide6.QtWidgets import QGridLayout
 
 from salengine.data.images import Stimulus
 from salengine.report.colours import mass_thresholds
@@ -19,7 +18,7 @@ from ..state.layers import MapLayer
 from ..state.ranking import number
 from ..state.scene import Scene
 from ..widgets.fields import narrow_choice
-from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, label, row, scrolling, tool
+from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, grid, label, row, scrolling, tool
 from ..widgets.viewer import Viewer
 from ..widgets.workspace import FollowingViewer
 
@@ -48,7 +47,7 @@ class SideBySide(QObject):
         for side in sides:
             both.addWidget(frame("", side), 1)
         self.header = frame("stage", both)
-        self._grid = QGridLayout(horizontalSpacing=24, verticalSpacing=5)
+        self._grid = grid(24, 5)
         self._grid.setColumnStretch(0, 1)
         self.copy = button("Copy A's areas to B", self._copy, "link")
         self._hint = label("Draw areas, with the same names on both, to compare their shares.", "muted")
@@ -110,7 +109,12 @@ class SideBySide(QObject):
     def _follow(self) -> None:
         session, stimulus = self._session, self._stimulus
         self._name.setText(session.selected.name if session.selected else "")
-        basis = stimulus and (session.dataset, stimulus, session.model, session.evaluation, session.centre_bias)
+        dataset = session.dataset
+        basis = (
+            (dataset, stimulus, session.model, session.evaluation, session.centre_bias)
+            if dataset and stimulus
+            else None
+        )
         if (basis, session.runs) != self._basis:
             self._basis, self._scene, self._status = (basis, session.runs), None, "Analysing…"
             session.jobs.cancel("beside")

@@ -26,6 +26,8 @@ PANELS = (AreasPanel, LayersPanel, ExplainPanel, ScoresPanel, TagsPanel, NotesPa
 
 
 class Explore(Workspace):
+    pair: SideBySide
+
     def __init__(self, window: Window):
         super().__init__(window)
         session = self.session

@@ -22,7 +22,8 @@ class Picker(QPushButton):
         self._values: Mapping[str, Sequence[str]] = {}
         self._items: dict[str, dict[str, QListWidgetItem]] = {}
         self.setProperty("role", "chip")
-        self.list = QListWidget(uniformItemSizes=True)
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
         self.list.setAccessibleName(title)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemChanged.connect(self.picked)

@@ -33,7 +33,9 @@ class ReplayBar(QFrame):
         self.viewers, self.speed = narrow_choice({}), QComboBox()
         self.speed.addItems(list(_SPEEDS))
         self.speed.setCurrentText("1×")
-        self.slider = QSlider(Qt.Orientation.Horizontal, singleStep=50, pageStep=500)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setSingleStep(50)
+        self.slider.setPageStep(500)
         for control, name in ((self.viewers, "Viewer"), (self.speed, "Speed"), (self.slider, "Time")):
             control.setAccessibleName(name)
         self.play, self.clock = tool("play", "Replay (Shift+S)", self.toggle), label(role="muted")

@@ -22,7 +22,8 @@ class SourceList(QWidget):
     def __init__(self, inputs: Inputs):
         super().__init__()
         self._kinds: dict[Path, str] = {}
-        self.list = QListWidget(uniformItemSizes=True, selectionMode=QListWidget.SelectionMode.ExtendedSelection)
+        self.list = QListWidget()
+        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setAccessibleName("Sources")
         self.list.setProperty("role", "boxed")
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)

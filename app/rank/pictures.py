@@ -51,7 +51,8 @@ def side_by_side(
         ]
         peak = max((float(np.abs(values).max()) for values in found if values is not None), default=0) or 1
         name, levels, colours, unit = "Gain", (-peak, peak), DIVERGING, "millibits per deg²"
-    look = Look(True, 0.6 if colours == SEQUENTIAL else 0.75)
+        marks = []  # They would cover just the places that have a colour.
+    look = Look(True, 0.6 if colours == SEQUENTIAL else 0.7)
     layers = [[] if v is None else [MapLayer(name, "", look, v, levels, lookup_table(colours), unit)] for v in found]
     return [Scene(stimulus, photo, (*own, *marks), bool(own)) for own in layers]
 
@@ -88,7 +89,7 @@ def outcomes(evaluation: Evaluation, titles: Mapping[str, str], kind: str, progr
     explained = next((m for m in titles if painter.stimuli and painter.polarity(painter.stimuli[0], m)), None)
     rows = []
     for stimulus, outcome in zip(painter.stimuli, listed, strict=True):
-        verdict = {True: "Viewers agree", False: "Viewers disagree", None: "One viewer"}[outcome.viewers_agree]
+        verdict = {True: "Agree", False: "Disagree", None: "One viewer"}[outcome.viewers_agree]
         tiles = [
             painter.photo(stimulus),
             painter.viewers(stimulus, f"{verdict}  ·  NSS {number(outcome.agreement, 2)}"),

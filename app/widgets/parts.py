@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -81,6 +82,14 @@ def row(*parts: Part, margins: Margins = 0, spacing: int = 8, grow: Part = None)
 
 def column(*parts: Part, margins: Margins = 0, spacing: int = 8, grow: Part = None) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margins, spacing, grow)
+
+
+def grid(across: int, down: int) -> QGridLayout:
+    """With these gaps between its cells."""
+    made = QGridLayout()
+    made.setHorizontalSpacing(across)
+    made.setVerticalSpacing(down)
+    return made
 
 
 def frame(role: str, layout: QLayout) -> QFrame:

@@ -49,7 +49,7 @@ class Thumbnails(QObject):
             fill, smooth = Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
             size = (area.size() * ratio).toSize()
             key = f"thumbnail {image.cacheKey()} {size.width()} {size.height()}"
-            if not (scaled := QPixmapCache.find(key)):
+            if not QPixmapCache.find(key, scaled := QPixmap()):
                 QPixmapCache.insert(key, scaled := QPixmap.fromImage(image.scaled(size, fill, smooth)))
             brush = QBrush(scaled)
             centred = QTransform.fromTranslate(area.center().x(), area.center().y()).scale(1 / ratio, 1 / ratio)

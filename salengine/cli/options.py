@@ -157,7 +157,8 @@ def chosen_filter(arguments: argparse.Namespace, dataset: Dataset, saved: Filter
 
     saved = saved if saved and not arguments.no_filter else Filter()
     wanted = [*arguments.where, *((VIEWER, name) for name in arguments.viewer)]
-    known = {VIEWER: []} | (levels(dataset) if wanted or arguments.without_viewer else {})
+    known = levels(dataset) if wanted or arguments.without_viewer else {}
+    known.setdefault(VIEWER, [])
     columns: dict[str, tuple[str, ...]] = {}
     for name, value in wanted:
         column = spelled_as(name, known, "column")

@@ -68,9 +68,9 @@ class Outcomes:
     images: int
 
     def conclusion(self) -> str:
-        text = f"Of {self.images:,} images, {len(self.successes):,} are successes and {len(self.failures):,} failures."
+        text = f"Images: {self.images:,}. Common successes: {len(self.successes):,}; failures: {len(self.failures):,}."
         if known := [one.viewers_agree for one in self.failures if one.viewers_agree is not None]:
-            text += f" Viewers disagree on {known.count(False):,} of the failures; {sum(known):,} are the models' own."
+            text += f" Viewers disagree on {known.count(False):,} of the failures, and agree on {sum(known):,}."
         return text
 
 

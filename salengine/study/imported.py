@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..data.dataset import Dataset, FileReport, some
 from ..data.fixations import Fixations
@@ -138,8 +139,8 @@ class Imported:
         rows = saved["images"]
         images = {row[0]: bearings.follow(*row[3:]) for row in progress.track(rows, "Checking the images")}
         stimuli = tuple(Stimulus(name, images[name][1].path, width, height) for name, width, height, *_ in rows)
-        reports = tuple(FileReport(**_tuples(one) | {"path": bearings.place(one["path"])}) for one in saved["reports"])
-        plain = _tuples({name: saved[name] for name in _PLAIN}) | {"tags": _tuples(saved["tags"])}
+        reports = tuple(FileReport(**_tuples(one, path=bearings.place(one["path"]))) for one in saved["reports"])
+        plain = _tuples({name: saved[name] for name in _PLAIN}, tags=_tuples(saved["tags"]))
         joins = [str(bearings.place(table)) for table in saved["settings"]["joins"]]
         inputs = Inputs(
             tuple(map(bearings.place, saved["paths"])),
@@ -159,8 +160,8 @@ class Imported:
 _PLAIN = ("name", "splits", "px_per_degree", "dropped", "problems", "tags")
 
 
-def _tuples(saved: Mapping) -> dict:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()}
+def _tuples(saved: Mapping[str, Any], **instead: Any) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()} | instead
 
 
 def _about(names: list[str], what: str) -> list[str]:

@@ -194,13 +194,14 @@ class Table:
                     file,
                     sep=r"\s+" if self.separator == " " else self.separator,
                     header=None if whole else 0,
-                    names=range(spare + whole),
+                    # Pandas mistakes numbers for positions when there are no rows.
+                    names=list(map(str, range(spare + whole))),
                     usecols=None if whole else list(places),
                     index_col=False,
-                    dtype={at: float if at in direct else object for at in range(spare + 1)},
+                    dtype={str(at): float if at in direct else object for at in range(spare + 1)},
                     decimal=mark,
                     keep_default_na=False,
-                    na_values=dict.fromkeys(direct, numbers.MISSING),
+                    na_values=dict.fromkeys(map(str, direct), numbers.MISSING),
                     skip_blank_lines=False,
                     skipinitialspace=True,
                 )
@@ -215,6 +216,7 @@ class Table:
                     r"(line|row) (\d+)", lambda m: f"line {int(m[2]) + self.line + (m[1] == 'row')}", reason
                 )
                 raise UserError(f"{self.text} is not a regular table: {reason}.") from error
+        raw.columns = pd.Index(list(map(int, raw.columns)))
         raw.index = pd.RangeIndex(self.line + 1, self.line + 1 + len(raw))
         if whole and (long := _stripped(raw[spare]) != "").any():
             raise UserError(

@@ -39,8 +39,8 @@ class VggRarity(PlainModel):
     name = "vgg16"
 
     def __init__(self) -> None:
-        self._face_channels = read_json(resource("calibrations") / "face-feature.json")["channels"]
-        self.version = f"vgg16/1/{self._face_channels}"
+        self.face_channels = read_json(resource("calibrations") / "face-feature.json")["channels"]
+        self.version = f"vgg16/1/{self.face_channels}"
         self.network = Lazy(_load_network)
 
     def prepare(self, stimulus: Stimulus) -> Rgb:
@@ -56,7 +56,7 @@ class VggRarity(PlainModel):
     def _combine(self, rarity: Sequence[Map], conv5_1: np.ndarray) -> Prediction:
         layers = dict(zip(LEVELS, level_maps(rarity), strict=True))
         total = sum(layers.values(), np.zeros(OUTPUT, np.float32))
-        return Prediction(total, layers, np.moveaxis(conv5_1[self._face_channels], 0, 2))
+        return Prediction(total, layers, np.moveaxis(conv5_1[self.face_channels], 0, 2))
 
 
 def network_input(image: Rgb) -> Rgb:

@@ -218,3 +218,14 @@ def test_detection_agrees_with_the_trackers_own(shared, put):
     ):
         assert np.hypot(ours.x - x, ours.y - y)[ours.extra["trial"] == trial].min() < 10
     assert ours.duration_ms.sum() == pytest.approx(theirs.duration_ms.sum(), 0.1)
+
+
+@pytest.mark.parametrize("header", ["FPOGX,FPOGY", "CURRENT_FIX_X,CURRENT_FIX_Y", "norm_pos_x,norm_pos_y,on_surf"])
+def test_a_wide_export_of_a_recording_without_rows_is_named(load, header):
+    with pytest.raises(UserError, match=r"gaze\.csv"):
+        load("".join(f"left_pupil_{n}," for n in range(9)) + f"{header}\n", screen=(800, 600))
+
+
+def test_an_export_without_fixation_events_says_what_it_has(load):
+    with pytest.raises(UserError, match="only 'Fixierung'"):
+        load("Eye movement type\tFixation point X\tFixation point Y\nFixierung\t1\t2", screen=(800, 600))
