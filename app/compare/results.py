@@ -45,7 +45,9 @@ class Results(QSplitter):
         parts = self.verdict, self.notes, self.tabs, tools, self.legend, self.bars, self.key
         self.addWidget(frame("card", column(*parts, margins=12, grow=self.bars)))
         self.difference, self.gains = DifferenceView(session), BarList("Gains")
-        self.prediction = QGridLayout(horizontalSpacing=12, verticalSpacing=3)
+        self.prediction = QGridLayout()
+        self.prediction.setHorizontalSpacing(12)
+        self.prediction.setVerticalSpacing(3)
         self.overall, self._figures = (
             QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
             QStackedWidget(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from salengine.data.dataset import Dataset
 from salengine.errors import UserError
@@ -13,7 +13,7 @@ from salengine.models import catalogue
 from salengine.models.library import new_folder
 from salengine.progress import Progress
 
-from ..widgets.forms import FormDialog, PathField
+from ..widgets.forms import FormDialog, PathField, tick
 from ..widgets.parts import STRETCH, column, row
 
 if TYPE_CHECKING:
@@ -34,10 +34,10 @@ class AlignDialog(FormDialog):
         self.name = QLineEdit(f"{session.model_title}, aligned")
         self.images = PathField(f"The open images ({session.dataset.name})" if session.dataset else "")
         self.annotations = PathField("None, or Visual Genome, COCO, LabelMe or masks", files=True)
-        self.labels = {kind: QCheckBox(title, checked=True) for kind, title in _LABELS.items()}
-        self.taught = QCheckBox("The concepts that I have taught", checked=True)
+        self.labels = {kind: tick(title, True) for kind, title in _LABELS.items()}
+        self.taught = tick("The concepts that I have taught", True)
         drawn = any(session.areas.by_image.values())
-        self.areas = QCheckBox("The areas of interest that I have drawn", checked=drawn)
+        self.areas = tick("The areas of interest that I have drawn", drawn)
         self.areas.setEnabled(drawn)
         self.form.addRow("Name", self.name)
         self.form.addRow("Images", self.images)

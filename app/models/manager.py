@@ -29,7 +29,8 @@ class ModelManager(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window = window
         self._models: list[library.Installed] = []
-        self.list = QListWidget(spacing=3)
+        self.list = QListWidget()
+        self.list.setSpacing(3)
         self.list.setAccessibleName("Your models")
         self.list.currentRowChanged.connect(self._describe)
         self.details, self.problem = label(wrap=True), label(role="warning", wrap=True)

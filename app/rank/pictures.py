@@ -95,7 +95,9 @@ def outcomes(evaluation: Evaluation, titles: Mapping[str, str], kind: str, progr
             painter.viewers(stimulus, f"{verdict}  ·  NSS {number(outcome.agreement, 2)}"),
         ]
         tiles += [painter.density(stimulus, model, "nss") for model in titles]
-        rows.append((stimulus, [*tiles, *filter(None, [explained and painter.polarity(stimulus, explained)])]))
+        if explained and (polarity := painter.polarity(stimulus, explained)):
+            tiles.append(polarity)
+        rows.append((stimulus, tiles))
     headers, scales, text = ["Fixations", "Viewers", *titles.values()], [painter.scale], found.conclusion()
     if explained:
         headers.append(f"Polarity of {titles[explained]}")

@@ -131,8 +131,8 @@ class RankTable(QTableView):
 
     def _follow(self) -> None:
         ranking, stimulus = self.cells.ranking, self._session.selected
-        found = np.flatnonzero(self.cells.rows == ranking.row_of.get(stimulus.name)) if ranking and stimulus else ()
-        if len(found):
+        wanted = ranking.row_of.get(stimulus.name) if ranking and stimulus else None
+        if wanted is not None and len(found := np.flatnonzero(self.cells.rows == wanted)):
             self.selectRow(int(found[0]))
         else:
             self.clearSelection()

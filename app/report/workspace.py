@@ -162,14 +162,14 @@ class Report(Workspace):
         self.scope.currentChanged.connect(self._rescope)
         self.scope.tabBarClicked.connect(lambda: setattr(self, "_scope_chosen", True))
         self.sections.currentRowChanged.connect(self._open_section)
-        self.title.textEdited.connect(lambda text: self.draft and self._edit(self.draft.usual.title_key, text))
+        self.title.textEdited.connect(lambda text: self._edit(self.draft.usual.title_key, text) if self.draft else None)
         self.editor.edited.connect(self._edit)
         self.editor.visited.connect(self._go_to)
         self.editor.export_requested.connect(self._ask_part)
         for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed):
             signal.connect(self._outdate)
         session.study.changed.connect(self._study_changed)
-        session.selection_changed.connect(lambda: self.image and self._rescope())
+        session.selection_changed.connect(lambda: self._rescope() if self.image else None)
         on_other_data(session, lambda: self.restore_state({}))
 
     def _gather(self) -> Sources | None:

@@ -17,6 +17,7 @@ from ..session import Session
 from ..state.layers import Layer, Look, MapLayer
 from ..theme import NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.forms import tick
 from ..widgets.parts import column, empty, frame, label, row, tip, tool
 from . import overlays
 from .overlays import Selection
@@ -57,7 +58,7 @@ class ExplainPanel(Panel):
         self._stimulus = session.selected
         self.entry.returnPressed.connect(self._entered)
         completer.activated.connect(self._entered, Qt.ConnectionType.QueuedConnection)
-        self.reasons.opened.connect(lambda chosen: chosen.key and self.add(chosen.key))
+        self.reasons.opened.connect(lambda chosen: self.add(chosen.key) if chosen.key else None)
         session.scene_changed.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         session.model_changed.connect(self._forget)
         session.image_clicked.connect(lambda x, y: self.ask((x, y, x, y)))
@@ -101,7 +102,7 @@ class ExplainPanel(Panel):
     def _list(self) -> None:
         muted = {name for name, box in self.mutes.items() if box.isChecked()}
         empty(self._rows)
-        self.mutes = {name: QCheckBox("Mute", checked=name in muted) for name in self.selections}
+        self.mutes = {name: tick("Mute", name in muted) for name in self.selections}
         for name, box in self.mutes.items():
             count = len(set(self.selections[name].bases))
             box.setToolTip(tip(f"What if the model ignored this? Sets the weight of {count} of its bases to 0."))

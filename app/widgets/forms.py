@@ -6,7 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QWidget,
+)
 
 from salengine.errors import UserError
 
@@ -18,6 +27,12 @@ def choice(name: str, titles: Mapping, chosen: object = None) -> QComboBox:
     box = QComboBox()
     box.setAccessibleName(name)
     refill(box, titles, chosen)
+    return box
+
+
+def tick(title: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(title)
+    box.setChecked(checked)
     return box
 
 

@@ -69,7 +69,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def span(interval: Sequence[float] | None) -> str | None:
-    return "{:z.2f} to {:z.2f}".format(*interval) if interval else None
+    return f"{interval[0]:z.2f} to {interval[1]:z.2f}" if interval else None
 
 
 def _cell(value: object) -> str:

@@ -149,8 +149,8 @@ def _compared(
     from ..study.comparing.groups import compare
 
     if path := arguments.comparison:
-        origin = f"It was made beforehand, and read from {path.name} (SHA-256 {file_hash(path)})."
-        return Compared.from_json({"comparison": read_json(path), "origin": [origin]})
+        source = f"It was made beforehand, and read from {path.name} (SHA-256 {file_hash(path)})."
+        return Compared.from_json({"comparison": read_json(path), "origin": [source]})
     if not arguments.by:
         return kept.compared()
     origin = []

@@ -152,6 +152,12 @@ def load_model(name: str | Path) -> Model:
     )
 
 
+def lasting_name(name: str) -> str:
+    """A trained model's name, such that it stands for the same model from any working folder."""
+    built_in = name in (entry.name for entry in CATALOGUE)
+    return str(Path(name).resolve()) if not built_in and (Path(name) / "model.json").is_file() else name
+
+
 @lru_cache(maxsize=4)
 def _trained(folder: Path, _saved: int, _settings: Settings) -> Model:
     from .factorized.model import FactorizedModel

@@ -76,7 +76,7 @@ class Outline:
             fields = dict(saved.items())
             if (version := fields.pop("format", FORMAT)) > FORMAT:
                 raise UserError(f"The outline has format {version}, and this version reads up to {FORMAT}.")
-            outline = cls(**fields | {"sections": tuple(fields.get("sections", USUAL_SECTIONS))})
+            outline = cls(tuple(fields.pop("sections", USUAL_SECTIONS)), **fields)
             if isinstance(outline.examples, int) and all(isinstance(text, str) for text in outline.texts.values()):
                 return outline
         except (AttributeError, TypeError):

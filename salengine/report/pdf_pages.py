@@ -167,7 +167,7 @@ class _Pages(FPDF):
         line, background = self._use(style), _STYLES[style][3]
         self.set_fill_color(background or "#ffffff")
         self.ln(1.5 * (style == "heading" or bool(background)))
-        padding = 1.8 * bool(background)
+        padding = 2 * bool(background)
         self.multi_cell(0, line, printable(text), align="L", fill=bool(background), padding=padding, new_x="LMARGIN")
         self.ln(0.4 if style == "heading" else 1.8)
 

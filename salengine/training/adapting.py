@@ -114,9 +114,10 @@ def adapt(
 
     change = gains[:, 1] - gains[:, 0]
     margin = stats.t.ppf(0.975, len(change) - 1) * stats.sem(change)
-    bounds = (float(change.mean() + sign * margin) for sign in (-1, 1))
+    low, high = (float(change.mean() + sign * margin) for sign in (-1, 1))
     seen = sum(example.digest in model.trained_on for example in examples)
-    result = Adaptation(len(examples), *gains.mean(0).tolist(), *bounds, seen)  # type: ignore[call-arg,misc]
+    before, after = gains.mean(0).tolist()
+    result = Adaptation(len(examples), before, after, low, high, seen)
     images = dict(trained.card.training_images)
     images[dataset.name] = tuple(sorted({*images.get(dataset.name, ()), *digests}))
     card = replace(

@@ -58,7 +58,7 @@ def finish(
     for example, values in validation:
         values = values.float().cpu()
         values = (values if bases is None else activations(values, bases)) @ weights
-        target = Target.of(example, values.shape, recipe.objective, _CPU)
+        target = Target.of(example, (values.shape[0], values.shape[1]), recipe.objective, _CPU)
         rows.setdefault(example.source.name, []).append(target.scores(priors(values, target))[1:])
     held_out = {
         name: {"images": len(row), **dict(zip(("ig", "nss"), np.mean(row, 0).tolist(), strict=True))}

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -87,5 +88,5 @@ class Priors(nn.Module):
 
     def prior(self, source: int, name: str, *biases: Map) -> Prior:
         weights = self.centre[source].tolist()
-        centre = sum(weight * maps.resize(bias, biases[0].shape) for weight, bias in zip(weights, biases, strict=True))
+        centre = np.sum([w * maps.resize(bias, biases[0].shape) for w, bias in zip(weights, biases, strict=True)], 0)
         return Prior(name, self.log_blur[source].exp().item(), self.gain[source].item(), centre)

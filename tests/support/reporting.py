@@ -22,7 +22,14 @@ def made_up_comparison(names=("ASD", "TD"), concepts=("face", "text", "sky"), un
 
     conditions = [
         Condition(
-            name, model, gain, *map(values, [concepts] * 2 + [categories] * 2), [0.0], [gain - 0.1, gain + 0.1], 0.4321
+            name,
+            model,
+            "",
+            gain,
+            *map(values, [concepts] * 2 + [categories] * 2),
+            [0.0],
+            [gain - 0.1, gain + 0.1],
+            0.4321,
         )
         for name, gain in zip(names, np.linspace(0.8, 1.2, len(names)).tolist(), strict=True)
     ]
@@ -42,7 +49,7 @@ def made_up_comparison(names=("ASD", "TD"), concepts=("face", "text", "sky"), un
 
 
 def write_experiment(root):
-    """Images of several shapes with a bright square that draws gaze, and two folders of maps: "good" and "$poor_<1>$"."""
+    """Images of several shapes, with a square that draws gaze, and two folders of maps: "good" and "$poor_<1>$"."""
     random, rows = np.random.default_rng(0), [("image", "subject", "x", "y", "duration_ms")]
     data, good, poor = root / "my data", root / "good", root / "$poor_<1>$"
     for folder in (data, good, poor):

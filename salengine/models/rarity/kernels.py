@@ -31,7 +31,7 @@ def bin_channels(bits: NDArray, border: int) -> NDArray[np.uint8]:
             peak[i] = max(peak[i], run[i])
     scale = np.empty(length, np.float32)
     for c in range(channels):
-        scale[c::channels] = BIN_SCALE / max(np.int32(peak[c::channels].max() << shift).view(np.float32), 1e-30)
+        scale[c::channels] = BIN_SCALE / np.maximum(np.int32(peak[c::channels].max() << shift).view(np.float32), 1e-30)
     bins = np.empty(len(flat), np.uint8)
     for start, stop in runs:
         run, out = flat[start:stop], bins[start:stop]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -97,7 +98,7 @@ class Timm(Backbone):
             network = timm.create_model(
                 name, pretrained=True, pretrained_cfg_overlay=overlay, features_only=True
             ).eval()
-        self._network = network.to(self.hardware.device, self.hardware.dtype)
+        self._network: Any = network.to(self.hardware.device, self.hardware.dtype)
         self._mean, self._std = settings.mean, settings.std
         self._size = settings.input_size[1:] if settings.fixed_input_size else None
 

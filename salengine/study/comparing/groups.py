@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from ...data.regions.vocabulary import CATEGORIES
 from ...errors import UserError
-from ...models.catalogue import DEFAULT_MODEL, load_model
+from ...models.catalogue import DEFAULT_MODEL, lasting_name, load_model
+from ...models.factorized.model import FactorizedModel
 from ...progress import SILENT, Progress
 from ...semantics.alignment import Alignment, required_alignment, with_bases
 from ...semantics.weights import category_means, concept_weights, with_categories
@@ -34,7 +35,7 @@ def compare(conditions: Conditions, model: str = DEFAULT_MODEL, progress: Progre
     analysis = Analysis(design, list(conditions.parts), alignment, sampling_unit(conditions), progress)
     # The products are too small to share out.
     with threadpool_limits(1, "blas"):
-        return analysis.comparison(conditions.by, model, loaded.name)
+        return analysis.comparison(conditions.by, lasting_name(model), loaded)
 
 
 class Analysis:
@@ -53,9 +54,9 @@ class Analysis:
         self._unit = None if self._few else unit
         self._ridge = 0.02 + 2 / min(len(np.unique(part.image)) for part in self._parts)
 
-    def comparison(self, by: str, model: str, title: str) -> Comparison:
+    def comparison(self, by: str, model: str, loaded: FactorizedModel) -> Comparison:
         shared = self.shared()
-        conditions = self._conditions(shared, model)
+        conditions = self._conditions(shared, model, loaded.digest)
         differences: list[list[Difference]] = [[], []]
         residuals = None if self._few else self.residuals(shared)
         pairs = list(combinations(range(len(conditions)), 2))
@@ -76,7 +77,14 @@ class Analysis:
                     )
         by_concept, by_category = map(clearest_first, differences)
         return Comparison(
-            by, self._method(title), self._unit, conditions, by_concept, by_category, self._prediction(), self._notes()
+            by,
+            self._method(loaded.name),
+            self._unit,
+            conditions,
+            by_concept,
+            by_category,
+            self._prediction(),
+            self._notes(),
         )
 
     def shared(self) -> Refitter:
@@ -106,7 +114,7 @@ class Analysis:
         totals = (self._totals(pull, part) for pull, part in zip(pulls, self._parts, strict=True))
         return [(Totals(t.sums @ concepts, t.counts), Totals(t.sums @ categories, t.counts)) for t in totals]
 
-    def _conditions(self, shared: Refitter, model: str) -> list[Condition]:
+    def _conditions(self, shared: Refitter, model: str, digest: str) -> list[Condition]:
         alignment, count, conditions = self._alignment, len(self._alignment.concepts), []
         plain = [shared.fit(part, departing=False, lapsing=False) for part in self._parts]
         mean = float(np.mean([fit.strength for fit in plain]))
@@ -125,6 +133,7 @@ class Analysis:
                 Condition(
                     name,
                     model,
+                    digest,
                     gain,
                     by_effect,
                     by_weight,

@@ -14,7 +14,7 @@ from ...data.images import Stimulus
 from ...data.regions.source import fingerprint_of
 from ...errors import UserError
 from ...models import maps
-from ...models.catalogue import load_model
+from ...models.catalogue import lasting_name, load_model
 from ...models.factorized.folder import is_model
 from ...models.library import slug
 from ...models.running import predict
@@ -47,7 +47,8 @@ def compare_models(models: Mapping[str, str]) -> Comparison:
         conditions.append(
             Condition(
                 name,
-                model,
+                lasting_name(model),
+                one.digest,
                 float(gain),
                 scaled,
                 {concept: weights.concepts[concept].weight for concept in shared},
@@ -114,8 +115,8 @@ def difference_map(a: Condition, b: Condition, stimulus: Stimulus, progress: Pro
     """By how many bits `a` prefers each place to `b`, on the common scale and without their centre biases."""
     contents = []
     for condition in (a, b):
-        model, bases = with_bases(load_model(condition.model))
-        if len(bases) != len(condition.basis_weights):
+        model, _ = with_bases(load_model(condition.model))
+        if model.digest != condition.model_digest:
             raise UserError(f"{model.name} has changed since the comparison was made. Compare again.")
         features = predict(model, stimulus, progress).features
         assert features is not None

@@ -62,7 +62,7 @@ class Refitter:
         def loss(parameters: Vector) -> tuple[float, Vector]:
             self._progress.check()
             value, gradient = likelihood.mean(parameters)
-            return penalty @ parameters**2 / 2 - value, penalty * parameters - gradient
+            return float(penalty @ parameters**2) / 2 - value, penalty * parameters - gradient
 
         options = {"ftol": 1e-8, "gtol": 2e-4, "maxiter": 100, "maxcor": 20}
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x

@@ -17,6 +17,8 @@ class Condition:
     name: str
     model: str
     """What `load_model` takes for the model whose bases `basis_weights` are for."""
+    model_digest: str
+    """The SHA-256 of that model's weights."""
     gain: float
     """How strongly gaze follows the map that all conditions share, where 1 is their mean."""
     effects: Mapping[str, float]
@@ -99,7 +101,8 @@ class Comparison:
             if (version := fields.pop("format")) > FORMAT:
                 raise UserError(f"The comparison has format {version}, and this version reads up to {FORMAT}.")
             kinds = {"conditions": Condition, "differences": Difference, "category_differences": Difference}
-            return cls(**fields | {name: [kind(**one) for one in fields[name]] for name, kind in kinds.items()})
+            fields.update({name: [kind(**one) for one in fields[name]] for name, kind in kinds.items()})
+            return cls(**fields)
         except (KeyError, TypeError, ValueError) as error:
             raise UserError("This is not a comparison as `salengine compare --json` writes it.") from error
 

@@ -41,7 +41,7 @@ def faults(drawing, width):
                     *(tick.label1 for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high),
                 ]
         boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-1.5)) for t in texts if t.get_text()]
-        outside = [text for text, box in boxes if not figure.bbox.count_contains(box.corners()) == 4]
+        outside = [text for text, box in boxes if figure.bbox.count_contains(box.corners()) != 4]
         return outside + [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)]
 
 

@@ -42,6 +42,16 @@ def test_a_planted_preference_is_found_with_its_sign(world, cli):
     assert difference_map(*result.conditions, stimulus)[y0 + 26, x0 + 21] < -0.7
 
 
+def test_a_saved_comparison_finds_its_model_from_elsewhere_and_notices_another(world, tmp_path, monkeypatch):
+    monkeypatch.chdir(world.aligned.parent)
+    a, b = compare_models({"a": world.aligned.name, "b": str(world.aligned)}).conditions
+    monkeypatch.chdir(tmp_path)
+    stimulus = world.dataset().stimuli[0]
+    assert not difference_map(a, b, stimulus).any()
+    with pytest.raises(UserError, match="has changed since"):
+        difference_map(replace(a, model="default"), b, stimulus)
+
+
 def test_a_noisier_group_has_a_lower_gain_and_no_preferences(world):
     random = np.random.default_rng(0)
 
