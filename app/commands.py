@@ -16,6 +16,7 @@ from .importing.dialog import open_import
 from .importing.download_dialog import DownloadDialog
 from .models import actions
 from .study import actions as studies
+from .support import help
 
 if TYPE_CHECKING:
     from .window import Window
@@ -140,5 +141,10 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("A&lign with concepts…", actions.align),
         SEPARATOR,
         Command("&Manage models…", actions.manage, "Ctrl+M"),
+    ),
+    "&Help": (
+        Command("What the &measures mean", help.explain_measures, "F1"),
+        Command("&Check this computer", help.check_computer),
+        Command("Show the &log", help.show_log),
     ),
 }

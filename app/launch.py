@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import system_libraries
+from salengine import system_libraries
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,13 +53,16 @@ def _run(paths: list[Path]) -> int:
     # isort: split
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
+    from .support.faults import Faults
     from .window import Window
 
     application = QApplication.instance() or QApplication(sys.argv[:1])
     application.setApplicationName("Saliency Studio")
+    QApplication.setDesktopFileName("saliency-studio")
     # A collection that started on a worker would destroy Qt objects there.
     collector = GarbageCollector(interval=0.5)
     window = Window()
+    faults = Faults(window)
     window.closed.connect(lambda: application.exit(0))
     window.show()
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -68,5 +71,6 @@ def _run(paths: list[Path]) -> int:
         QTimer.singleShot(0, lambda: window.session.add(paths))
     code = application.exec()
     window.session.jobs.close()
+    faults.close()
     collector.timer.stop()
     return code

@@ -14,8 +14,7 @@ from salengine.data.images import find_images, load_image
 from salengine.models.catalogue import load_model
 from salengine.models.preprocessing import normalised
 from salengine.models.rarity.deeprare import network_input
-from salengine.models.rarity.vgg import REPOSITORY
-from salengine.models.weights import load_weights
+from salengine.models.weights import VGG16, load_weights
 from salengine.progress import SILENT
 
 IMAGES = 4
@@ -26,7 +25,7 @@ class Published:
 
     def __init__(self, channels: list[int], scale: float):
         self.layers = make_layers(cfgs["D"])[:-1].eval()
-        weights = load_weights(REPOSITORY, prefix="features.")
+        weights = load_weights(VGG16, prefix="features.")
         self.layers.load_state_dict({name.removeprefix("features."): value for name, value in weights.items()})
         self.channels, self.scale = channels, scale
 

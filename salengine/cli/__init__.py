@@ -35,6 +35,7 @@ COMMANDS = (
     "areas",
     "study",
     "download",
+    "doctor",
 )
 
 

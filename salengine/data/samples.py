@@ -15,7 +15,7 @@ from ..settings import cache_folder
 from .images import Rgb
 
 FEATURES = ("colour", "size", "orientation")
-_PHOTOS = ("astronaut.png", "chelsea.png", "coffee.png", "motorcycle_left.png", "rocket.jpg")
+PHOTOS = ("astronaut.png", "chelsea.png", "coffee.png", "motorcycle_left.png", "rocket.jpg")
 _CELL, _COLUMNS, _ROWS = 100, 8, 6
 _COLOURS = ((40, 150, 70), (220, 50, 47), (38, 110, 220), (235, 190, 30))
 
@@ -51,7 +51,7 @@ def odd_one_out(feature: str, seed: int = 0) -> Display:
 def sample_folder() -> Path:
     """A folder of the samples, written on first use."""
     folder = cache_folder() / "Samples"
-    for name in _PHOTOS:
+    for name in PHOTOS:
         if not (folder / name).exists():
             with replacing(folder / name) as temporary:
                 shutil.copyfile(str(distribution("scikit-image").locate_file(f"skimage/data/{name}")), temporary)

@@ -10,9 +10,13 @@ from ..errors import Cancelled, UserError
 from ..progress import SILENT, Progress
 from ..settings import Settings
 
+VGG16 = "timm/vgg16.tv_in1k"
+DETR = "facebook/detr-resnet-50"
+_WEIGHTS = "model.safetensors"
 
-def weights_file(repository: str, progress: Progress = SILENT, filename: str = "model.safetensors") -> Path:
-    """The local path of a hub repository's file, downloaded first if this machine has no copy."""
+
+def local_weights(repository: str, filename: str = _WEIGHTS) -> Path | None:
+    """This machine's copy of a hub repository's file."""
     name = repository.rpartition("/")[2]
     if folder := Settings.load().weights_folder:
         for candidate in (Path(repository, filename), Path(name, filename), Path(name + Path(filename).suffix)):
@@ -21,8 +25,17 @@ def weights_file(repository: str, progress: Progress = SILENT, filename: str = "
 
     import huggingface_hub as hub
 
-    if isinstance(cached := hub.try_to_load_from_cache(repository, filename), str):
-        return Path(cached)
+    return Path(cached) if isinstance(cached := hub.try_to_load_from_cache(repository, filename), str) else None
+
+
+def weights_file(repository: str, progress: Progress = SILENT, filename: str = _WEIGHTS) -> Path:
+    """The local path of a hub repository's file, downloaded first if this machine has no copy."""
+    if path := local_weights(repository, filename):
+        return path
+
+    import huggingface_hub as hub
+
+    name = repository.rpartition("/")[2]
     stage = f"Downloading {name} (MB)"
     progress.update(stage)
     try:

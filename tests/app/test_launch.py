@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from salstudio import launch, system_libraries
+from salengine import system_libraries
+from salstudio import launch
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems need no libraries")
 

@@ -15,11 +15,10 @@ from ...data.images import Rgb
 from ...files import read_json
 from ...progress import Progress
 from ..device import choose_hardware
-from ..weights import load_weights, weights_file
+from ..weights import DETR, load_weights, weights_file
 from .detection import Detection
 from .pixels import scaled
 
-_REPOSITORY = "facebook/detr-resnet-50"
 _PIXELS = 800 * 600
 _LONGEST = 1333
 _THRESHOLD = 0.7
@@ -30,8 +29,8 @@ _MEAN, _DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
 class Detector:
     def __init__(self, progress: Progress):
         self._hardware = hardware = choose_hardware()
-        weights = {name.removeprefix("model."): value for name, value in load_weights(_REPOSITORY, progress).items()}
-        self._labels = read_json(weights_file(_REPOSITORY, progress, "config.json"))["id2label"]
+        weights = {name.removeprefix("model."): value for name, value in load_weights(DETR, progress).items()}
+        self._labels = read_json(weights_file(DETR, progress, "config.json"))["id2label"]
         self._backbone = _backbone(weights).to(hardware.device, hardware.dtype).to(memory_format=torch.channels_last)
         self._weights = {
             name: value.to(hardware.device, hardware.dtype if name.startswith(("encoder", "input")) else torch.float32)

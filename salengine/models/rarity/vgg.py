@@ -12,10 +12,9 @@ from torch.nn import functional as F
 from ...progress import Progress
 from ..device import choose_hardware
 from ..preprocessing import normalised
-from ..weights import load_weights
+from ..weights import VGG16, load_weights
 from .layers import bin_layer, rarity_maps
 
-REPOSITORY = "timm/vgg16.tv_in1k"
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 _CONV5_1 = 10
 
@@ -27,7 +26,7 @@ class Vgg16:
         self.hardware = choose_hardware()
         self._weights = {
             name: value.to(self.hardware.device, self.hardware.dtype)
-            for name, value in load_weights(REPOSITORY, progress, "features.").items()
+            for name, value in load_weights(VGG16, progress, "features.").items()
         }
         for name, value in self._weights.items():
             if value.ndim == 4:

@@ -1,0 +1,1 @@
+"""Help, and what happens when something unexpected goes wrong."""

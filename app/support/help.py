@@ -1,0 +1,53 @@
+"""The Help menu's commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from salengine.progress import Progress
+
+from ..jobs import Lane
+from .faults import log_file
+from .text_dialog import TextDialog
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+_TERMS = {
+    "Centre bias": "Where people look on the other images of the data set. It is the floor: its IG is 0.",
+    "Gold standard": "Each viewer, predicted from the other viewers of the same image. It is a noisy ceiling, which "
+    "a good model can pass.",
+    "Explained": "A model's IG as a share of the gold standard's.",
+    "Raw and calibrated": "A raw map only ranks places. Calibration blurs it, bends its values and adds a centre "
+    "bias, so that it gives probabilities. It is never fitted on the image that it scores.",
+    "Effect": "How many bits likelier a concept's regions are to be looked at than the rest of their images.",
+    "Weight": "A concept's share of the bases' weights, from -1 to 1, as in Chen et al. It favours large regions.",
+    "Gain": "How strongly a group's gaze follows the map that all groups share. A noisier group's is lower.",
+}
+
+
+def explain_measures(window: Window) -> TextDialog:
+    from salengine.evaluation.metrics import METRICS
+
+    terms = {metric.title: metric.explanation for metric in METRICS} | _TERMS
+    text = "\n\n".join(f"{term}\n{meaning}" for term, meaning in terms.items())
+    return TextDialog(window, "What the measures mean", "Scores are means over images.", text, code=False)
+
+
+def check_computer(window: Window) -> None:
+    def work(_: Progress) -> str:
+        from salengine.checkup import examine
+
+        return "\n".join(map(str, examine()))
+
+    def show(text: str) -> None:
+        TextDialog(window, "This computer", "What Saliency Studio finds here.", text)
+
+    window.session.jobs.submit(work, show, title="Checking this computer", lane=Lane.NETWORK)
+
+
+def show_log(window: Window) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(log_file().parent))
