@@ -1,4 +1,4 @@
-"""The two ways in which work ends early by design."""
+"""The ways in which work ends early by design."""
 
 
 class UserError(Exception):
@@ -7,3 +7,15 @@ class UserError(Exception):
 
 class Cancelled(Exception):
     """The user stopped the work."""
+
+
+class CannotWrite(UserError, OSError):
+    """Names the file that was meant, which the system's own error does not."""
+
+    def __init__(self, place: object, error: OSError):
+        # NumPy reports only how many bytes it could write.
+        self.errno, self.strerror = error.errno, error.strerror or f"the disk may be full ({error})"
+        self._place = place
+
+    def __str__(self) -> str:
+        return f"Cannot write {self._place}: {self.strerror}."

@@ -6,11 +6,11 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .errors import UserError
+from .errors import CannotWrite, UserError
 
 
 @contextmanager
@@ -19,16 +19,22 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
 
     A `durable` file is flushed to the disk first, so that it also survives a power cut.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
         if durable:
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
         temporary.replace(path)
+    except OSError as error:
+        # An error about another file, which the block was reading, is its own.
+        if isinstance(error, UserError) or not temporary.is_relative_to(str(error.filename or temporary)):
+            raise
+        raise CannotWrite(path, error) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
@@ -34,11 +34,15 @@ def fit_calibration(dataset: Dataset, stimuli: Sequence[Stimulus], spool: Spool,
 
 
 def cross_validate(
-    dataset: Dataset, fitting: Sequence[Stimulus], scored: Sequence[Stimulus], spool: Spool, progress: Progress
+    dataset: Dataset,
+    fitting: Sequence[Stimulus],
+    scored: Sequence[Stimulus],
+    spool: Spool,
+    digests: Mapping[str, str],
+    progress: Progress,
 ) -> dict[str, Calibration]:
     """By scored image: a calibration fitted on the other folds of `fitting`, or on all for an image outside it."""
     # Folds go by content, so that renaming changes no score and copies of an image are held out together.
-    digests = {stimulus.name: stimulus.digest() for stimulus in (*fitting, *scored)}
     fold_of = {digest: index % FOLDS for index, digest in enumerate(sorted({digests[s.name] for s in fitting}))}
     folds = {name: fold_of.get(digest, FOLDS) for name, digest in digests.items()}
     fitter = CalibrationFitter(examples(dataset, fitting, spool), progress)

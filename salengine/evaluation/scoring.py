@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -65,16 +65,25 @@ def evaluate(
     return Evaluation(dataset, split, stimuli, str(baseline), gold, results, floor, baseline)
 
 
-def spool_maps(model: Model, stimuli: Sequence[Stimulus], spool: Spool, progress: Progress) -> dict[str, str]:
-    """Put each image's map into the spool by name, and return why the others have none."""
-    failed = {}
+def spool_maps(
+    model: Model, stimuli: Sequence[Stimulus], spool: Spool, progress: Progress
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Put each image's map into the spool by name. Returns those images' digests, and why the others have no map.
+
+    Nothing reads an image after this, so one that is removed meanwhile costs only its own score.
+    """
+    digests, failed = {}, {}
     predictions = predict_all(model, stimuli, progress)
     for stimulus, result in progress.track(predictions, f"Running {model.name}", len(stimuli)):
-        if isinstance(result, UserError):
-            failed[stimulus.name] = str(result)
+        try:
+            if isinstance(result, UserError):
+                raise result
+            digests[stimulus.name] = stimulus.digest()
+        except UserError as error:
+            failed[stimulus.name] = str(error)
         else:
             spool[stimulus.name] = result.map
-    return failed
+    return digests, failed
 
 
 def raw_saliency(model: Model, values: Map, stimulus: Stimulus) -> Map:
@@ -109,12 +118,12 @@ class _Run:
         own = model.readout(self._dataset, centre_bias)
         with closing(Spool()) as spool:
             wanted = list(dict.fromkeys([*self._scored, *(self._fitting if model.needs_calibration else ())]))
-            reasons = spool_maps(model, wanted, spool, self._progress)
+            digests, reasons = spool_maps(model, wanted, spool, self._progress)
             failed = {s.name: reasons[s.name] for s in self._scored if s.name in reasons}
             scored = [stimulus for stimulus in self._scored if stimulus.name in spool]
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
-            readouts, calibration = self._readouts(model, own, scored, spool)
+            readouts, calibration = self._readouts(model, own, scored, spool, digests)
 
             def logits(stimulus: Stimulus) -> Map:
                 return readouts[stimulus.name].logits(spool[stimulus.name], stimulus.shape)
@@ -129,13 +138,13 @@ class _Run:
                 return image.score_density(logits(stimulus)), None if raw is None else image.score_map(raw)
 
             both = self._each(score, scored, f"Scoring {model.name}")
-        trained_on = frozenset(s.name for s in scored if model.trained_on and s.digest() in model.trained_on)
+        trained_on = frozenset(s.name for s in scored if digests[s.name] in model.trained_on)
         per_image = {name: scores for name, (scores, _) in both.items()}
         raw = {name: scores for name, (_, scores) in both.items() if scores}
         return ModelResult(per_image, readouts, calibration, trained_on, failed, raw)
 
     def _readouts(
-        self, model: Model, own: Readout, scored: Sequence[Stimulus], spool: Spool
+        self, model: Model, own: Readout, scored: Sequence[Stimulus], spool: Spool, digests: Mapping[str, str]
     ) -> tuple[Mapping[str, Readout], str]:
         names = [stimulus.name for stimulus in scored]
         if isinstance(model, CenterBias):
@@ -143,26 +152,26 @@ class _Run:
         if not model.needs_calibration:
             return dict.fromkeys(names, own), str(own)
         if self._calibrate_on:
-            calibration, how = self._fit_elsewhere(model, self._calibrate_on, scored)
+            calibration, how = self._fit_elsewhere(model, self._calibrate_on, {digests[name] for name in names})
             return dict.fromkeys(names, calibration), how
         fitting = [stimulus for stimulus in self._fitting if stimulus.name in spool]
-        if len(_digests(fitting)) < MIN_IMAGES:
+        if len({digests[s.name] for s in fitting}) < MIN_IMAGES:
             # Maps made elsewhere often cover only the split that is scored.
             fitting = list(scored)
-        if len(_digests(fitting)) < MIN_IMAGES:
+        if len({digests[s.name] for s in fitting}) < MIN_IMAGES:
             return dict.fromkeys(names, own), f"{own}, since fewer than {MIN_IMAGES} images are there to fit on"
         overlap = not set(fitting).isdisjoint(scored)
         how = f"cross-validated in {FOLDS} folds over" if overlap else "fitted outside this split, on"
-        return cross_validate(self._dataset, fitting, scored, spool, self._progress), f"{how} {len(fitting)} images"
+        readouts = cross_validate(self._dataset, fitting, scored, spool, digests, self._progress)
+        return readouts, f"{how} {len(fitting)} images"
 
-    def _fit_elsewhere(self, model: Model, other: Dataset, scored: Sequence[Stimulus]) -> tuple[Readout, str]:
-        seen = _digests(scored)
+    def _fit_elsewhere(self, model: Model, other: Dataset, seen: set[str]) -> tuple[Readout, str]:
         # Another experiment's images may have the same names as these, and maps made elsewhere go by name.
         taken = {stimulus.name for stimulus in self._dataset.stimuli} if model.by_name else ()
-        wanted = [s for s in fitting_images(other, None) if s.digest() not in seen and s.name not in taken]
+        wanted = [s for s in fitting_images(other, None) if s.name not in taken]
         with closing(Spool()) as spool:
-            spool_maps(model, wanted, spool, self._progress)
-            fitting = [stimulus for stimulus in wanted if stimulus.name in spool]
+            digests, _ = spool_maps(model, wanted, spool, self._progress)
+            fitting = [s for s in wanted if s.name in digests and digests[s.name] not in seen]
             if len(fitting) < MIN_IMAGES:
                 raise UserError(
                     f"Calibrating {model.name} on {other.name} takes {MIN_IMAGES} images that have fixations and a "
@@ -209,7 +218,3 @@ class _Image:
             "kld": float(metrics.kld(smooth, self._observed)),
             "sim": metrics.sim(smooth, self._observed),
         }
-
-
-def _digests(stimuli: Iterable[Stimulus]) -> set[str]:
-    return {stimulus.digest() for stimulus in stimuli}

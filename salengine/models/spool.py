@@ -8,6 +8,8 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import CannotWrite
+
 
 class Spool:
     """Keeps arrays in a temporary file. Memory would grow with the data set, and the cache may drop them."""
@@ -22,8 +24,12 @@ class Spool:
 
     def __setitem__(self, name: str, values: NDArray) -> None:
         with self._lock:
-            self._offsets[name] = self._file.seek(0, 2)
-            np.save(self._file, values)
+            try:
+                self._offsets[name] = self._file.seek(0, 2)
+                np.save(self._file, values)
+                self._file.flush()
+            except OSError as error:
+                raise CannotWrite(f"a temporary file in {tempfile.gettempdir()}", error) from error
 
     def __getitem__(self, name: str) -> NDArray:
         with self._lock:

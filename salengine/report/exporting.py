@@ -56,8 +56,5 @@ def protect(paths: Iterable[Path], sources: Iterable[Path]) -> None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    try:
-        with replacing(path) as temporary:
-            temporary.write_bytes(content)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +31,10 @@ from .readout import MAX_IMAGES, ReadoutProblem
 
 MIN_IMAGES = 8
 _FOLDS = 4
-_RIDGE_IMAGES = 2000.0
-"""The penalty on moving the weights is this over the number of images, so that more data moves them further."""
+_RIDGES = (2000.0, 20.0, 0.2, 0.002)
+"""Each is divided by the number of images. The first suits free viewing, and the others gaze that is unlike it."""
+_CLEAR_GAIN = 0.1
+"""The held-out bits that a weaker ridge must bring on the first fold."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def adapt(
 
     with closing(ReadoutProblem(_features(model, examples, progress), bases, anchor, progress)) as problem:
 
-        def fit(chosen: Sequence[int], stage: str) -> tuple[Tensor, Prior]:
+        def fit(chosen: Sequence[int], ridge: float, stage: str) -> tuple[Tensor, Prior]:
             own = replace(source, centre_bias=CentreBias.fit(dataset, [stimuli[index] for index in chosen]))
             targets = [
                 (
@@ -97,20 +100,29 @@ def adapt(
                 for i in chosen
             ]
             priors = Priors(1, old.blur, old.gain, (0.0, 1.0))
-            weights = problem.fit(targets, priors, _RIDGE_IMAGES / len(chosen), anchor, stage)
+            weights = problem.fit(targets, priors, ridge / len(chosen), anchor, stage)
             return weights, priors.prior(0, dataset.name, own.centre_bias.logits(), old.centre_bias)
 
-        baseline = Baseline(dataset)
-        gains = np.empty((len(examples), 2))
-        for fold in range(_FOLDS):
-            held_out = np.array([fold_of[example.digest] == fold for example in examples])
-            refitted = fit(np.flatnonzero(~held_out).tolist(), f"Checking on held-out images ({fold + 1} of {_FOLDS})")
-            for index in np.flatnonzero(held_out).tolist():
-                stimulus, pixels = stimuli[index], examples[index].fixations.pixels()
-                for column, (weights, prior) in enumerate(((anchor, old), refitted)):
-                    log_density = prior.log_density(problem.map(index, weights).numpy(), stimulus.shape)
-                    gains[index, column] = information_gain(log_density[pixels], baseline.at_fixations(stimulus))
-        weights, prior = fit(range(len(examples)), "Adapting")
+        def gain(index: int, weights: Tensor, prior: Prior) -> float:
+            stimulus, pixels = stimuli[index], examples[index].fixations.pixels()
+            log_density = prior.log_density(problem.map(index, weights).numpy(), stimulus.shape)
+            return information_gain(log_density[pixels], baseline.at_fixations(stimulus))
+
+        @cache
+        def held_out(fold: int, ridge: float) -> list[tuple[float, float]]:
+            """The gain before and after on each of the fold's images."""
+            inside = np.array([fold_of[example.digest] == fold for example in examples])
+            stage = f"Checking on held-out images ({fold + 1} of {_FOLDS})"
+            refitted = fit(np.flatnonzero(~inside).tolist(), ridge, stage)
+            return [(gain(index, anchor, old), gain(index, *refitted)) for index in np.flatnonzero(inside).tolist()]
+
+        baseline, ridge = Baseline(dataset), _RIDGES[0]
+        for weaker in _RIDGES[1:]:
+            if np.subtract(held_out(0, weaker), held_out(0, ridge))[:, 1].mean() < _CLEAR_GAIN:
+                break
+            ridge = weaker
+        gains = np.concatenate([held_out(fold, ridge) for fold in range(_FOLDS)])
+        weights, prior = fit(range(len(examples)), ridge, "Adapting")
 
     change = gains[:, 1] - gains[:, 0]
     margin = stats.t.ppf(0.975, len(change) - 1) * stats.sem(change)

@@ -4,6 +4,7 @@ import threading
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from salengine import checkup
 from salengine.errors import UserError
 from salengine.evaluation.metrics import METRICS
 from salstudio.support import help
@@ -50,4 +51,5 @@ def test_every_metric_is_explained(window):
 def test_the_computer_is_checked_in_a_job(window, settle):
     help.check_computer(window)
     settle()
-    assert "Device: " in window.findChild(TextDialog).text.toPlainText()
+    lines = window.findChild(TextDialog).text.toPlainText().splitlines()
+    assert lines[:3] == list(map(str, checkup.examine()[:3]))

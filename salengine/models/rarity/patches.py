@@ -26,7 +26,7 @@ from ..preprocessing import normalised
 from ..weights import weights_file
 
 _TEMPERATURE = 0.15
-"""The kernel's width, in cosine distance."""
+"""The kernel's width, in cosine distance or as a share of the mean squared distance."""
 _NEIGHBOURHOOD = 0.08
 """Places nearer than this share of the longer side overlap in what they see, so they do not count."""
 _DEPTHS = (1 / 2, 5 / 6, 1)
@@ -35,15 +35,25 @@ _MOST_CELLS = 48
 """On a side, since every pair of cells is compared."""
 
 
-def vector_rarity(features: Tensor) -> Tensor:
-    """(B, rows, columns) nats from (B, rows, columns, channels)."""
+def vector_rarity(features: Tensor, by_direction: bool) -> Tensor:
+    """(B, rows, columns) nats from (B, rows, columns, channels).
+
+    A transformer's vectors are compared by their direction. A convolutional network's are nearly 0 on plain ground,
+    where their direction is noise, so they are compared by their distance.
+    """
     _, rows, columns, _ = features.shape
     flat = features.flatten(1, 2).float()
-    unit = F.normalize(flat - flat.mean(2, keepdim=True), dim=2)
-    places = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).to(unit)
+    if by_direction:
+        unit = F.normalize(flat - flat.mean(2, keepdim=True), dim=2)
+        apart = 1 - unit @ unit.mT
+    else:
+        centred = flat - flat.mean(1, keepdim=True)
+        apart = torch.cdist(centred, centred).square_()
+        apart /= apart.mean((1, 2), keepdim=True).clamp_min(1e-12)
+    places = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).to(flat)
     far = torch.cdist(places, places) > _NEIGHBOURHOOD * max(rows, columns)
-    kernel = (unit @ unit.mT).sub_(1).div_(_TEMPERATURE).exp_().mul_(far)
-    return -(kernel.sum(2) / far.sum(1).clamp_min(1)).clamp_min(1e-12).log().view(-1, rows, columns)
+    near = apart.div_(-_TEMPERATURE).masked_fill_(~far, -1e4).logsumexp(2)
+    return (far.sum(1).clamp_min(1).log() - near).view(-1, rows, columns)
 
 
 class Backbone(ABC):
@@ -59,7 +69,9 @@ class Backbone(ABC):
         """For each image, a map for each layer."""
 
         def stacked(group: list[NDArray]) -> list[tuple[Map, ...]]:
-            return list(zip(*(vector_rarity(layer).cpu().numpy() for layer in self.layers(group)), strict=True))
+            layers = self.layers(group)
+            transformer = layers[0].shape == layers[-1].shape
+            return list(zip(*(vector_rarity(layer, transformer).cpu().numpy() for layer in layers), strict=True))
 
         return by_shape(stacked, images, np.shape)
 
@@ -98,6 +110,10 @@ class Timm(Backbone):
             network = timm.create_model(
                 name, pretrained=True, pretrained_cfg_overlay=overlay, features_only=True
             ).eval()
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Conv2d):
+                # Padded with zeros, an image's edges and corners look like nothing else in it.
+                layer.padding_mode = "replicate"
         self._network: Any = network.to(self.hardware.device, self.hardware.dtype)
         self._mean, self._std = settings.mean, settings.std
         self._size = settings.input_size[1:] if settings.fixed_input_size else None

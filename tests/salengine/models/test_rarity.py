@@ -79,8 +79,9 @@ def test_an_unknown_backbone(tmp_path, name):
 def test_a_vector_is_as_rare_as_its_share():
     features = torch.eye(8)[0].repeat(1, 20, 20, 1)
     features[0, ::10, ::10] = torch.eye(8)[1]
-    rarity = vector_rarity(features)[0]
+    rarity = vector_rarity(features, by_direction=True)[0]
     assert rarity[5, 5] == pytest.approx(0, abs=0.02) and rarity[10, 10] == pytest.approx(-np.log(3 / 391), abs=0.1)
+    assert vector_rarity(features, by_direction=False)[0] == pytest.approx(rarity, abs=0.25)
 
 
 def test_a_box_is_a_gaussian_cut_to_it():
