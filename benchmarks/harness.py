@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import statistics
 import sys
 import tempfile
@@ -38,6 +39,10 @@ def seconds(function: Callable[[], object], repeats: int = 1, warm_up: bool = Fa
         function()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def peak_gb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def duration(value: float) -> str:

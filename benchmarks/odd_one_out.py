@@ -19,7 +19,7 @@ FIRST_SEED = 100
 """Beyond those of the samples and the tests."""
 
 
-def main(folder: Path, count: str = "8", *names: str) -> None:
+def main(folder: Path, count: str = "10", *names: str) -> None:
     displays = {feature: [] for feature in FEATURES}
     for feature, seed in ((feature, FIRST_SEED + n) for feature in FEATURES for n in range(int(count))):
         display, path = odd_one_out(feature, seed), folder / f"{feature}-{seed}.png"

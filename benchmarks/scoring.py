@@ -5,11 +5,10 @@ python benchmarks/scoring.py [IMAGES]: the targets are for all 753 of MIT1003's,
 
 from __future__ import annotations
 
-import resource
 import sys
 from dataclasses import replace
 
-from harness import data, duration, empty_home, seconds, show, show_speed_up
+from harness import data, duration, empty_home, peak_gb, seconds, show, show_speed_up
 
 from salengine.data.dataset import Dataset
 from salengine.data.opening import open_dataset
@@ -37,7 +36,7 @@ def against_the_maps(dataset: Dataset) -> None:
     scoring = seconds(lambda: evaluate(dataset, ["deeprare"]))
     what = f"Calibrating and scoring {count} images, raw scores, floor and gold standard included"
     show(what, duration(scoring), f"making their maps: {duration(making)}", "less", scoring < making)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    peak = peak_gb()
     show(f"Peak memory, {count} images", f"{peak:.2f} GB", target="under 2.5 GB", met=peak < 2.5)
 
 

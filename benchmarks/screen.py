@@ -27,7 +27,12 @@ def open_window() -> Iterator[Window]:
         window.close()
 
 
-def wait_until(condition: Callable[[], object]) -> None:
+def wait_until(condition: Callable[[], object]) -> float:
+    """Returns the longest that the GUI thread was held up meanwhile."""
+    longest = 0.0
     while not condition():
+        start = time.perf_counter()
         time.sleep(0.001)
         QApplication.processEvents()
+        longest = max(longest, time.perf_counter() - start)
+    return longest
