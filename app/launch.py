@@ -50,17 +50,14 @@ def _run(paths: list[Path]) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    # isort: split
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
     from .support.faults import Faults
+    from .support.garbage import Collector
     from .window import Window
 
     application = QApplication.instance() or QApplication(sys.argv[:1])
     application.setApplicationName("Saliency Studio")
     QApplication.setDesktopFileName("saliency-studio")
-    # A collection that started on a worker would destroy Qt objects there.
-    collector = GarbageCollector(interval=0.5)
+    collector = Collector()
     window = Window()
     faults = Faults(window)
     window.closed.connect(lambda: application.exit(0))

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from PySide6.QtWidgets import QApplication
 
+from salstudio.support.garbage import Collector
 from salstudio.window import Window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -17,7 +18,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 @contextmanager
 def open_window() -> Iterator[Window]:
     application = QApplication.instance() or QApplication([])
-    window = Window()
+    collector, window = Collector(), Window()
     window.resize(1366, 720)
     window.show()
     application.processEvents()
@@ -25,6 +26,7 @@ def open_window() -> Iterator[Window]:
         yield window
     finally:
         window.close()
+        collector.timer.stop()
 
 
 def wait_until(condition: Callable[[], object]) -> float:

@@ -37,7 +37,13 @@ with empty_home(), open_window() as window:
         start, stalls = time.perf_counter(), [max(seconds(step), settle()) for step in steps]
         assert not window.banner.isVisible() or what == "Adapting", window.banner.text.text()
         took = f"the whole job: {duration(time.perf_counter() - start - 0.6 * (len(steps) - 1))}"
-        show(f"Longest stall: {what.lower()}", duration(max(stalls)), took, "under 100 ms", max(stalls) < LIMIT)
+        show(
+            f"Longest stall: {what[0].lower() + what[1:]}",
+            duration(max(stalls)),
+            took,
+            "under 100 ms",
+            max(stalls) < LIMIT,
+        )
 
     def dialog() -> QDialog:
         return [one for one in window.findChildren(QDialog) if one.isVisible()][-1]
@@ -54,8 +60,8 @@ with empty_home(), open_window() as window:
 
     rank = window.workspace(Rank)
     measure("Scoring", partial(session.set_dataset, few, ()))
-    measure("A second model, and each page of Rank", visit("Rank"), partial(rank.board.add, ["deeprare"]),
-            *(partial(rank.show_page, page) for page in (rank.leaderboard, rank.versus, rank.gallery, rank.failures)))  # fmt: skip
+    pages = (partial(rank.show_page, page) for page in (rank.leaderboard, rank.versus, rank.gallery, rank.failures))
+    measure("A second model, and each page of Rank", visit("Rank"), partial(rank.board.add, ["deeprare"]), *pages)
     measure("Semantics", visit("Semantics"))
     measure("Comparing", visit("Compare"), window.workspace(Compare).start_button.click)
     measure("The report", visit("Report"))
