@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.progress import Progress
-from salengine.report.colours import DIVERGING, lookup_table
+from salengine.report.colours import Colours, lookup_table
 from salengine.study.comparing.results import Condition
 
 from ..jobs import Job, Lane
@@ -22,7 +22,9 @@ from ..widgets.fields import narrow_choice
 from ..widgets.parts import column, label, row, tool
 from ..widgets.viewer import Viewer
 
-Pair = tuple[Condition, Condition]
+Pair = tuple[Condition, Condition, Colours]
+
+_KEY = "A place has the colour of the condition that prefers it. Gains and centre biases are taken out."
 
 
 class DifferenceView(QWidget):
@@ -60,8 +62,7 @@ class DifferenceView(QWidget):
             self.images.clear()
             self.images.addItems([stimulus.name for stimulus in session.dataset.stimuli])
         self.images.setCurrentIndex(session.dataset.stimuli.index(session.selected))
-        a, b = (condition.name for condition in self._pair)
-        self.key.setText(f"Red: preferred by {a}. Blue: preferred by {b}. Gains and centre biases are taken out.")
+        self.key.setText(_KEY)
         work = partial(_scene, session.dataset, session.selected, self._pair)
         session.jobs.submit(work, self._show, lane=Lane.ANALYSIS, key="difference", ended=self._ended)
 
@@ -78,9 +79,10 @@ def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress)
     from salengine.report.overlay import signed_limit
     from salengine.study.comparing.models import difference_map
 
-    values = difference_map(*pair, stimulus, progress)
-    limit, name = signed_limit([values]), f"{pair[0].name} minus {pair[1].name}"
-    layer = MapLayer(name, "", Look(True, 0.7), values, (-limit, limit), lookup_table(DIVERGING), "bits")
+    a, b, colours = pair
+    values = difference_map(a, b, stimulus, progress)
+    limit, name = signed_limit([values]), f"{a.name} minus {b.name}"
+    layer = MapLayer(name, "", Look(True, 0.7), values, (-limit, limit), lookup_table(colours), "bits")
     scene = tasks.scene(dataset, stimulus, None, None, None, progress)
-    # In grey, so that no red or blue is the image's own.
+    # In grey, so that no colour is the image's own.
     return replace(scene, photo=scene.photo[..., 1:2].repeat(3, 2), layers=(layer,))

@@ -89,7 +89,8 @@ class Results(QSplitter):
     def _choose_pair(self) -> None:
         if comparison := self.comparison:
             a, b = comparison.pairs()[self.pair.currentIndex()]
-            self.difference.show_pair((comparison.condition(a), comparison.condition(b)))
+            colours = compared.difference_colours(comparison, a, b)
+            self.difference.show_pair((comparison.condition(a), comparison.condition(b), colours))
             self._list()
 
     def _list(self) -> None:

@@ -52,8 +52,9 @@ def side_by_side(
         peak = max((float(np.abs(values).max()) for values in found if values is not None), default=0) or 1
         name, levels, colours, unit = "Gain", (-peak, peak), DIVERGING, "millibits per deg²"
         marks = []  # They would cover just the places that have a colour.
-    look = Look(True, 0.6 if colours == SEQUENTIAL else 0.7)
-    layers = [[] if v is None else [MapLayer(name, "", look, v, levels, lookup_table(colours), unit)] for v in found]
+    layers = [
+        [] if v is None else [MapLayer(name, "", Look(True), v, levels, lookup_table(colours), unit)] for v in found
+    ]
     return [Scene(stimulus, photo, (*own, *marks), bool(own)) for own in layers]
 
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from salengine.report.colours import FADING
+
 
 @dataclass(frozen=True)
 class Look:
     visible: bool = False
-    opacity: float = 0.55
+    opacity: float = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,11 @@ class MapLayer(Layer):
     colours: NDArray[np.uint8]
     """(256, 3), from the low level to the high one."""
     unit: str = ""
+
+    @property
+    def paint(self) -> NDArray[np.uint8]:
+        """The colours over an image. A map that starts at 0 fades out toward there."""
+        return self.colours if self.levels[0] else np.column_stack([self.colours, (255 * FADING).astype(np.uint8)])
 
     @property
     def decimals(self) -> int:

@@ -8,8 +8,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+Colours = str | tuple[str, str]
+"""The name of a matplotlib scale, or the two ends of one that is white in the middle."""
+
 SEQUENTIAL = "inferno"
 DIVERGING = "RdBu_r"
+FADING = np.minimum(1, 0.2 + 2.4 * np.linspace(0, 1, 256, dtype=np.float32))
+"""How much of its opacity a map has at each level from 0 to its peak, so that the image stays legible around it."""
 MASSES = (0.25, 0.5, 0.75)
 """The shares of probability that contours enclose."""
 CATEGORY_COLOURS = {
@@ -37,11 +42,13 @@ MARKS = ("#35e0f0", "#ffd23f", "#7ee081", "#ff8fc7", "#a9b4ff", "#ffa35c", "#d2f
 
 
 @cache
-def lookup_table(name: str) -> NDArray[np.uint8]:
-    """(256, 3) colours of a matplotlib scale."""
+def lookup_table(name: Colours) -> NDArray[np.uint8]:
+    """(256, 3) colours."""
     from matplotlib import colormaps
+    from matplotlib.colors import LinearSegmentedColormap
 
-    return colormaps[name](np.linspace(0, 1, 256), bytes=True)[:, :3]
+    scale = colormaps[name] if isinstance(name, str) else LinearSegmentedColormap.from_list("", [name[0], "w", name[1]])
+    return scale(np.linspace(0, 1, 256), bytes=True)[:, :3]
 
 
 def mass_thresholds(density: NDArray, masses: Sequence[float] = MASSES) -> NDArray:

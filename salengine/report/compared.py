@@ -10,7 +10,7 @@ from typing import Any
 from ..data.names import unique_names
 from ..errors import UserError
 from ..study.comparing.results import Comparison, Condition, Difference
-from .colours import SERIES
+from .colours import SERIES, Colours
 from .document import INTERVAL, TEXT, Bar, Column, P, Row, Table
 from .numbers import number
 
@@ -69,6 +69,11 @@ def colours(comparison: Comparison) -> dict[str, str]:
     return dict(zip((condition.name for condition in comparison.conditions), SERIES, strict=False))
 
 
+def difference_colours(comparison: Comparison, a: str, b: str) -> Colours:
+    """For a map of `a` minus `b`, so that a place has the colour of the condition that prefers it."""
+    return colours(comparison)[b], colours(comparison)[a]
+
+
 def gain_rows(comparison: Comparison) -> list[Row]:
     colour = colours(comparison)
     return [
@@ -112,7 +117,9 @@ def grouped_rows(
 def stars(comparison: Comparison) -> str:
     """What the marks beside the differences mean."""
     lines = "Lines are 95% intervals. " * any(one.interval for one in comparison.differences)
-    return lines + (f"* Adjusted p < 0.05, over {comparison.unit}." if comparison.unit else "Nothing was tested.")
+    return lines + (
+        f"*\N{NO-BREAK SPACE}Adjusted p < 0.05, over {comparison.unit}." if comparison.unit else "Nothing was tested."
+    )
 
 
 def conditions_table(comparison: Comparison) -> Table:

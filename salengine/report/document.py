@@ -105,6 +105,10 @@ class Section:
     def parts(self) -> list[Part]:
         return [block for block in self.blocks if not isinstance(block, Paragraph)]
 
+    @property
+    def prose(self) -> str:
+        return "\n\n".join(block.text for block in self.blocks if isinstance(block, Paragraph))
+
 
 @dataclass(frozen=True, eq=False)
 class Document:

@@ -28,12 +28,12 @@ from .compared import Compared
 from .grids import Outlined, Scale, Tile
 from .numbers import number
 from .overlay import overlay, signed_overlay
-from .provenance import describe_data, files_of, model_titles, unlocated
+from .provenance import describe_data, files_of, unlocated
+from .titles import model_titles
 
 DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
 POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
 _PHOTO_SIDE = 1100
-_OPACITY = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ class Findings:
         return Tile(self.photo(stimulus), label, "", points, self.outlines(stimulus) if areas else ())
 
     def map_tile(self, stimulus: Stimulus, values: maps.Map, label: str, detail: str = "") -> Tile:
-        return Tile(overlay(self.photo(stimulus), values, _OPACITY), label, detail)
+        return Tile(overlay(self.photo(stimulus), values), label, detail)
 
     def density_tile(self, model: str, stimulus: Stimulus, progress: Progress, metric: str = "ig") -> Tile:
         if (density := self.density(model, stimulus, progress)) is None:

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from ..data.images import Rgb
 from .charts import LINE, axes_at, write
-from .colours import MARKS, lookup_table
+from .colours import MARKS, Colours, lookup_table
 from .drawing import INK, MUTED, PHOTO, SIZE, SMALL, TALLEST, elided, sheet, wrapped
 
 MOST_ACROSS = 5
@@ -53,7 +54,7 @@ class Strip:
 @dataclass(frozen=True)
 class Scale:
     title: str
-    colours: str
+    colours: Colours
     ends: tuple[str, str]
 
 
@@ -108,6 +109,8 @@ def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tal
     width = min(room, tallest / _aspect(tile))
     corner, size = np.array([left, top]), np.array([width, width * _aspect(tile)])
     axes.imshow(tile.pixels, extent=(left, left + width, top + size[1], top), label=PHOTO)
+    # A white screenshot would have no edge on the paper.
+    axes.add_patch(Rectangle((left, top), width, size[1], fill=False, edgecolor=MUTED, linewidth=0.25))
     if tile.points is not None:
         # More would hide the image, and swell the file.
         points = tile.points[np.random.default_rng(0).permutation(len(tile.points))[:_MOST_POINTS]]

@@ -11,21 +11,22 @@ import numpy as np
 from ..data.images import Rgb
 from ..models import maps
 from ..models.maps import Map
-from .colours import DIVERGING, SEQUENTIAL, lookup_table
+from .colours import DIVERGING, FADING, SEQUENTIAL, Colours, lookup_table
 
 
-def overlay(image: Rgb, values: Map, opacity: float = 0.6) -> Rgb:
+def overlay(image: Rgb, values: Map, opacity: float = 0.7) -> Rgb:
     """The image under a non-negative map of any size, coloured from 0 to the map's peak."""
     levels = cv2.convertScaleAbs(maps.resize(values, image.shape[:2]), alpha=255 / (float(values.max()) or 1))
     colours = cv2.applyColorMap(levels, np.ascontiguousarray(lookup_table(SEQUENTIAL)[:, None]))
-    return np.asarray(cv2.addWeighted(colours, opacity, image, 1 - opacity, 0))
+    cover = cv2.LUT(levels, FADING * opacity)
+    return np.asarray(cv2.blendLinear(colours, image, cover, 1 - cover))
 
 
-def signed_overlay(image: Rgb, values: Map, limit: float, opacity: float = 0.7) -> Rgb:
+def signed_overlay(image: Rgb, values: Map, limit: float, colours: Colours = DIVERGING) -> Rgb:
     """The image in grey under a map that is coloured from `-limit` to `limit`, so that no hue is the image's own."""
     levels = ((maps.resize(values, image.shape[:2]) / (limit or 1) + 1) * 127.5).clip(0, 255).round().astype(np.uint8)
     grey = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return np.asarray(cv2.addWeighted(lookup_table(DIVERGING)[levels], opacity, grey, 1 - opacity, 0))
+    return np.asarray(cv2.addWeighted(lookup_table(colours)[levels], 0.7, grey, 0.3, 0))
 
 
 def signed_limit(differences: Iterable[Map]) -> float:

@@ -14,7 +14,7 @@ from ..data.dataset import Dataset, some
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..models.base import Model
-from ..models.catalogue import CATALOGUE, MAPS, model_title
+from ..models.catalogue import CATALOGUE, MAPS
 from ..models.factorized.model import FactorizedModel
 from .numbers import counted
 
@@ -28,20 +28,20 @@ def describe_data(dataset: Dataset) -> list[str]:
     held = counted(len(dataset.stimuli), "image")
     if count := sum(map(len, dataset.fixations.values())):
         held += f", with {counted(count, 'fixation')} on {len(dataset.fixations):,} of them"
-        held += f" under {counted(len(viewers), 'viewer name')}" * bool(viewers)
+        held += f", from {counted(len(viewers), 'viewer ID')}" * bool(viewers)
     hashes = [f"images {_images_hash(dataset.stimuli)}"]
     if dataset.fixations:
         hashes.append(f"fixations as used {_fixations_hash(dataset)}")
     sources = [one for one in dataset.files if one.kept]
     hashes += [f"{one.path.name} {digest}" for one in sources[:_MOST_FILES] if (digest := file_hash(one.path))]
-    sentences = [f"{dataset.name} has {held}."]
+    sentences = [f"The data set “{dataset.name}” has {held}."]
+    geometries = list(dict.fromkeys(filter(None, (one.geometry for one in sources))))[:3]
     if sources:
         formats = ", ".join(dict.fromkeys(one.format for one in sources if one.format not in ("", one.path.name)))
         names = some([one.path.name for one in sources], 3)
         sentences.append(f"Fixations were read from {names}{f' ({formats})' * bool(formats)}.")
-        geometries = list(dict.fromkeys(filter(None, (one.geometry for one in sources))))
-        sentences += [f"Their coordinates: {one[0].lower()}{one[1:]}" for one in geometries[:3]]
-    notes = dataset.notes()
+        sentences += [f"Their coordinates: {one[0].lower()}{one[1:]}" for one in geometries]
+    notes = [note for note in dataset.notes() if not note.endswith(tuple(geometries))]
     sentences += notes[:_MOST_NOTES] or ["Nothing was left out."]
     sentences += [f"There are {len(notes) - _MOST_NOTES:,} more such notes."] * (len(notes) > _MOST_NOTES)
     sentences.append(f"SHA-256 (first {_DIGITS} digits): {'; '.join(hashes)}.")
@@ -58,18 +58,6 @@ def describe_model(name: str, model: Model) -> str:
     elif model.version:
         parts.append(f"Version {hashlib.sha256(model.version.encode()).hexdigest()[:_DIGITS]}.")
     return " ".join(parts)
-
-
-def model_titles(names: Iterable[str]) -> dict[str, str]:
-    """Short, and all different."""
-    titles: dict[str, str] = {}
-    for name in names:
-        title, count = model_title(name), 1
-        while title in titles.values():
-            count += 1
-            title = f"{model_title(name)} ({count})"
-        titles[name] = title
-    return titles
 
 
 def files_of(dataset: Dataset) -> list[Path]:

@@ -12,7 +12,6 @@ from ...study.comparing.models import difference_map
 from ...study.comparing.results import Comparison
 from .. import compared
 from ..charts import Panel, bars
-from ..colours import DIVERGING
 from ..document import Block, Figure, Paragraph
 from ..drawing import Drawing
 from ..findings import Findings
@@ -84,14 +83,17 @@ def _maps(findings: Findings, result: Comparison, pairs: Pairs, count: int, prog
         for stimulus in progress.track(stimuli, "Drawing difference maps")
     ]
     limit, strips = signed_limit(values for row in found for values in row), []
+    colours = {pair: compared.difference_colours(result, *pair) for pair in pairs}
     for stimulus, row in zip(stimuli, found, strict=True):
         photo = findings.photo(stimulus)
-        tiles = [Tile(signed_overlay(photo, v, limit), f"{a} minus {b}") for (a, b), v in zip(pairs, row, strict=True)]
+        tiles = [
+            Tile(signed_overlay(photo, values, limit, colours[a, b]), f"{a} minus {b}")
+            for (a, b), values in zip(pairs, row, strict=True)
+        ]
         strips.append(Strip(stimulus.name, [Tile(photo, "Image"), *tiles]))
-    a, b = pairs[0] if len(pairs) == 1 else ("the first", "the second")
-    scale = Scale("Difference in preference (bits)", DIVERGING, (number(-limit, 1), number(limit, 1)))
+    scales = [Scale(f"Preferred by up to {number(limit, 1)} bits", colours[a, b], (b, a)) for a, b in pairs]
     caption = (
-        f"Places that {a} prefers (red) and that {b} prefers (blue), with gains and centre biases taken out. "
+        "Each place in the colour of the condition that prefers it, with gains and centre biases taken out. "
         "The images are taken at even steps, whatever their maps."
     )
-    yield from grid_figures("difference-maps", caption, strips, [scale])
+    yield from grid_figures("difference-maps", caption, strips, scales)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import platform
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from importlib.metadata import version
 
 from ...evaluation.results import Evaluation
@@ -16,6 +15,7 @@ from ..document import Block, Paragraph
 from ..findings import Findings
 from ..numbers import counted, number, share
 from ..provenance import describe_model
+from ..titles import titled_notes
 
 _LIBRARIES = ("torch", "timm", "numpy", "scipy", "matplotlib")
 
@@ -32,7 +32,9 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
     known = cite(*works_of_data([findings.dataset.name]))
     yield Paragraph(findings.data_description + f" The name is that of a published data set{known}." * bool(known))
     yield Paragraph("Models", "heading")
+    stated = [findings.data_description]
     for name, model in findings.models.items():
+        stated.append(f"{findings.titles[name]}. {describe_model(name, model)}")
         sets = model.trained.card.training_images if isinstance(model, FactorizedModel) else ()
         sources = cite(*works_of_model(name, model), *works_of_data(sets))
         yield Paragraph(findings.unlocated([f"{findings.titles[name]}{sources}. {describe_model(name, model)}"])[0])
@@ -53,7 +55,10 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
     if "comparison" in shown and findings.compared:
         yield Paragraph("Comparison", "heading")
         method = f"Semantic weights{cite('factorized')} were compared. {findings.compared.comparison.method}"
-        yield from map(Paragraph, filter(None, findings.unlocated([method, " ".join(findings.compared.origin)])))
+        # A comparison states its own data and model only where they are not the report's.
+        known_origin = all(any(sentence in text for text in stated) for sentence in findings.compared.origin)
+        origin = [] if known_origin else [" ".join(findings.compared.origin)]
+        yield from map(Paragraph, findings.unlocated([method, *origin]))
     if works:
         yield Paragraph("References", "heading")
         yield from (
@@ -82,5 +87,4 @@ def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[s
         protocol.append("There is no gold standard, which takes two viewers of an image.")
     if findings.board and any(row.images >= MIN_IMAGES for row in findings.board.rows):
         protocol.append(f"Intervals are from {RESAMPLES:,} bootstrap samples of the images.")
-    titled = replace(evaluation, models={findings.titles[name]: result for name, result in evaluation.models.items()})
-    return [" ".join(protocol), " ".join(findings.unlocated(titled.notes()))]
+    return [" ".join(protocol), " ".join(findings.unlocated(titled_notes(evaluation)))]

@@ -19,8 +19,12 @@ from ..numbers import number, share
 from ..provenance import describe_data, describe_model
 from .areas import measures_table
 
-_ROOM, _ROW, _TABLE, _REASONS, _PICTURES = 172.0, 4.7, 18.0, 54.0, 72.0
+_ROOM, _ROW, _TABLE, _REASONS, _PICTURES = 172.0, 4.7, 18.0, 59.0, 72.0
 """Heights in mm: what a page has left for figures and tables, and what each of them takes."""
+_BITS = (
+    "Each bit doubles the attention. A name is the concept that the model's features usually respond to, and “no” "
+    "marks their absence. The rest of the image competes for the same attention."
+)
 
 
 def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Iterator[Block]:
@@ -48,7 +52,7 @@ def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Ite
         x, y = reasons.peak()
         why = reasons.why((x, y, x, y), 5)
         rows = [Row(name, [Bar(bits, DRAWS if bits > 0 else REPELS)], number(bits, 2)) for name, bits in why.parts()]
-        caption = f"Why the peak, at x {x:.0f} and y {y:.0f}, is {number(why.total, 2)} bits above chance."
+        caption = f"Why the peak, at x {x:.0f} and y {y:.0f}, is {number(why.total, 2)} bits above chance. {_BITS}"
         yield Figure(f"{key}-reasons", caption, Drawing(partial(bars, [Panel("Bits", rows)], (), snug=True)))
     yield from tables
     found = {stimulus.name: fixations} if (fixations := findings.dataset.fixations.get(stimulus.name)) else {}

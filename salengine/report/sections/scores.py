@@ -21,6 +21,10 @@ from ..findings import Findings
 from ..numbers import counted, number, share, span
 
 _MOST_HISTOGRAMS = 9
+_BOUNDS = {
+    "Centre bias": "Where people look on the other images, whatever this one shows.",
+    "Gold standard": "Each viewer, predicted from the others.",
+}
 
 
 def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
@@ -50,6 +54,8 @@ def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iter
     caption += " Raw AUC is that of the uncalibrated map." * any(row.raw for row in standings)
     rows = [[findings.titles[row.model], *_cells(row)] for row in standings]
     yield Table("leaderboard-table", caption, columns, rows).without_empty_columns()
+    terms = {metric.title: metric.explanation for metric in METRICS} | _BOUNDS
+    yield Paragraph(" ".join(f"{term}: {meaning}" for term, meaning in terms.items()), "note")
 
 
 def differences(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:

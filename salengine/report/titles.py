@@ -1,0 +1,30 @@
+"""What models are called, on screen and on paper."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..models.catalogue import model_title
+
+if TYPE_CHECKING:
+    from ..evaluation.results import Evaluation
+
+
+def model_titles(names: Iterable[str]) -> dict[str, str]:
+    """Short, and all different."""
+    titles: dict[str, str] = {}
+    for name in names:
+        title, count = model_title(name), 1
+        while title in titles.values():
+            count += 1
+            title = f"{model_title(name)} ({count})"
+        titles[name] = title
+    return titles
+
+
+def titled_notes(evaluation: Evaluation) -> list[str]:
+    """Its notes, with titles in place of the names that the command line takes."""
+    titles = model_titles(evaluation.models)
+    return replace(evaluation, models={titles[name]: result for name, result in evaluation.models.items()}).notes()
