@@ -22,6 +22,7 @@ from .session import Session
 from .study import actions as studies
 from .study import view
 from .study.remarks import Remarks
+from .widgets.focus import FocusRing, order_as_laid_out
 from .widgets.jobs_panel import JobsPanel
 from .widgets.messages import Banner, Invitation
 from .widgets.parts import Caption, button, column, frame, label, row, tip, tool
@@ -81,8 +82,9 @@ class Window(QMainWindow):
         session.study.restoring.connect(partial(view.prepare, self))
         session.study.restored.connect(partial(view.restore, self))
         session.study.capture, session.study.may_lose = partial(view.capture, self), partial(studies.may_lose, self)
-        session.informed.connect(self.banner.say)
+        session.informed.connect(self.banner.inform)
         session.workspace_requested.connect(self.show_workspace)
+        self._ring = FocusRing(self)
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.icon("studio"))
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize() - QSize(16, 48)))
@@ -128,6 +130,10 @@ class Window(QMainWindow):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_as_laid_out(self.centralWidget() or self)
+        return super().focusNextPrevChild(forward)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if exchange.usable(event.mimeData()):
             _accept_as_copy(event)
@@ -157,6 +163,7 @@ class Window(QMainWindow):
         self._summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models.setAccessibleName("Model")
+        self.models.setMaximumWidth(260)
         self.list_models()
         self.models.activated.connect(lambda: self.session.set_model(self.models.currentData()))
         self.centre_bias = CentreBiasChoice(self.session)
@@ -238,7 +245,7 @@ class Window(QMainWindow):
         page = self._current if self.session.dataset else self.welcome
         self._pages.setCurrentWidget(page)
         if not self.tabs.hasFocus():
-            page.setFocus()
+            page.enter()
         self._enable_commands()
 
 

@@ -14,13 +14,13 @@ from PySide6.QtWidgets import QLineEdit
 from salengine.data.areas import Area, Point
 from salengine.data.images import Stimulus
 
+from ..widgets.canvas import ARROWS
 from ..widgets.viewer import Viewer
 from .book import SELECT, AreaBook
 from .drawing import AreaDrawing, handles
 
 _REACH = 8
 """Screen pixels within which the pointer takes a handle."""
-_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _MOUSE = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease)
 
 
@@ -39,9 +39,11 @@ class AreaEditor(QObject):
         self.name.setAccessibleName("The area's name")
         self.name.hide()
         self.name.editingFinished.connect(self._named)
+        self._canvas.clicked.connect(lambda *place: self._book.tool == "polygon" and self._press(self._on_image(place)))
         self._viewport = self._canvas.viewport()
         for watched in (self._viewport, self._canvas, self.name):
             watched.installEventFilter(self)
+        self._canvas.view.sigTransformChanged.connect(self._place_name)
         viewer.scene_changed.connect(self._follow_scene)
         book.changed.connect(self._follow_scene)
         book.focus_changed.connect(self._follow)
@@ -49,14 +51,9 @@ class AreaEditor(QObject):
 
     def rename(self) -> None:
         if self._image and (index := self._chosen) is not None:
-            area = self._areas[index]
             self._naming = self._image.name, index
-            corner = self._canvas.mapFromScene(self._canvas.view.mapViewToScene(QPointF(*area.box[:2])))
-            self.name.resize(160, self.name.sizeHint().height())
-            room = self._canvas.size() - self.name.size()
-            x, y = np.clip((corner.x(), corner.y() - self.name.height() - 2), 0, (room.width(), room.height())).tolist()
-            self.name.move(QPoint(x, y))
-            self.name.setText(area.name)
+            self._place_name()
+            self.name.setText(self._areas[index].name)
             self.name.selectAll()
             self.name.show()
             self.name.setFocus()
@@ -145,12 +142,14 @@ class AreaEditor(QObject):
         self._redraw()
         return True
 
-    def _release(self, _place: Point) -> bool:
+    def _release(self, place: Point) -> bool:
         if not self._drag:
             return self._book.tool != SELECT
         (index, _), self._drag = self._drag, None
         dragged = self.drawing.areas[index : index + 1]
-        if dragged and min(_size(dragged[0])) >= min(3 * self._pixel, 1 if index < len(self._areas) else math.inf):
+        if self._book.tool == SELECT and dragged == self._areas[index : index + 1]:
+            self._canvas.clicked.emit(*place)
+        elif dragged and min(_size(dragged[0])) >= min(3 * self._pixel, 1 if index < len(self._areas) else math.inf):
             self._put(index, dragged[0])
         self._follow()
         return True
@@ -163,16 +162,16 @@ class AreaEditor(QObject):
         return True
 
     def _key(self, event: QKeyEvent) -> bool:
-        key, index = Qt.Key(event.key()), self._chosen
+        key, index, drawing = Qt.Key(event.key()), self._chosen, self._book.tool != SELECT
         if key == Qt.Key.Key_Escape:
             self._book.use(self._book.tool if self._corners or self._drag else "")
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and (index is not None or drawing):
             self._enter()
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._book.delete_chosen()
-        elif key in _ARROWS and index is not None:
+        elif key in ARROWS and index is not None:
             area, step = self._areas[index], max(1, round(4 * self._pixel))
-            across, down = (step * sign for sign in _ARROWS[key])
+            across, down = (step * sign for sign in ARROWS[key])
             if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self._put(index, self._shifted(area, (across, down)))
                 return True
@@ -205,6 +204,15 @@ class AreaEditor(QObject):
         if new:
             self._book.use(SELECT)
             self.rename()
+
+    def _place_name(self) -> None:
+        """Over the area's label, which moves when a banner takes some of the canvas's room."""
+        if self._naming and (index := self._chosen) is not None:
+            corner = self._canvas.mapFromScene(self._canvas.view.mapViewToScene(QPointF(*self._areas[index].box[:2])))
+            self.name.resize(160, self.name.sizeHint().height())
+            room = self._canvas.size() - self.name.size()
+            x, y = np.clip((corner.x() - 2, corner.y() - self.name.height()), 0, (room.width(), room.height())).tolist()
+            self.name.move(QPoint(x, y))
 
     def _named(self) -> None:
         naming, self._naming = self._naming, None

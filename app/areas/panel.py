@@ -26,6 +26,7 @@ _HINTS = {
     "ellipse": "Drag over the image.",
     "polygon": "Click each corner, and double-click the last.",
 }
+_INVITATION = "Draw a box with the tools above the image, to measure its share of the attention."
 _MEANING = (
     "Predicted: the model's share of attention. Observed: the share of the fixations. The tick marks the share of the "
     "image's surface. Dwell is a mean over all viewings, and the first fixation's onset over those that looked."
@@ -113,9 +114,10 @@ class AreasPanel(Panel):
         self.list.setFixedHeight(self.entry_height * len(names))
         self.list.doItemsLayout()
         self.list.setVisible(bool(names))
-        self.hint.setText(_HINTS.get(book.tool, ""))
-        self.hint.setVisible(bool(book.tool))
-        self.setVisible(bool(self._image and (names or book.tool)))
+        # Without gaze, areas are the only thing to measure, and the inspector has the room to say so.
+        self.hint.setText(_HINTS.get(book.tool, "" if book.by_image or self._fixated else _INVITATION))
+        self.hint.setVisible(bool(self.hint.text()))
+        self.setVisible(bool(self._image and (names or self.hint.text())))
 
 
 class _List(QListWidget):
@@ -130,8 +132,6 @@ class _List(QListWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._book.delete_chosen()
-        elif event.key() == Qt.Key.Key_Escape:
-            self._book.use("")
         else:
             super().keyPressEvent(event)
 

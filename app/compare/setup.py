@@ -46,6 +46,7 @@ _LACKING = {
     GROUPS: "These fixations have no column with 2 to 8 values. File ▸ Import fixations can join a table of viewers.",
     TAGS: "Fewer than two tags are in use. Tag images in Explore, or join a table of tags in File ▸ Import fixations.",
 }
+_UNGROUPED = " To compare groups, add a table of viewers in File ▸ Import fixations."
 _METHODS = {"refit": "Refit the read-out (seconds)", "retrain": "Train a model for each"}
 
 Ways = tuple[dict[str, list[str]], list[str]]
@@ -222,7 +223,8 @@ class Setup(QWidget):
             shown = [] if lacking else [*own[kind], "method", *["training", "regions"] * retraining]
         for name, field in self._fields.items():
             field.setVisible(name in shown)
-        self.hint.setText(_LACKING[kind] if lacking else _HINTS[kind])
+        ungrouped = kind == TIME and not self._chosen and self._ways is not None and not self.by.count()
+        self.hint.setText(_LACKING[kind] if lacking else _HINTS[kind] + _UNGROUPED * ungrouped)
         waiting = sum(not self._candidates[name].aligned for name in self.models.ticked())
         self.unaligned.setText(f"{waiting} of these must be aligned with concepts first.")
         self.unaligned.setVisible(waiting > 0 and not self.align.isChecked())

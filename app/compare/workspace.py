@@ -52,7 +52,7 @@ class Compare(Workspace):
         side = frame("card", column(choices, self.problem, buttons, margins=12, grow=choices))
         side.setFixedWidth(310)
         self.setLayout(row(side, self._pages, margins=12, spacing=10, grow=self._pages))
-        self.setFocusProxy(self.setup.kind)
+        self.entrance = self.setup.kind
         self.setup.kind.activated.connect(lambda: self._say(""))
         self.session.dataset_changed.connect(self._data_changed)
         on_other_data(self.session, lambda: self.restore_state({}))

@@ -14,10 +14,10 @@ from ..widgets.parts import STRETCH, column, empty, frame, grid, label, row, tip
 
 
 class Panel(QWidget):
-    def __init__(self, session: Session, title: str, content: QLayout):
+    def __init__(self, session: Session, title: str, content: QLayout, *links: QWidget):
         super().__init__()
         self.session = session
-        self.setLayout(column(label(title.upper(), "heading"), content))
+        self.setLayout(column(row(label(title.upper(), "heading"), STRETCH, *links), content))
         self.hide()
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from .. import exchange
+from ..areas.book import SELECT
 from ..areas.editor import AreaEditor
 from ..areas.panel import AreasPanel, AreaTools
 from ..gaze.replay import ReplayBar
@@ -41,9 +44,13 @@ class Explore(Workspace):
         self.pair, self.replay = SideBySide(session, viewer), ReplayBar(session)
         for canvas in (viewer.canvas, self.pair.viewer.canvas):
             self.replay.moved.connect(canvas.replay)
-        inspector = scrolling(
-            frame("side", column(*(panel(session) for panel in PANELS), STRETCH, margins=16, spacing=22))
-        )
+        panels = {kind: kind(session) for kind in PANELS}
+        inspector = scrolling(frame("side", column(*panels.values(), STRETCH, margins=16, spacing=22)))
+        # Below a few areas, the answer to a click would be out of sight. The panel must have grown first.
+        reveal = QTimer(self, singleShot=True, interval=50)
+        reveal.timeout.connect(lambda: inspector.ensureWidgetVisible(panels[ExplainPanel], 0, 0))
+        for signal in (session.image_clicked, session.box_dragged):
+            signal.connect(lambda *_: reveal.start() if panels[ExplainPanel].isVisible() else None)
         inspector.setMinimumWidth(270)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         splitter.addWidget(frame("side", column(self.search, self.images, margins=8)))
@@ -52,7 +59,7 @@ class Explore(Workspace):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([250, 600, 290])
         self.setLayout(column(splitter))
-        self.setFocusProxy(self.images)
+        self.entrance = self.images
         session.selection_changed.connect(self._follow)
         session.beside_changed.connect(self._follow)
 
@@ -64,6 +71,13 @@ class Explore(Workspace):
     def rename_area(self) -> None:
         self.editor.rename()
         self.pair.editor.rename()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc puts the tool down, wherever the focus is."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.session.areas.use("")
+        else:
+            super().keyPressEvent(event)
 
     def saved_state(self) -> dict[str, Any]:
         return {"beside": self.session.beside, "viewer": self.replay.wanted, "areas": self.session.areas.visible}
@@ -98,11 +112,11 @@ class Explore(Workspace):
         self._follow()
 
     def _clicked(self, x: float, y: float) -> None:
-        if not self.session.areas.tool:
+        if self.session.areas.tool in ("", SELECT):
             self.session.image_clicked.emit(x, y)
 
     def _boxed(self, left: float, top: float, right: float, bottom: float) -> None:
-        if not self.session.areas.tool:
+        if self.session.areas.tool in ("", SELECT):
             self.session.box_dragged.emit(left, top, right, bottom)
 
     def _follow(self) -> None:

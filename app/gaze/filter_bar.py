@@ -77,7 +77,8 @@ class FilterBar(QFrame):
         if not (whole and shown):
             return
         self.viewers.offer({name: levels for name, levels in choices.columns.items() if name == VIEWER})
-        groups = {name: levels for name, levels in choices.columns.items() if name != VIEWER}
+        # Two groups would be lost below sixty trials.
+        groups = dict(sorted((one for one in choices.columns.items() if one[0] != VIEWER), key=lambda one: len(one[1])))
         self.groups.title = next(iter(groups))[:20].capitalize() if len(groups) == 1 else "Groups"
         self.groups.offer(groups)
         self.tags.offer({"": choices.tags} if choices.tags else {})

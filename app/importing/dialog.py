@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog
 
-from salengine.data.dataset import Dataset, some
+from salengine.data.dataset import Dataset, FileReport, some
 from salengine.data.import_settings import ImportSettings
 from salengine.data.inputs import Inputs
 from salengine.errors import UserError
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from ..window import Window
 
 _PATIENCE_MS = 250
+AS_GROUPS = "Use it for groups"
 
 
 def open_import(window: Window, inputs: Inputs | None = None) -> ImportDialog:
@@ -38,6 +40,23 @@ def open_import(window: Window, inputs: Inputs | None = None) -> ImportDialog:
     dialog = ImportDialog(window, inputs or window.session.data.inputs)
     dialog.open()
     return dialog
+
+
+def describes_viewers(report: FileReport) -> bool:
+    """Whether a table that held no fixations looks like a list of viewers with their groups."""
+    if not (report.error and len(report.header) > 1):
+        return False
+    from salengine.data.readers.plain import IMAGE, SUBJECT
+    from salengine.data.readers.tables import key
+
+    viewers, images = (
+        any(re.fullmatch("|".join(role), key(name)) for name in report.header) for role in (SUBJECT, IMAGE)
+    )
+    return viewers and not images
+
+
+def viewers_remark(report: FileReport) -> str:
+    return f"{report.path.name} has no x and y, but seems to list viewers: {some(list(report.header), 5)}."
 
 
 class ImportDialog(QDialog):
@@ -52,6 +71,9 @@ class ImportDialog(QDialog):
         self.images.currentIndexChanged.connect(self._draw)
         self.headline, self.problem = Caption("title"), label(role="warning", wrap=True)
         self.report = label(role="muted", wrap=True)
+        self._viewer_tables: list[Path] = []
+        self.as_groups = button(AS_GROUPS, lambda: self.join(self._viewer_tables))
+        self.as_groups.hide()
         self.ok = button("Import", self.accept, "primary")
         self._lay_out()
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -72,12 +94,16 @@ class ImportDialog(QDialog):
         self._data.extend(inputs, dataset)
         super().accept()
 
+    def join(self, tables: list[Path]) -> None:
+        self.sources.add(tables, JOIN)
+
     def _lay_out(self) -> None:
         left = frame("", column(self.sources, self.form, spacing=12, grow=self.sources))
         left.setFixedWidth(360)
         steps = (tool(name, text, partial(self._step, by)) for name, text, by in _STEPS)
         chooser = frame("stage", row(self.images, *steps, margins=(14, 8), spacing=4, grow=self.images))
-        notes = scrolling(frame("", column(self.problem, self.report, STRETCH, spacing=4)))
+        trouble = row(self.problem, self.as_groups, grow=self.problem)
+        notes = scrolling(frame("", column(trouble, self.report, STRETCH, spacing=4)))
         notes.setFixedHeight(self.fontMetrics().lineSpacing() * 6 + 4)
         stage = column(chooser, self.viewer, spacing=0, grow=self.viewer)
         right = column(stage, self.headline, notes, grow=stage)
@@ -133,7 +159,10 @@ class ImportDialog(QDialog):
         notes = [note for note in _notes(dataset) if note != problem]
         for report in dataset.files:
             problem = problem.replace(str(report.path), report.path.name)
-        self._say(_headline(dataset), problem, notes)
+        lists = [] if obstacle else list(filter(describes_viewers, dataset.files))
+        self._say(_headline(dataset), viewers_remark(lists[0]) if lists else problem, notes)
+        self._viewer_tables = [report.path for report in lists[:1]]
+        self.as_groups.setVisible(bool(lists))
         if "--column" in obstacle:
             self.form.tabs.setCurrentIndex(1)
         self.ok.setEnabled(not obstacle)
@@ -149,6 +178,7 @@ class ImportDialog(QDialog):
         self.headline.setText(headline)
         self.problem.setText(in_our_words(problem))
         self.problem.setVisible(bool(problem))
+        self.as_groups.hide()
         self.report.setText(in_our_words(bulleted(notes)))
 
     def _step(self, by: int) -> None:
@@ -193,7 +223,7 @@ _STEPS = (("up", "Previous image", -1), ("down", "Next image", 1))
 
 
 def _look(layer: Layer) -> Look:
-    return replace(layer.look, visible=True, opacity=0.35) if layer.name == "Viewers' heat map" else layer.look
+    return replace(layer.look, visible=True, opacity=0.5) if layer.name == "Viewers' heat map" else layer.look
 
 
 def _headline(dataset: Dataset) -> str:

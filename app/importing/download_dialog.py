@@ -43,7 +43,7 @@ class DownloadDialog(FormDialog):
         def arrived(folder: Path) -> None:
             open_it = partial(window.session.add, [folder], alone=True)
             if window.session.dataset:
-                window.banner.say(f"{wanted.title} is in {folder}.", ("Open it", open_it))
+                window.banner.say(f"{wanted.title} is in {folder}.", ("Open it", open_it), alarming=False)
             else:
                 open_it()
 

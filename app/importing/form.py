@@ -47,6 +47,7 @@ _OPTIONS = {
 
 def in_our_words(message: str) -> str:
     """The engine names the command line's options, and here they are fields."""
+    message = message.replace("with --column x=NAME --column y=NAME", "choose them under Columns in the import dialog")
     message = re.sub(r"--column (\w+)=(NAME)?", lambda m: f"“{_role_title(m[1])}” under Columns", message)
     return re.sub(r"--([a-z-]+)( WxH| NAME)?", lambda m: f"“{_OPTIONS[m[1]]}”" if m[1] in _OPTIONS else m[0], message)
 

@@ -19,7 +19,7 @@ from ..widgets.parts import STRETCH, column, row
 if TYPE_CHECKING:
     from ..window import Window
 
-_LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects", "colours": "Colours"}
+_LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects (slow)", "colours": "Colours"}
 _INTRODUCTION = (
     "Alignment finds which concepts each of the model's bases stands for, from images with labelled regions. A concept "
     "needs at least three images. If you stop it, starting it again with the same choices goes on from there."

@@ -69,7 +69,7 @@ class TrainDialog(FormDialog):
         self.form.addRow("", column(self.factorized, self.stages))
         self.use_open.toggled.connect(self._estimate)
         self.architecture.currentIndexChanged.connect(self._estimate)
-        self.finished.connect(lambda: window.session.jobs.cancel("estimate"))
+        self.destroyed.connect(lambda: window.session.jobs.cancel("estimate"))
         self._estimate()
 
     def request(self) -> Request:

@@ -28,6 +28,7 @@ class Board(QObject):
     """The results did. `standings` are None until they have caught up."""
     standings_changed = Signal()
     pair_changed = Signal()
+    added = Signal()
 
     def __init__(self, session: Session, parent: QObject):
         super().__init__(parent)
@@ -78,6 +79,7 @@ class Board(QObject):
         self.names = list(dict.fromkeys([*self.names, *names]))
         self._score_next()
         self.standings_changed.emit()
+        self.added.emit()
 
     def remove(self, name: str) -> None:
         if name in self.names and name != self._session.model:

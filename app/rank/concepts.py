@@ -62,7 +62,7 @@ class Concepts(Page):
         )
         self._results = frame("card", column(self.conclusion, figures, margins=14, spacing=12))
         self.setLayout(column(scrolling(frame("", column(frame("card", top), self._results, STRETCH, spacing=10)))))
-        self.setFocusProxy(self.start)
+        self.entrance = self.start
         for signal in (self.reference.currentIndexChanged, self.objects.toggled, self.board.pair_changed):
             signal.connect(self.outdate)
         self.board.changed.connect(self._drop_the_old)

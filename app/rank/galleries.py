@@ -43,7 +43,7 @@ class _SheetPage(Page):
         bar = row(kind, control, self.text, STRETCH, *self._bars, spacing=12)
         bar.setStretch(2, 100)
         self.setLayout(column(frame("card", column(bar, self.view, margins=10, grow=self.view))))
-        self.setFocusProxy(self.view)
+        self.entrance = self.view
         self.view.opened.connect(rank.look_closer)
         kind.currentIndexChanged.connect(self.outdate)
         self.board.changed.connect(self.outdate)

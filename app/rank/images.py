@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from salengine.report.numbers import counted, number
+from salengine.report.titles import titled_notes
 
 from .. import exchange
 from ..state.ranking import Ranking
@@ -38,7 +39,7 @@ class Images(Page):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([880, 440])
         self.setLayout(column(self._tiles, splitter, spacing=10, grow=splitter))
-        self.setFocusProxy(self.table)
+        self.entrance = self.table
         self.histogram.picked.connect(self.table.limit_gain)
         self.session.ranking_changed.connect(self.refresh)
         self.session.selection_changed.connect(self._mark)
@@ -93,7 +94,7 @@ class Images(Page):
             tile = frame("card", column(label(title, "heading"), label(value, "figure"), margins=(14, 6), spacing=0))
             tile.setToolTip(tip(explanation))
             self._tiles.addWidget(tile, 1)
-        self.notes.setText(bulleted([*ranking.evaluation.notes(), *ranking.evaluation.dataset.notes()]))
+        self.notes.setText(bulleted([*titled_notes(ranking.evaluation), *ranking.evaluation.dataset.notes()]))
         self.histogram.show_values(ranking.gain)
         self._mark()
 

@@ -63,7 +63,7 @@ class Leaderboard(Page):
             )
         content = column(frame("card", column(bar, self.table, margins=10)), below, self.notes, STRETCH, spacing=10)
         self.setLayout(column(scrolling(frame("", content))))
-        self.setFocusProxy(self.table)
+        self.entrance = self.table
         self.maps.currentIndexChanged.connect(self.refresh)
         self.table.itemSelectionChanged.connect(self._enable)
         self.pairs.activated.connect(self._open_pair)
@@ -103,7 +103,10 @@ class Leaderboard(Page):
         ]
         self.bars.show_rows(bars, whole=True)
         self._scope.setText(board.note)
-        self.notes.setText(bulleted(list(standings.notes)))
+        paired = f"A star marks an adjusted p under {_SIGNIFICANT}."
+        if any(one.images != board.images for one in standings.pairs.values()):
+            paired += " A pair is compared on all images that are held out for both, which can be more than above."
+        self.notes.setText(bulleted([*standings.notes, *[paired] * bool(standings.pairs)]))
         self._enable()
 
     def _title(self, standings: Standings, one: Row) -> str:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
+from ..widgets.focus import Enterable
 from ..widgets.viewer import Viewer
 
 if TYPE_CHECKING:
     from .workspace import Rank
 
 
-class Page(QWidget):
+class Page(Enterable):
     """Does no work while it is hidden."""
 
     uses_pair = False

@@ -14,6 +14,7 @@ class Plot(pg.PlotWidget):
     def __init__(self) -> None:
         super().__init__(background=None, enableMenu=False)
         self.setAcceptDrops(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         plot = self.getPlotItem()
         plot.setMouseEnabled(False, False)

@@ -14,6 +14,7 @@ from salengine.errors import UserError
 from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.progress import Progress
+from salengine.report.titles import titled_notes
 from salengine.study.study import Study, result_key
 
 from ..state.ranking import Ranking
@@ -74,7 +75,7 @@ def standings(evaluation: Evaluation, floor: Ranking | None, progress: Progress)
     compared = compare_models(evaluation, list(combinations(names, 2)))
     pairs = {(one.a, one.b): one for pair in compared for one in (pair, pair.reversed())}
     floor = floor or (Ranking(evaluation, FLOOR) if evaluation.floor else None)
-    return Standings(board, pairs, floor, METRICS, [*filter(None, [board.note]), *evaluation.notes()])
+    return Standings(board, pairs, floor, METRICS, [*filter(None, [board.note]), *titled_notes(evaluation)])
 
 
 def verify(evaluation: Evaluation, model: str, progress: Progress) -> Verification:

@@ -51,7 +51,7 @@ class Versus(Page):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([470, 860])
         self.setLayout(column(splitter))
-        self.setFocusProxy(self.table)
+        self.entrance = self.table
         self.histogram.picked.connect(self.table.limit_gain)
         self.table.arranged.connect(self._plot)
         self.scatter.picked.connect(self._pick)

@@ -68,6 +68,7 @@ class Rank(Workspace):
         self._layout.addWidget(self.invitation)
         content = column(row(self.tabs, STRETCH, self._pair, add), self._stack, margins=(12, 8), grow=self._stack)
         self._layout.addWidget(frame("", content))
+        self.board.added.connect(self._show_additions)
         self.tabs.currentChanged.connect(self._turn_page)
         self.session.ranking_changed.connect(self._follow)
         self.board.changed.connect(self._list_models)
@@ -103,7 +104,12 @@ class Rank(Workspace):
         self._stack.setCurrentWidget(page)
         self._pair.setVisible(page.uses_pair)
         self.viewer, self.search = page.viewer, page.search
-        self.setFocusProxy(page)
+        self.entrance = page
+
+    def _show_additions(self) -> None:
+        """The list of images shows only the window's model."""
+        if self.images.isVisible():
+            self.show_page(self.leaderboard)
 
     def _list_models(self) -> None:
         for box, name in zip((self.a, self.b), self.board.pair, strict=True):

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from salengine.report.document import Section
 from salengine.report.outline import NEEDS, SECTIONS, Outline
@@ -64,6 +64,7 @@ class Editor(QWidget):
     """A key and its text, which is empty for the usual one."""
     visited = Signal(str)
     export_requested = Signal(str)
+    copied = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,6 +74,7 @@ class Editor(QWidget):
         self.title: QLineEdit | None = None
         self._headings: dict[str, QLabel] = {}
         self._shown: object = None
+        self._prose = ""
 
     def show_labels(self, labels: Mapping[str, str]) -> None:
         for key, heading in self._headings.items():
@@ -81,6 +83,7 @@ class Editor(QWidget):
     def show_section(self, section: Section | None, outline: Outline, instead: str = "") -> None:
         """The fields stay while the same section does, since the user may be typing in one."""
         shown = (section.key, [(part.key, part.caption) for part in section.parts]) if section else instead
+        self._prose = section.prose if section else ""
         if shown == self._shown:
             return
         empty(self._parts)
@@ -93,6 +96,8 @@ class Editor(QWidget):
             self.title.setAccessibleName("Section title")
             self.title.textEdited.connect(partial(self.edited.emit, section.key))
             self._parts.addWidget(frame("", column(label("Section title", "heading"), self.title, spacing=5)))
+        if not section.parts:
+            self._parts.addWidget(button("Copy the text", self._copy))
         for part in section.parts:
             field = self.captions[part.key] = _Caption(outline.text(part.key, part.caption), part.caption)
             field.setAccessibleName(f"Caption of {part.key}")
@@ -103,6 +108,10 @@ class Editor(QWidget):
             self._parts.addWidget(
                 frame("", column(row(heading, STRETCH, export), frame("card", column(field, margins=3)), spacing=2))
             )
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._prose)
+        self.copied.emit()
 
 
 class _Caption(QPlainTextEdit):

@@ -152,7 +152,7 @@ class Report(Workspace):
         middle = column(self.problem, frame("stage", column(self.pages)), self.status, spacing=6)
         middle.setStretch(1, 1)
         self.setLayout(row(left, middle, right, margins=12, spacing=10, grow=middle))
-        self.setFocusProxy(self.pages)
+        self.entrance = self.pages
 
     def _connect(self) -> None:
         session = self.session
@@ -164,6 +164,7 @@ class Report(Workspace):
         self.sections.currentRowChanged.connect(self._open_section)
         self.title.textEdited.connect(lambda text: self._edit(self.draft.usual.title_key, text) if self.draft else None)
         self.editor.edited.connect(self._edit)
+        self.editor.copied.connect(lambda: self.status.setText("Copied the text"))
         self.editor.visited.connect(self._go_to)
         self.editor.export_requested.connect(self._ask_part)
         for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed):

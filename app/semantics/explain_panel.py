@@ -18,7 +18,7 @@ from ..state.layers import Layer, Look, MapLayer
 from ..theme import NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.forms import tick
-from ..widgets.parts import column, empty, frame, label, row, tip, tool
+from ..widgets.parts import button, column, empty, frame, label, row, tip, tool
 from . import overlays
 from .overlays import Selection
 
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from salengine.semantics.explaining import Explainer, Why
 
 _HINT = "Click a place, or drag a box with Shift, to see what raises and lowers attention there."
+_BITS = (
+    "How likely a fixation is here, against looking anywhere at random. Each bit doubles it. The reasons add up to "
+    "the bits: red ones raise attention and blue ones lower it."
+)
 _REST = {
     "Other bases": "All the bases that are not listed above.",
     "Centre bias": "People's habit of looking at the middle, whatever is there.",
@@ -39,6 +43,7 @@ class ExplainPanel(Panel):
 
     def __init__(self, session: Session):
         self.summary = label(_HINT, "muted", wrap=True)
+        self.peak = button("Explain the peak", self._ask_peak, "link")
         self.reasons = BarList("Reasons", label_share=0.47)
         self.entry = QLineEdit(placeholderText="Show a concept or bases")
         self.entry.setAccessibleName("Show a concept, a category or bases")
@@ -49,7 +54,8 @@ class ExplainPanel(Panel):
         self.entry.setCompleter(completer)
         self._rows = column(spacing=0)
         self.what_if = label(role="muted", wrap=True)
-        super().__init__(session, "Why here?", column(self.summary, self.reasons, self.entry, self._rows, self.what_if))
+        parts = self.summary, self.reasons, self.entry, self._rows, self.what_if
+        super().__init__(session, "Why here?", column(*parts), self.peak)
         self.selections: dict[str, Selection] = {}
         self.mutes: dict[str, QCheckBox] = {}
         self.why: Why | None = None
@@ -78,6 +84,11 @@ class ExplainPanel(Panel):
         del self.selections[name]
         self._list()
         self._update(self._main_layer())
+
+    def _ask_peak(self) -> None:
+        if self._explainer:
+            x, y = self._explainer.peak()
+            self.ask((x, y, x, y))
 
     def _entered(self) -> None:
         if not (self._explainer and (text := self.entry.text().strip())):
@@ -151,10 +162,13 @@ class ExplainPanel(Panel):
     def _tell_why(self, explainer: Explainer) -> None:
         self.why = why = explainer.why(self._box, muted=self._muted()) if self._box else None
         self.reasons.setVisible(why is not None)
+        self.summary.setToolTip(tip(_BITS if why else ""))
         if why is None:
             self.summary.setText(_HINT)
             return
-        self.summary.setText(f"{number(2**why.total, 2)} × chance, or {number(why.total, 2)} bits, made up of:")
+        self.summary.setText(
+            f"{number(2**why.total, 2 if why.total < 2 else 1)} × chance, or {number(why.total, 2)} bits, from:"
+        )
         rows = [
             BarRow(
                 str(reason),

@@ -37,6 +37,7 @@ class TeachDialog(QDialog):
         self.setWindowTitle("Teach a concept")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session = window.session
+        self.destroyed.connect(lambda: session.jobs.cancel("teach"))
         self.likeness: MapLayer | None = None
         self._earlier: list[dict[str, list[Click]]] = []
         self.status = label(role="muted", wrap=True)
@@ -66,13 +67,6 @@ class TeachDialog(QDialog):
         session.scene_changed.connect(self._draw)
         session.selection_changed.connect(self._learn)
         self._learn()
-
-    def done(self, result: int) -> None:
-        """It is deleted a moment later, and must start no job until then."""
-        if self.name.isEnabled():
-            self._session.selection_changed.disconnect(self._learn)
-        self._session.jobs.cancel("teach")
-        super().done(result)
 
     @property
     def _concept(self) -> str:

@@ -64,7 +64,7 @@ class Semantics(Workspace):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.invitation)
         self._pages.addWidget(frame("", column(splitter, margins=12)))
-        self.setFocusProxy(self.bars)
+        self.entrance = self.bars
         for signal in (self.tabs.currentChanged, self._search.textChanged, self.measure.currentIndexChanged):
             signal.connect(self._list)
         for signal in (self.bars.chosen, self.bars.opened):

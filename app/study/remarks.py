@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..importing.dialog import open_import
+from ..importing.dialog import AS_GROUPS, describes_viewers, open_import, viewers_remark
+from ..importing.form import in_our_words
 from . import actions
 
 if TYPE_CHECKING:
@@ -30,9 +31,12 @@ class Remarks:
         saved = study is not None and study.imported.usable is dataset
         check = "Check the import…", lambda: open_import(window)
         window.banner.hide()
-        if dataset and dataset.problems:
+        if dataset and len(dataset.problems) == 1 and (listing := next(filter(describes_viewers, dataset.files), None)):
+            join = f"{AS_GROUPS}…", lambda: open_import(window).join([listing.path])
+            window.banner.say(viewers_remark(listing), join, alarming=False)
+        elif dataset and dataset.problems:
             more = len(dataset.problems) - 1
-            text = dataset.problems[0] + f" The notes list {more:,} more." * (more > 0)
+            text = in_our_words(dataset.problems[0]) + f" The notes list {more:,} more." * (more > 0)
             relink = "Relink…", lambda: actions.relink(window)
             mendable = any(report.error for report in dataset.files)
             window.banner.say(text, relink if saved and window.session.study.missing else check if mendable else None)

@@ -8,12 +8,17 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from ..state.layers import Layer, LineLayer, Look, MapLayer, PathLayer, PointLayer
 from ..state.scene import Scene
-from .overlay import Dots, Scanpaths
+from .overlay import Crosshair, Dots, Scanpaths
+from .photo import Photo
+
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+_STRIDE = 16
+"""Screen pixels that an arrow key moves the crosshair by. With Shift it is one."""
 
 
 class _View(pg.ViewBox):
@@ -59,8 +64,9 @@ class Canvas(pg.GraphicsView):
         self.setCentralItem(self.view)
         self._shown: Scene | None = None
         self._bounds = QRectF()
-        self._photo = pg.ImageItem(axisOrder="row-major")
-        self.view.addItem(self._photo)
+        self._photo, self._crosshair = Photo(), Crosshair()
+        for item in (self._photo, self._crosshair):
+            self.view.addItem(item, ignoreBounds=True)
         self._drawn: dict[Layer, list[QGraphicsItem]] = {}
         self._replayed: tuple[str | None, float] = None, math.inf
         self.view.sigRangeChangedManually.connect(self._moved)
@@ -121,6 +127,36 @@ class Canvas(pg.GraphicsView):
         super().leaveEvent(event)
         self.left.emit()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows move a crosshair, and Enter or Space clicks there."""
+        key = Qt.Key(event.key())
+        if self._shown and key in ARROWS:
+            stride = 1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _STRIDE
+            self._aim(self._crosshair.place + QPointF(*ARROWS[key]) * stride * self.view.viewPixelSize()[0])
+        elif self._crosshair.isVisible() and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._click(self._crosshair.place, False)
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if self._shown and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._aim(self._crosshair.place)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._crosshair.hide()
+
+    def _aim(self, wanted: QPointF) -> None:
+        x, y = min(max(wanted.x(), 0), self._bounds.width() - 1), min(max(wanted.y(), 0), self._bounds.height() - 1)
+        self._crosshair.place, seen = QPointF(x, y), self.view.viewRect()
+        self._crosshair.show()
+        self._crosshair.update()
+        if not seen.contains(x, y):
+            self.view.translateBy(self._crosshair.place - seen.center())
+            self._moved()
+        self.hovered.emit(x, y)
+
     def _replace(self, scene: Scene | None) -> None:
         previous, self._shown = self._shown, scene
         lasting = scene.layers if scene and previous and previous.stimulus == scene.stimulus else ()
@@ -129,16 +165,19 @@ class Canvas(pg.GraphicsView):
                 self.view.removeItem(item)
         if scene is None:
             self._bounds = QRectF()
-            self._photo.clear()
+            self._photo.show_pixels(None, self._bounds)
         elif previous is None or previous.photo is not scene.photo:
             self._bounds = QRectF(0, 0, scene.stimulus.width, scene.stimulus.height)
-            self._photo.setImage(scene.photo, levels=(0, 255), rect=self._bounds)
+            self._photo.show_pixels(scene.photo, self._bounds)
+            self._crosshair.cover(self._bounds)
             if previous is None or previous.stimulus != scene.stimulus:
+                self._crosshair.hide()
+                self._crosshair.place = self._bounds.center()
                 self.fit()
 
     def _draw(self, layer: Layer) -> list[QGraphicsItem]:
         if isinstance(layer, MapLayer):
-            options = {"levels": layer.levels, "lut": layer.colours, "rect": self._bounds}
+            options = {"levels": layer.levels, "lut": layer.paint, "rect": self._bounds}
             return [pg.ImageItem(layer.values, axisOrder="row-major", **options)]
         if isinstance(layer, PointLayer):
             size = 7 if len(layer.x) < 500 and self.width() > 500 else 4.5

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from salengine.errors import UserError
 
+from .focus import order_as_laid_out
 from .parts import STRETCH, button, column, label, row
 
 
@@ -85,6 +87,12 @@ class FormDialog(QDialog):
         parts = label(introduction, "muted", wrap=True), self.form, self.problem, STRETCH, buttons
         self.setLayout(column(*parts, margins=20, spacing=14))
         self.setMinimumWidth(640)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The buttons were made before the fields, but the keyboard should start at the top."""
+        super().showEvent(event)
+        if not event.spontaneous():
+            order_as_laid_out(self)[0].setFocus()
 
     def start(self) -> None:
         raise NotImplementedError

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ..theme import icon
+from .focus import Enterable
 from .parts import STRETCH, button, column, frame, label, row, tool
 
 Remedy = tuple[str, Callable[[], object]]
@@ -28,15 +29,20 @@ class Banner(QFrame):
         self.remedy = button("", self._mend)
         self._remedy: Remedy | None = None
         dismiss = tool("close", "Dismiss", self.hide)
-        self.setLayout(row(self.text, self.remedy, self.retry, self.settings, dismiss, margins=(14, 8), grow=self.text))
+        self.setLayout(row(self.text, self.remedy, self.retry, self.settings, dismiss, margins=(14, 4), grow=self.text))
         self.hide()
 
-    def say(self, message: str, remedy: Remedy | None = None) -> None:
+    def inform(self, message: str) -> None:
+        self.say(message, alarming=False)
+
+    def say(self, message: str, remedy: Remedy | None = None, *, alarming: bool = True) -> None:
+        self.setProperty("alarming", alarming)
+        self.style().polish(self)
         self._remedy = remedy
         self.remedy.setText(remedy[0] if remedy else "")
         self.remedy.setVisible(remedy is not None)
         self.text.setText(message if len(message) < 900 else message[:900] + "…")
-        about_settings = bool(re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE))
+        about_settings = alarming and bool(re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE))
         self.settings.setVisible(about_settings)
         self.retry.setVisible(about_settings)
         self.show()
@@ -47,11 +53,12 @@ class Banner(QFrame):
             self._remedy[1]()
 
 
-class Invitation(QWidget):
+class Invitation(Enterable):
     """Stands in for a view that has nothing to show, and says what would fill it."""
 
     def __init__(self, title: str, text: str, *buttons: QWidget, below: QWidget | None = None):
         super().__init__()
+        self.entrance = next(iter(buttons), None)
         self.title, self.text, logo = label(title, "hero"), label(text, "muted", wrap=True), label()
         logo.setPixmap(icon("studio").pixmap(QSize(72, 72), self.devicePixelRatio()))
         for part in (logo, self.title, self.text):

@@ -55,6 +55,23 @@ def edged(colour: str, width: float) -> tuple[QPen, QPen]:
     return QPen(QColor(0, 0, 0, 110), width + 2), QPen(QColor(colour), width)
 
 
+class Crosshair(Overlay):
+    """The keyboard's pointer."""
+
+    def __init__(self) -> None:
+        super().__init__(QRectF())
+        self.place = QPointF()
+        self.setZValue(1e6)
+        self.hide()
+
+    def draw(self, painter: QPainter, to_screen: QTransform) -> None:
+        middle = to_screen.map(self.place)
+        for pen in edged("#ffffff", 1.5):
+            painter.setPen(pen)
+            for step in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+                painter.drawLine(middle + step * 4, middle + step * 12)
+
+
 class Dots(Overlay):
     def __init__(self, layer: PointLayer, size: float, bounds: QRectF):
         super().__init__(bounds)

@@ -13,7 +13,7 @@ from ..state.layers import Layer, Look, MapLayer
 from ..state.ranking import number
 from ..state.scene import Scene
 from .canvas import Canvas
-from .parts import Caption, column, frame, row
+from .parts import Caption, column, frame, row, tip
 
 _EXPORT_SCALE = 2
 
@@ -64,6 +64,7 @@ class Viewer(QWidget):
         self.canvas.show_scene(scene, look)
         layers = reversed(scene.layers if scene else ())
         self.colour_bar.layer = next((one for one in layers if isinstance(one, MapLayer) and look(one).visible), None)
+        self.colour_bar.setToolTip(tip(self.colour_bar.layer.explanation if self.colour_bar.layer else ""))
         self.colour_bar.update()
         self._rest()
         if scene is not previous:

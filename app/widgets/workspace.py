@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from ..state.scene import Scene
 from ..theme import icon
+from .focus import Enterable
 from .viewer import Viewer
 
 if TYPE_CHECKING:
     from ..window import Window
 
 
-class Workspace(QWidget):
+class Workspace(Enterable):
     viewer: Viewer | None = None
     """What the commands to zoom, copy and save act on."""
     search: QLineEdit | None = None

@@ -60,6 +60,7 @@ def test_drawing_naming_moving_reshaping_and_undoing(explore, drag, qtbot):
         drag((130, 60), (90, 100))
         assert boxes(session) == [(90, 30, 160, 100)]
         qtbot.keyClick(explore.viewer.canvas, KEY.Key_Delete)
+    with qtbot.waitSignal(session.image_clicked):
         drag((5, 5))
     assert boxes(session) == []
     session.step(1)

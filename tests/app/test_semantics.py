@@ -68,9 +68,11 @@ def test_concepts_open_their_bases_and_patches(window, session, settle):
     details = space.details
     assert [row.label for row in space.bars.rows] == ["disc", "triangle", "cross", "square"]
     assert (details.title.text(), len(details.examples.pictures), len(details.patches.pictures)) == ("disc", 8, 8)
+    assert ": disc" in details.parts.rows[0].label
     details.parts.opened.emit(details.parts.rows[0])
     assert details.title.text().startswith("basis ")
-    assert details.parts.rows[0].label == "disc"
+    overlaps = {row.label: row.bars[0].value for row in details.parts.rows}
+    assert overlaps["disc"] > 0 and list(overlaps.values()) == sorted(overlaps.values(), reverse=True)
     space.measure.setCurrentIndex(1)
     assert space.bars.rows[-1].bars[0].value == -1
     space.search.setText("rar")

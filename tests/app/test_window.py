@@ -130,7 +130,7 @@ def test_settings_are_checked_and_saved(window, tmp_path):
 
 
 def test_no_two_commands_share_a_key(window):
-    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
+    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts() if key.count()]
     assert len(keys) == len(set(keys)) > 25
 
 
