@@ -13,7 +13,7 @@ Colours = str | tuple[str, str]
 
 SEQUENTIAL = "inferno"
 DIVERGING = "RdBu_r"
-FADING = np.minimum(1, 0.2 + 2.4 * np.linspace(0, 1, 256, dtype=np.float32))
+FADING = np.minimum(1, 0.3 + 2.4 * np.linspace(0, 1, 256, dtype=np.float32))
 """How much of its opacity a map has at each level from 0 to its peak, so that the image stays legible around it."""
 MASSES = (0.25, 0.5, 0.75)
 """The shares of probability that contours enclose."""

@@ -27,7 +27,7 @@ from .colours import DIVERGING, MARKS, SEQUENTIAL
 from .compared import Compared
 from .grids import Outlined, Scale, Tile
 from .numbers import number
-from .overlay import overlay, signed_overlay
+from .overlay import in_grey, overlay, signed_overlay
 from .provenance import describe_data, files_of, unlocated
 from .titles import model_titles
 
@@ -116,7 +116,7 @@ class Findings:
         return Tile(self.photo(stimulus), label, "", points, self.outlines(stimulus) if areas else ())
 
     def map_tile(self, stimulus: Stimulus, values: maps.Map, label: str, detail: str = "") -> Tile:
-        return Tile(overlay(self.photo(stimulus), values), label, detail)
+        return Tile(overlay(in_grey(self.photo(stimulus)), values, 0.85), label, detail)
 
     def density_tile(self, model: str, stimulus: Stimulus, progress: Progress, metric: str = "ig") -> Tile:
         if (density := self.density(model, stimulus, progress)) is None:

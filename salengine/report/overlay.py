@@ -25,8 +25,11 @@ def overlay(image: Rgb, values: Map, opacity: float = 0.7) -> Rgb:
 def signed_overlay(image: Rgb, values: Map, limit: float, colours: Colours = DIVERGING) -> Rgb:
     """The image in grey under a map that is coloured from `-limit` to `limit`, so that no hue is the image's own."""
     levels = ((maps.resize(values, image.shape[:2]) / (limit or 1) + 1) * 127.5).clip(0, 255).round().astype(np.uint8)
-    grey = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return np.asarray(cv2.addWeighted(lookup_table(colours)[levels], 0.7, grey, 0.3, 0))
+    return np.asarray(cv2.addWeighted(lookup_table(colours)[levels], 0.7, in_grey(image), 0.3, 0))
+
+
+def in_grey(image: Rgb) -> Rgb:
+    return np.asarray(cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
 
 
 def signed_limit(differences: Iterable[Map]) -> float:

@@ -17,7 +17,7 @@ from salengine.report.document import Bar, Figure, Row
 from salengine.report.drawing import MM, TALLEST, Drawing
 from salengine.report.exporting import write_part
 from salengine.report.grids import Strip, Tile, grid
-from salengine.report.overlay import signed_limit, signed_overlay
+from salengine.report.overlay import overlay, signed_limit, signed_overlay
 
 
 def chart(*names):
@@ -115,3 +115,10 @@ def test_differences_are_red_above_zero_and_trifles_stay_pale():
     assert (low.argmax(), high.argmax()) == (2, 0)
     assert np.ptp(none) < 3
     assert signed_limit([values / 1000]) == 0.5
+
+
+def test_a_white_page_stays_light_where_a_map_is_empty():
+    white, values = np.full((1, 2, 3), 255, np.uint8), np.array([[0, 1]], np.float32)
+    empty, peak = overlay(white, values)[0].astype(int)
+    assert empty.min() > 190 and np.ptp(empty) < 3
+    assert np.ptp(peak) > 50
