@@ -107,6 +107,8 @@ class Window(QMainWindow):
 
     def show_workspace(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
+        if self.tabs.hasFocus():
+            self._current.enter()
 
     def focus_search(self) -> None:
         if search := self._current.search:

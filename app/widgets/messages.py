@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from ..theme import icon
 from .focus import Enterable
@@ -68,8 +68,11 @@ class Invitation(Enterable):
             content.insertWidget(content.count() - 1, below)
         content.setSpacing(18)
         card = frame("drop", content)
-        card.setFixedSize(700, 420)
-        self.setLayout(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))
+        card.setFixedWidth(700)
+        card.setMaximumHeight(420)
+        card.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        card.setMinimumHeight(340)
+        self.setLayout(row(STRETCH, card, STRETCH))
 
 
 def bulleted(notes: list[str], most: int = 30) -> str:
