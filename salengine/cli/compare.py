@@ -71,6 +71,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
 
 
 def _conditions(arguments: argparse.Namespace, progress: Progress) -> Conditions:
+    from ..data.names import unique_names
     from ..study.comparing.conditions import divide, of_datasets, ways_to_divide
 
     if len(arguments.data) > 1 and (arguments.by or arguments.fixations):
@@ -78,9 +79,9 @@ def _conditions(arguments: argparse.Namespace, progress: Progress) -> Conditions
     datasets = [open_data(path, arguments, progress) for path in arguments.data]
     if len(datasets) > 1:
         names = [dataset.name for dataset in datasets]
-        return of_datasets(
-            dict(zip(names if len(set(names)) == len(names) else map(str, arguments.data), datasets, strict=True))
-        )
+        if len(set(names)) < len(names):
+            names = unique_names([path.resolve() for path in arguments.data])
+        return of_datasets(dict(zip(names, datasets, strict=True)))
     if not arguments.by:
         raise UserError(f"Say what to compare with --by: {', '.join(ways_to_divide(datasets[0]))}.")
     return divide(datasets[0], arguments.by, arguments.levels, arguments.windows)

@@ -16,6 +16,7 @@ from .options import add_data_options, open_data, positive_float, positive_int
 _CHANGES = (
     "objective",
     "epochs",
+    "members",
     "batch",
     "learning_rate",
     "size",
@@ -44,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     changes.add_argument("--batch", type=positive_int, metavar="N")
     changes.add_argument("--learning-rate", type=positive_float, metavar="RATE")
     changes.add_argument("--size", type=positive_int, metavar="PIXELS", help="the input's longer side")
+    changes.add_argument("--members", type=positive_int, metavar="N", help="dinov2: how many networks to average")
     head = changes.add_mutually_exclusive_group()
     head.add_argument("--bases", type=positive_int, metavar="N", help="default: 1000")
     head.add_argument("--plain", dest="bases", action="store_const", const=0, help="train without the factorized head")

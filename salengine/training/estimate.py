@@ -37,7 +37,9 @@ def estimate_seconds(recipe: Recipe, images: int) -> float:
         frozen = min(recipe.frozen_epochs, recipe.epochs)
         backbone = forward * (frozen + 3.5 * (recipe.epochs - frozen) + 1 + 2 * recipe.keep_stages)
     hardware = choose_hardware()
-    arithmetic = (backbone + _HEAD_GFLOP * area * recipe.epochs) / _gflops(hardware.device, hardware.dtype)
+    arithmetic = (backbone + _HEAD_GFLOP * area * recipe.epochs * network.members) / _gflops(
+        hardware.device, hardware.dtype
+    )
     return images * (arithmetic + _OVERHEAD_S * recipe.epochs + _PHASE_2_S)
 
 

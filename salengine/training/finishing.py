@@ -39,7 +39,7 @@ def finish(
     recipe = runner.recipe
     priors = copy.deepcopy(network.priors).cpu()
     if isinstance(network.encoder, Neck):
-        find_prototypes(network.encoder, runner.feed, examples.training, recipe.seed, progress)
+        find_prototypes(network.encoder, runner.feed, examples.training, progress)
     bases, weights = network.readout()
     if bases is not None:
         chosen = spread_sample(examples.training, MAX_IMAGES)

@@ -113,8 +113,7 @@ class Learner:
         leaves = [values.detach().requires_grad_() for values in features]
         losses = []
         for ((example, _), _), leaf in zip(batch, leaves, strict=True):
-            logits, target = self._runner.logits(self.network, example, leaf)
-            losses.append(target.loss(logits) / size)
+            losses.append(self._runner.loss(self.network, example, leaf) / size)
             self._scaler.scale(losses[-1]).backward()
         torch.autograd.backward(features, [leaf.grad for leaf in leaves])  # type: ignore[misc]
         return torch.stack(losses).detach().sum()

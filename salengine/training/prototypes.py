@@ -23,9 +23,10 @@ _NEIGHBOURS = 48
 
 
 @torch.no_grad()
-def find_prototypes(neck: Neck, feed: Feed, examples: Sequence[Example], seed: int, progress: Progress) -> None:
+def find_prototypes(neck: Neck, feed: Feed, examples: Sequence[Example], progress: Progress) -> None:
     """Fit the neck's axes to the images' patches, and fix each basis at the middle of a cluster of them."""
-    random = np.random.default_rng(seed)
+    # They depend on the data alone, so that models of other seeds have the same bases.
+    random = np.random.default_rng(0)
     sampled, flags = [], []
     for example in progress.track(spread_sample(list(examples), _IMAGES), "Finding prototypes"):
         features = feed.read((example, False))[0][..., -len(neck.mean) :]

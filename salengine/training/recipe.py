@@ -60,7 +60,7 @@ def preset(architecture: str = "dinov2", name: str = "standard") -> Recipe:
         raise UserError(f"There is no architecture named {architecture!r}. Use one of {', '.join(ARCHITECTURES)}.")
     level = list(PRESETS).index(name)
     if architecture == "dinov2":
-        network = Architecture(architecture, DINOV2_SMALL, 448, 128, 64)
+        network = Architecture(architecture, DINOV2_SMALL, 448, 128, 64, members=(1, 1, 3)[level])
         return Recipe(network, "likelihood", (4, 8, 14)[level], 4, 1e-3, mirror=level > 0)
     network = Architecture(architecture, RESNET, (192, 320, 640)[level], (64, 128, 256)[level], 64)
     return Recipe(network, "nss-cc-kld", (3, 6, 12)[level], (4, 10, 10)[level], 5e-4, frozen_epochs=(1, 2, 2)[level])

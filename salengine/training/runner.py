@@ -76,6 +76,12 @@ class Runner:
         target = Target.of(example, values.shape, self.recipe.objective, self.hardware.device)
         return network.priors(values, target), target
 
+    def loss(self, network: Network, example: Example, features: Tensor) -> Tensor:
+        """For a neck, the mean of its members' losses."""
+        parts = features.split(1, -1) if self.recipe.architecture.frozen else [features]
+        scored = (self.logits(network, example, part) for part in parts)
+        return torch.stack([target.loss(logits) for logits, target in scored]).mean()
+
     def each(self, network: nn.Module, examples: Iterable[Example]) -> Iterator[tuple[Example, Tensor]]:
         """The examples with their features, without gradients."""
         for loaded in ordered_map(self.load, ((example, False) for example in examples)):

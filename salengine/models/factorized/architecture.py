@@ -18,6 +18,7 @@ BACKBONES = {
 ARCHITECTURES = tuple(BACKBONES)
 BLOCKS = (3, 6, 8, 10, 12)
 """Those of DINOv2 whose outputs are read."""
+_LIMITS = {"size": (56, 1400), "width": (8, 1024), "features": (24, 256), "bases": (0, 10_000), "members": (1, 16)}
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,22 @@ class Architecture:
     """Channels of the features V that the head reads, and so of each basis."""
     bases: int = 1000
     """0 for a plain read-out without the factorized head."""
+    members: int = 1
+    """How many of `dinov2`'s small networks are trained side by side and averaged."""
 
     def __post_init__(self) -> None:
         if self.name not in BACKBONES:
             raise UserError(f"There is no architecture named {self.name!r}. Use one of {', '.join(ARCHITECTURES)}.")
         if self.backbone not in BACKBONES[self.name]:
             raise UserError(f"{self.name} cannot use {self.backbone!r}; use {' or '.join(BACKBONES[self.name])}.")
-        for name, low, high in (("size", 56, 1400), ("width", 8, 1024), ("features", 24, 256), ("bases", 0, 10_000)):
+        for name, (low, high) in _LIMITS.items():
             value = getattr(self, name)
             if not (isinstance(value, int) and low <= value <= high):
                 raise UserError(f"The {name} is {value!r}; use a whole number from {low} to {high}.")
         if self.width % 4:
             raise UserError(f"The width is {self.width}; use a multiple of 4.")
+        if self.members > 1 and not self.frozen:
+            raise UserError(f"{self.name} is a single network; only dinov2 can have several members.")
         if self.bases == 1:
             raise UserError("One basis cannot both draw and repel gaze; use at least 2.")
 

@@ -38,13 +38,7 @@ class Neck(nn.Module):
     def __init__(self, architecture: Architecture):
         super().__init__()
         block, width, kept = architecture.block_width, architecture.width, architecture.features - GATES
-        self.reduce = nn.ModuleList(nn.Conv2d(len(BLOCKS) * block, width, 1) for _ in range(_SCALES))
-        self.mix = nn.Conv2d(width, width, 3, padding=1)
-        self.surround = nn.Conv2d(width, width, 3, padding=3, dilation=3, groups=4)
-        self.scene = nn.Conv2d(2 * width, width, 1)
-        self.enlarge = nn.Conv2d(width, 4 * _FINE, 1)
-        self.refine = nn.Conv2d(_FINE, _FINE, 3, padding=1)
-        self.out = nn.Conv2d(_FINE, 1, 1, bias=False)
+        self.members = nn.ModuleList(_Draw(block, width) for _ in range(architecture.members))
         self.register_buffer("mean", torch.zeros(block))
         self.register_buffer("axes", torch.zeros(block, kept))
         self.register_buffer("prototypes", torch.zeros(architecture.bases, kept))
@@ -65,19 +59,12 @@ class Neck(nn.Module):
         return _WEIGHT * (self.odds + torch.where(self.odds > 0, 2.5, -2.5))
 
     def draw(self, *scales: Tensor) -> Tensor:
-        """(B, 1, rows, columns): how strongly each place draws gaze. It is all that phase 1 has to learn."""
-        finest, *others = (
-            reduce(_drop_channels(values, _DROPPED_INPUTS, self.training).permute(0, 3, 1, 2))
-            for reduce, values in zip(self.reduce, scales, strict=True)
-        )
-        values = F.gelu(sum((F.interpolate(other, finest.shape[2:], mode="bilinear") for other in others), finest))
-        values = F.dropout2d(values, _DROPPED_HIDDEN, self.training)
-        scene = torch.cat([values.mean((2, 3), keepdim=True), 0.3 * values.amax((2, 3), keepdim=True)], 1)
-        values = values + F.gelu(self.mix(values) + self.surround(values) + self.scene(scene))
-        values = F.gelu(F.pixel_shuffle(self.enlarge(values), 2))
-        values = 4 * self.out(values + F.gelu(self.refine(values))).float()
-        # A density ignores a constant, so the line between drawing and repelling is set a little above the mean.
-        return values - values.mean((2, 3), keepdim=True) - 0.5
+        """(B, 1, rows, columns): how strongly each place draws gaze. It is all that phase 1 has to learn.
+
+        It is the members' mean. In training each has a channel and a loss of its own, so that their errors differ.
+        """
+        draws = torch.cat([member(*scales) for member in self.members], 1)
+        return draws if self.training else draws.mean(1, keepdim=True)
 
     def forward(self, *scales: Tensor) -> Tensor:
         draw = self.draw(*scales).permute(0, 2, 3, 1)
@@ -94,6 +81,32 @@ class Neck(nn.Module):
 
     def _sides(self) -> Tensor:
         return torch.stack([self.odds > 0, self.odds <= 0], 1).float()
+
+
+class _Draw(nn.Module):
+    def __init__(self, block: int, width: int):
+        super().__init__()
+        self.reduce = nn.ModuleList(nn.Conv2d(len(BLOCKS) * block, width, 1) for _ in range(_SCALES))
+        self.mix = nn.Conv2d(width, width, 3, padding=1)
+        self.surround = nn.Conv2d(width, width, 3, padding=3, dilation=3, groups=4)
+        self.scene = nn.Conv2d(2 * width, width, 1)
+        self.enlarge = nn.Conv2d(width, 4 * _FINE, 1)
+        self.refine = nn.Conv2d(_FINE, _FINE, 3, padding=1)
+        self.out = nn.Conv2d(_FINE, 1, 1, bias=False)
+
+    def forward(self, *scales: Tensor) -> Tensor:
+        finest, *others = (
+            reduce(_drop_channels(values, _DROPPED_INPUTS, self.training).permute(0, 3, 1, 2))
+            for reduce, values in zip(self.reduce, scales, strict=True)
+        )
+        values = F.gelu(sum((F.interpolate(other, finest.shape[2:], mode="bilinear") for other in others), finest))
+        values = F.dropout2d(values, _DROPPED_HIDDEN, self.training)
+        scene = torch.cat([values.mean((2, 3), keepdim=True), 0.3 * values.amax((2, 3), keepdim=True)], 1)
+        values = values + F.gelu(self.mix(values) + self.surround(values) + self.scene(scene))
+        values = F.gelu(F.pixel_shuffle(self.enlarge(values), 2))
+        values = 4 * self.out(values + F.gelu(self.refine(values))).float()
+        # A density ignores a constant, so the line between drawing and repelling is set a little above the mean.
+        return values - values.mean((2, 3), keepdim=True) - 0.5
 
 
 def _drop_channels(values: Tensor, share: float, training: bool) -> Tensor:

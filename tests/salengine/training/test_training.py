@@ -16,6 +16,7 @@ from salengine.evaluation.scoring import evaluate
 from salengine.models import maps
 from salengine.models.catalogue import load_model
 from salengine.models.factorized.folder import read_card, read_model
+from salengine.models.factorized.network import build_encoder, load_state
 from salengine.models.running import predict
 from salengine.training.curves import Loss, Validation
 from salengine.training.examples import split_examples
@@ -70,6 +71,17 @@ def test_a_crash_loses_only_the_epoch_in_hand(world, tmp_path, monkeypatch, stop
     train([world.dataset()], world.recipe(), tmp_path / "m", progress=(progress := stop_at()))
     assert min(done for stage, done in progress.steps if stage == "Training") == 6
     np.testing.assert_allclose(weights(tmp_path / "m"), weights(world.model), atol=1e-4)
+
+
+def test_members_differ_and_the_model_is_their_mean(world, tmp_path):
+    train([world.dataset()], world.recipe(members=2), tmp_path / "m")
+    trained = load_model(tmp_path / "m").trained
+    load_state(neck := build_encoder(trained.card.architecture).eval(), trained.encoder)
+    scales = torch.randn(1, 6, 8, 1920), torch.randn(1, 3, 4, 1920)
+    first, second = (member(*scales) for member in neck.members)
+    assert not torch.allclose(first, second, atol=0.01) and torch.allclose(neck.draw(*scales), (first + second) / 2)
+    assert evaluate(world.dataset(), [str(tmp_path / "m")], "test").models[str(tmp_path / "m")].means()["ig"] > 0.5
+    assert np.array_equal(trained.bases, load_model(world.model).trained.bases)
 
 
 def test_a_nan_loss_stops_the_run_with_the_reason(world, tmp_path):
