@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from salengine.report.numbers import counted, number
+from salengine.report.numbers import number
 from salengine.report.titles import titled_notes
+from salengine.words import counted
 
 from .. import exchange
 from ..state.ranking import Ranking
@@ -82,7 +83,7 @@ class Images(Page):
         return frame("", column(frame("card", spread), card, spacing=10, grow=card))
 
     def _summarise(self, ranking: Ranking) -> None:
-        scope = f" This is the mean over {ranking.held_out:,} images."
+        scope = f" This is the mean over {counted(ranking.held_out, 'image')}."
         tiles = [
             (metric.title + " (bits)" * (metric.key == "ig"), number(metric.mean), metric.explanation + scope)
             for metric in ranking.metrics

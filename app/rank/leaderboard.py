@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QTableWidget
 
 from salengine.models.catalogue import MISSING_PYSALIENCY, has_pysaliency
 from salengine.report.numbers import NONE, number, p_value, share, span
+from salengine.words import counted
 
 from ..theme import ACCENT, NEGATIVE, NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
@@ -202,7 +203,8 @@ def _difference(comparison: Comparison | None) -> Cell:
         return muted(NONE, "No image is held out for both.")
     sure = gain.p_adjusted < _SIGNIFICANT
     explanation = (
-        f"On {comparison.images:,} images. 95% interval: {span(_ends(gain.estimate), 3)}. p, adjusted for all pairs: "
+        f"On {counted(comparison.images, 'image')}. 95% interval: {span(_ends(gain.estimate), 3)}. "
+        "p, adjusted for all pairs: "
         f"{p_value(gain.p_adjusted)}; a star marks p under {_SIGNIFICANT}. Double-click to see the images."
     )
     colour = NEUTRAL if not sure else ACCENT if gain.estimate.mean > 0 else NEGATIVE

@@ -9,7 +9,8 @@ import numpy as np
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from salengine.progress import Progress
-from salengine.report.numbers import counted, number, p_value, span
+from salengine.report.numbers import number, p_value, span
+from salengine.words import counted
 
 from .. import exchange
 from ..jobs import Job, Lane

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..progress import Progress
+from ..words import counted
 from .console import note
 from .options import add_filter_options, add_import_options, import_settings, open_data
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     read = [report for report in dataset.files if not report.error]
     note(*dict.fromkeys(f"Format: {report.format}." for report in read))
     note(*dict.fromkeys(report.geometry for report in read if report.geometry not in report.remarks))
-    note(f"{sum(map(len, dataset.fixations.values())):,} fixations on {len(dataset.fixations):,} images.")
+    note(f"{sum(map(len, dataset.fixations.values())):,} fixations on {counted(len(dataset.fixations), 'image')}.")
     if dataset.px_per_degree:
         note(f"{dataset.px_per_degree:.1f} image pixels per degree.")
     if arguments.save_settings:

@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from ..words import counted
 from .metrics import METRICS
 from .results import FLOOR, Evaluation, Scores
 from .statistics import Estimate, estimates, holm, sign_flip_p
@@ -96,7 +97,8 @@ def leaderboard(evaluation: Evaluation) -> Leaderboard:
     if len(scorable) > 1 and not shared:
         note = "These models share no held-out image, so each mean is over its own and they cannot be compared."
     elif any(len(evaluation.models[model].held_out) > len(shared) for model in scorable):
-        note = f"Means are over the {len(shared):,} images that every model has a map for and none was trained on."
+        images = counted(len(shared), "image")
+        note = f"Means are over the {images} that every model has a map for and none was trained on."
     return Leaderboard(tuple(rows), floor, ceiling, tuple(shared), note)
 
 

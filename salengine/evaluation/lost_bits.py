@@ -16,6 +16,7 @@ from ..models import maps
 from ..models.catalogue import model_title
 from ..models.detectors import detect
 from ..progress import SILENT, Progress
+from ..words import counted
 from .gains import Densities
 from .leaderboard import GOLD
 from .statistics import Estimate, estimates
@@ -65,7 +66,9 @@ class LostBits:
             "the gold standard" if self.reference == GOLD else model_title(self.reference),
         )
         side = "behind" if self.total > 0 else "ahead of"
-        text = f"{model} is {abs(self.total):.2f} bits per fixation {side} {reference} on {self.images:,} images."
+        text = (
+            f"{model} is {abs(self.total):.2f} bits per fixation {side} {reference} on {counted(self.images, 'image')}."
+        )
         usual = next((loss.per_fixation for loss in self.losses if loss.concept == ELSEWHERE), self.total)
         costly = [loss for loss in self.losses if (loss.lost.low or 0) > 0 and loss.per_fixation > max(usual, 0)][:3]
         if not costly:

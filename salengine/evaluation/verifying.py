@@ -20,6 +20,7 @@ from ..models.centerbias import CenterBias
 from ..models.from_pysaliency import import_pysaliency
 from ..models.running import predict
 from ..progress import SILENT, Progress
+from ..words import counted
 from .gains import Densities
 from .metrics import EPSILON, METRICS
 from .results import FLOOR, Scores
@@ -54,8 +55,10 @@ class Verification:
 
     def conclusion(self) -> str:
         if off := [check.metric for check in self.checks if not check.agrees]:
-            return f"pysaliency differs by {TOLERANCE:g} or more in {', '.join(off)}, on {self.images:,} images."
-        return f"pysaliency agrees within {TOLERANCE:g} in every metric, on each of {self.images:,} images."
+            return (
+                f"pysaliency differs by {TOLERANCE:g} or more in {', '.join(off)}, on {counted(self.images, 'image')}."
+            )
+        return f"pysaliency agrees within {TOLERANCE:g} in every metric, on {counted(self.images, 'image')}."
 
 
 def verify(densities: Densities, model: str, images: int = IMAGES, progress: Progress = SILENT) -> Verification:

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..progress import SILENT, Progress
+from ..words import counted
 from .document import Block, Document, Paragraph, Section
 from .findings import Findings
-from .numbers import counted
 from .outline import NEEDS, SECTIONS, Outline
 from .sections import areas, comparison, concepts, examples, methods, one_image, scores
 

@@ -22,7 +22,3 @@ def share(value: float | None, decimals: int = 0) -> str:
 
 def p_value(p: float | None) -> str:
     return "< 0.001" if p is not None and p < 0.001 else number(p)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -16,7 +16,7 @@ from ..errors import UserError
 from ..models.base import Model
 from ..models.catalogue import CATALOGUE, MAPS
 from ..models.factorized.model import FactorizedModel
-from .numbers import counted
+from ..words import counted
 
 _DIGITS = 16
 _MOST_FILES, _MOST_NOTES = 6, 12

@@ -92,14 +92,14 @@ class Explainer:
         return (column + 0.5) * self.stimulus.width / self.shape[1], (row + 0.5) * self.stimulus.height / self.shape[0]
 
     def activation(self, bases: Bases) -> Map:
-        """The bases' summed activation. Each basis's is in 0..1."""
-        return self._sum(self._chosen(bases))
+        """The bases' summed activation. Each basis's is in 0..1. It is blurred as the map is."""
+        return self.prior.blurred(self._sum(self._chosen(bases)))
 
     def polarity(self) -> Map:
         """The tenth of the bases that draw gaze most, minus the tenth that repel it most, scaled to -1..1."""
         order, count = np.argsort(self._weights), max(1, round(_POLAR_SHARE * len(self._weights)))
         signs = self._chosen(order[-count:]) * (self._weights > 0) - self._chosen(order[:count]) * (self._weights < 0)
-        values = self._sum(signs)
+        values = self.prior.blurred(self._sum(signs))
         # Each side has its own scale, so that 0 stays where the two balance.
         return values / np.where(values > 0, values.max(), -values.min()).clip(1e-12)
 

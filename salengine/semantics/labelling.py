@@ -1,14 +1,11 @@
-"""Regions for images that have no annotations, and ways to put sources of regions together."""
+"""Regions for images that have no annotations, and merging sources of regions."""
 
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
 from array import array
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from ..data.images import Stimulus, load_image
 from ..data.regions import Region, RegionSource, Skipped
@@ -55,11 +52,6 @@ def labelled_regions(stimuli: Iterable[Stimulus], label: Labeller, version: obje
 def merge_sources(*sources: RegionSource) -> RegionSource:
     """Each image file of any source once, in order of first appearance, with the regions that all sources give it."""
     return _Merged(sources)
-
-
-def chain_sources(*sources: RegionSource) -> RegionSource:
-    """One source after another. Their images' names may repeat, so tell images apart by their paths."""
-    return _Chained(sources)
 
 
 class _Automatic(RegionSource):
@@ -120,40 +112,11 @@ def _face_parts(face: detectors.Detection) -> Iterator[Region]:
         )
 
 
-class _Combined(RegionSource):
+class _Merged(RegionSource):
     def __init__(self, sources: Sequence[RegionSource]):
         self._sources = sources
         self.fingerprint = fingerprint_of([type(self).__name__, *(source.fingerprint for source in sources)])
         self.skipped = sum((source.skipped for source in sources), Skipped())
-
-    def stimulus(self, index: int) -> Stimulus:
-        source, place = self._places(index)[0]
-        return source.stimulus(place)
-
-    def regions(self, index: int, progress: Progress = SILENT) -> tuple[Region, ...]:
-        return tuple(region for source, place in self._places(index) for region in source.regions(place, progress))
-
-    @abstractmethod
-    def _places(self, index: int) -> list[tuple[RegionSource, int]]:
-        """The sources that hold an image, each with its own index for it."""
-
-
-class _Chained(_Combined):
-    def __init__(self, sources: Sequence[RegionSource]):
-        super().__init__(sources)
-        self._starts = [0, *accumulate(map(len, sources))]
-
-    def __len__(self) -> int:
-        return self._starts[-1]
-
-    def _places(self, index: int) -> list[tuple[RegionSource, int]]:
-        which = bisect_right(self._starts, index) - 1
-        return [(self._sources[which], index - self._starts[which])]
-
-
-class _Merged(_Combined):
-    def __init__(self, sources: Sequence[RegionSource]):
-        super().__init__(sources)
         self._by_file, self._files = Spool(), Spool()
         self._length = 0
         for which, source in enumerate(sources):
@@ -167,5 +130,13 @@ class _Merged(_Combined):
     def __len__(self) -> int:
         return self._length
 
+    def stimulus(self, index: int) -> Stimulus:
+        source, place = self._places(index)[0]
+        return source.stimulus(place)
+
+    def regions(self, index: int, progress: Progress = SILENT) -> tuple[Region, ...]:
+        return tuple(region for source, place in self._places(index) for region in source.regions(place, progress))
+
     def _places(self, index: int) -> list[tuple[RegionSource, int]]:
+        """The sources that hold an image, each with its own index for it."""
         return [(self._sources[which], place) for which, place in self._by_file.get(self._files.get(index)[0])]

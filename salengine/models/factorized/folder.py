@@ -15,6 +15,7 @@ from safetensors.numpy import load, save
 
 from ...errors import UserError
 from ...files import read_json, replacing, write_json
+from ...words import counted
 from .architecture import Architecture
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ class Card:
                 return "Adapting took held-out IG from {before:.3f} to {after:.3f} bit.".format_map(adapted)
             rows = self.scores.get("validation", {}).items()
             return " ".join(
-                f"On {r['images']} held-out images of {n}: IG {r['ig']:.3f} bit, NSS {r['nss']:.2f}." for n, r in rows
+                f"On {counted(r['images'], 'held-out image')} of {n}: IG {r['ig']:.3f} bit, NSS {r['nss']:.2f}."
+                for n, r in rows
             )
         except (AttributeError, KeyError, TypeError, ValueError):
             return "Its scores cannot be read."

@@ -13,12 +13,13 @@ from ...evaluation.picks import scores_of
 from ...evaluation.results import FLOOR
 from ...evaluation.statistics import Estimate
 from ...progress import Progress
+from ...words import counted
 from ..charts import Panel, Spread, bars, histograms
 from ..colours import AHEAD, NEUTRAL
 from ..document import INTERVAL, SHARE, TEXT, Bar, Block, Column, Figure, P, Paragraph, Row, Table
 from ..drawing import Drawing
 from ..findings import Findings
-from ..numbers import counted, number, share, span
+from ..numbers import number, share, span
 
 _MOST_HISTOGRAMS = 9
 _BOUNDS = {

@@ -189,7 +189,7 @@ class Analysis:
             "score over all concepts as the reference, and a Bonferroni correction over pairs of conditions."
         )
         return (
-            f"The bases of the model {model} were kept, and its read-out, its centre bias and a share of lapses were "
+            f"The bases of the model “{model}” were kept, and its read-out, its centre bias and a share of lapses were "
             f"refitted to each condition by penalised likelihood (ridge {self._ridge:.3f}). Each condition's overall "
             f"gain was taken out before its concepts' effects were compared. {tests if self._unit else ''}"
         ).strip()

@@ -10,9 +10,10 @@ from salengine.data.regions import Vocabulary, concept_masks, open_regions
 from salengine.errors import Cancelled, UserError
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict
+from salengine.progress import SILENT
 from salengine.semantics.aligning import align
 from salengine.semantics.alignment import alignment_of
-from salengine.semantics.labelling import chain_sources
+from salengine.semantics.labelling import labelled_regions
 from salengine.semantics.samples import example_regions, strongest_patches
 from salengine.semantics.weights import concept_weights, semantic_weights
 
@@ -72,9 +73,11 @@ def test_a_stopped_alignment_resumes_to_the_same_result(world, tmp_path, stop_at
 def test_memory_does_not_grow_with_the_images(world, tmp_path, monkeypatch):
     monkeypatch.setattr("salengine.semantics.aligning._THRESHOLD_CELLS", 2000)
     model, source, peaks = load_model(world.model), open_regions(world.masks, world.data), []
+    regions = {source.stimulus(index): source.regions(index) for index in range(len(source))}
     for repeats in (2, 2, 8):
+        repeated = labelled_regions(list(regions) * repeats, lambda stimulus, _: regions[stimulus], repeats, SILENT)
         tracemalloc.start()
-        assert align(model, chain_sources(*[source] * repeats), tmp_path / "m").images == 30 * repeats
+        assert align(model, repeated, tmp_path / "m").images == 30 * repeats
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.25 * peaks[1]

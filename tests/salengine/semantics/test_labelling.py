@@ -6,7 +6,7 @@ from skimage import data
 from salengine.data.images import Stimulus
 from salengine.data.regions import Vocabulary, concept_masks, open_regions
 from salengine.errors import UserError
-from salengine.semantics.labelling import automatic_regions, chain_sources, merge_sources
+from salengine.semantics.labelling import automatic_regions, merge_sources
 
 
 def plain(folder, *colours):
@@ -60,7 +60,7 @@ def test_unusable_images_are_counted(tmp_path):
     assert source.fingerprint != before.fingerprint
 
 
-def test_merging_and_chaining(tmp_path):
+def test_merging(tmp_path):
     (tmp_path / "images").mkdir()
     (tmp_path / "sky").mkdir()
     red, blue = plain(tmp_path / "images", "red", "blue")
@@ -70,10 +70,8 @@ def test_merging_and_chaining(tmp_path):
     merged = merge_sources(drawn, automatic)
     assert labels(merged) == [("blue.png", ["sky", "blue"]), ("red.png", ["red"])]
     assert [region.model_labelled for region in merged.regions(0)] == [False, True]
-    chained = chain_sources(drawn, automatic_regions([]), automatic)
-    assert labels(chained) == [("blue.png", ["sky"]), ("red.png", ["red"]), ("blue.png", ["blue"])]
-    assert list(chained.read(2)) == list(automatic)[1:]
-    assert merged.fingerprint != chain_sources(drawn, automatic).fingerprint
+    assert list(merged.read(1)) == list(automatic)[:1]
+    assert merged.fingerprint != merge_sources(drawn).fingerprint
 
 
 def test_unknown_kind():
