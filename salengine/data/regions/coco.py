@@ -23,7 +23,9 @@ from .spool import Spool
 
 def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
     with reading(path, "COCO JSON"):
-        labels = _Labels((str(each["id"]), str(each["name"])) for each in json_items(path, "categories.item", progress))
+        labels = _Labels(
+            (str(each["id"]), str(each["name"] or "")) for each in json_items(path, "categories.item", progress)
+        )
         annotations, images = Spool(), Spool()
         for image in json_items(path, "images.item", progress):
             if not (listed := images.get(image["id"])):
