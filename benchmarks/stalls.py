@@ -58,6 +58,7 @@ with empty_home(), open_window() as window:
     def visit(name: str) -> Callable[[], None]:
         return partial(window.show_workspace, name)
 
+    settle()
     rank = window.workspace(Rank)
     measure("Scoring", partial(session.set_dataset, few, ()))
     pages = (partial(rank.show_page, page) for page in (rank.leaderboard, rank.versus, rank.gallery, rank.failures))
