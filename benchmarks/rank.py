@@ -40,7 +40,8 @@ def made_up(folder: Path) -> Evaluation:
         scores = {name: {metric.key: value for metric, value in zip(METRICS, row, strict=True)} for name, row in rows}
         return ModelResult(scores, {}, "none", frozenset(), {})
 
-    return Evaluation(dataset, None, stimuli, "nothing", None, {name: result() for name in MODELS})
+    results = {name: result() for name in MODELS}
+    return Evaluation(dataset, None, stimuli, "nothing", None, results, results["centerbias"])
 
 
 def main(folder: Path) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from ..device import choose_hardware
 from ..preprocessing import normalised
 from ..weights import VGG16, load_weights
 from .layers import bin_layer, rarity_maps
+from .winograd import Winograd
 
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 _CONV5_1 = 10
@@ -24,13 +26,19 @@ class Vgg16:
 
     def __init__(self, progress: Progress):
         self.hardware = choose_hardware()
-        self._weights = {
-            name: value.to(self.hardware.device, self.hardware.dtype)
-            for name, value in load_weights(VGG16, progress, "features.").items()
+        weights = load_weights(VGG16, progress, "features.")
+        self._convolutions = {
+            index: self._convolution(weights[f"features.{index}.weight"], weights[f"features.{index}.bias"])
+            for block in _BLOCKS
+            for index in block
         }
-        for name, value in self._weights.items():
-            if value.ndim == 4:
-                self._weights[name] = value.contiguous(memory_format=torch.channels_last)
+
+    def _convolution(self, weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+        weight, bias = (part.to(self.hardware.device, self.hardware.dtype) for part in (weight, bias))
+        # With three channels, Winograd's transforms cost more than they save.
+        if weight.is_cpu and weight.dtype == torch.float32 and weight.shape[1] > 3:
+            return Winograd(weight, bias)
+        return partial(F.conv2d, weight=weight.contiguous(memory_format=torch.channels_last), bias=bias, padding=1)
 
     def activations(self, images: Sequence[np.ndarray]) -> Iterator[Tensor]:
         """The ReLU outputs, one layer at a time, for (224, 224, 3) images in 0..255."""
@@ -39,8 +47,7 @@ class Vgg16:
             if block[0]:
                 values = F.max_pool2d(values, 2)
             for index in block:
-                weight, bias = (self._weights[f"features.{index}.{part}"] for part in ("weight", "bias"))
-                values = F.conv2d(values, weight, bias, padding=1).relu_()
+                values = self._convolutions[index](values).relu_()
                 yield values
 
     @torch.inference_mode()

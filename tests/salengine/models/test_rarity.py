@@ -14,6 +14,7 @@ from salengine.models.detectors.box_maps import box_map
 from salengine.models.rarity.deeprare import LEVELS, VggRarity
 from salengine.models.rarity.layers import bin_layer, rarity_maps
 from salengine.models.rarity.patches import vector_rarity
+from salengine.models.rarity.winograd import Winograd
 from salengine.models.running import predict
 
 
@@ -82,6 +83,13 @@ def test_a_vector_is_as_rare_as_its_share():
     rarity = vector_rarity(features, by_direction=True)[0]
     assert rarity[5, 5] == pytest.approx(0, abs=0.02) and rarity[10, 10] == pytest.approx(-np.log(3 / 391), abs=0.1)
     assert vector_rarity(features, by_direction=False)[0] == pytest.approx(rarity, abs=0.25)
+
+
+@pytest.mark.parametrize("shape", [(14, 14), (61, 57), (1, 3)])
+def test_winograd_equals_the_plain_convolution(shape):
+    values, weight, bias = torch.randn(2, 5, *shape), torch.randn(7, 5, 3, 3), torch.randn(7)
+    expected = torch.nn.functional.conv2d(values, weight, bias, padding=1)
+    torch.testing.assert_close(Winograd(weight, bias)(values), expected, atol=1e-3, rtol=0)
 
 
 def test_a_box_is_a_gaussian_cut_to_it():
