@@ -82,18 +82,19 @@ def noise(dataset: Dataset) -> None:
     )
 
 
-def planted(dataset: Dataset) -> None:
+def planted(dataset: Dataset, kind: str, concept: str, count: int) -> None:
     extra = {}
     for stimulus in dataset.fixated:
-        if boxes := [one.box for one in detectors.detect("text", stimulus)]:
-            corners = np.array(boxes)[random.integers(len(boxes), size=20)]
+        if boxes := [one.box for one in detectors.detect(kind, stimulus)]:
+            corners = np.array(boxes)[random.integers(len(boxes), size=count)]
             extra[stimulus.name] = random.uniform(corners[:, :2], corners[:, 2:]).clip(
                 0, np.subtract(stimulus.shape[::-1], 1)
             )
     result = compare(divide(grouped(dataset, extra), "group"))
-    place, text = next((place, one) for place, one in enumerate(result.differences, 1) if one.concept == "text")
-    measured = f"{-text.difference:+.2f} bit, p = {text.p_adjusted:.3f}, place {place} of {len(result.differences)}"
-    show("A planted preference for text", measured, "", "found, positive", text.significant and text.difference < 0)
+    place, own = next((place, one) for place, one in enumerate(result.differences, 1) if one.concept == concept)
+    measured = f"{-own.difference:+.2f} bit, p = {own.p_adjusted:.3f}, place {place} of {len(result.differences)}"
+    what = f"One group given {count} more fixations on {kind}, in the {len(extra)} images with any"
+    show(what, measured, "", "found, positive", own.significant and own.difference < 0)
 
 
 if __name__ == "__main__":
@@ -103,4 +104,6 @@ if __name__ == "__main__":
     some = replace(whole, stimuli=chosen, fixations={s.name: whole.fixations[s.name] for s in chosen})
     false_alarms(some, int(sys.argv[1]) if sys.argv[1:] else 100)
     noise(some)
-    planted(some)
+    for count in (60, 20):
+        planted(some, "faces", "face", count)
+        planted(some, "text", "text", count)

@@ -22,12 +22,13 @@ from ...models.factorized.model import FactorizedModel
 from ...models.running import predict_all
 from ...models.spool import Spool
 from ...progress import Progress
+from ...semantics.alignment import required_alignment
 from .conditions import Conditions
 
 MAX_IMAGES = 1500
 PLACE = 5
 """The last columns say where a place is: the log centre bias, x, y and their squares."""
-_AXES = 64
+_AXES = 32
 _AXES_IMAGES = 300
 _STEPS = (np.arange(32) + 0.5) / 32
 _GRID = np.stack(np.meshgrid(_STEPS, _STEPS), -1).reshape(-1, 2)
@@ -109,7 +110,10 @@ def build_design(model: FactorizedModel, conditions: Conditions, progress: Progr
 def _directions(
     model: FactorizedModel, stimuli: Sequence[Stimulus], points: dict[str, NDArray], spool: Spool, progress: Progress
 ) -> tuple[NDArray, NDArray]:
-    """The activations' leading principal axes, and what the model's own weights have beyond them."""
+    """The leading principal axes of the concepts' summed bases, and what the model's own weights have beyond them.
+
+    The axes of the single bases would miss a concept that is spread over many, and blame its neighbours instead.
+    """
 
     def cells() -> Iterator[NDArray]:
         random = np.random.default_rng(0)
@@ -120,14 +124,19 @@ def _directions(
             )
 
     variances, axes = principal_axes(cells())
-    own = model.trained.weights * model.trained.priors[0].gain
-    kept = min(_AXES, int((variances > 1e-6 * variances[0]).sum()))
-    if not kept:
+    # For weights w, the length of w @ root is the spread of their map.
+    root, alignment = axes * np.sqrt(variances.clip(0)), required_alignment(model)
+    responsive = alignment.response.clip(0).astype(float)
+    responsive /= np.linalg.norm(responsive, axis=1, keepdims=True).clip(1e-30)
+    responsive *= np.sqrt([[concept.images] for concept in alignment.concepts])
+    mixtures, spreads, unit = np.linalg.svd(responsive @ root, full_matrices=False)
+    if not (kept := min(_AXES, int((spreads > 1e-3 * spreads[0]).sum()))):
         raise UserError("The images are blank to the model, so no concept can be measured in them.")
-    spreads, rest = np.sqrt(variances[:kept]), axes[:, kept:].T @ own
-    directions, anchor = axes[:, :kept] / spreads, axes[:, :kept].T @ own * spreads
-    if (spread := np.sqrt(variances[kept:] @ rest**2)) > 1e-3:
-        return np.c_[directions, axes[:, kept:] @ rest / spread], np.r_[anchor, spread]
+    own = model.trained.weights * model.trained.priors[0].gain
+    directions, anchor = responsive.T @ mixtures[:, :kept] / spreads[:kept], unit[:kept] @ (own @ root)
+    rest = own - directions @ anchor
+    if (spread := np.linalg.norm(rest @ root)) > 1e-3:
+        return np.c_[directions, rest / spread], np.r_[anchor, spread]
     return directions, anchor
 
 

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from salengine.data.fixations import Fixations
+from salengine.data.opening import open_dataset
 from salengine.errors import UserError
+from salengine.models.detectors import detect
 from salengine.progress import SILENT
 from salengine.study.comparing.conditions import divide, of_datasets, sampling_unit, ways_to_divide
 from salengine.study.comparing.groups import compare
@@ -146,3 +148,19 @@ def test_mistakes_are_named(world, cli, arguments, reason):
     code, _, error = cli("compare", world.data, "--model", world.aligned, *arguments)
     assert code == 2
     assert reason in error
+
+
+def test_the_shipped_model_puts_a_planted_preference_for_faces_on_faces(shared):
+    osie, random, fixations = open_dataset(shared / "osie"), np.random.default_rng(0), {}
+    for stimulus in osie.in_split("val"):
+        found = osie.fixations[stimulus.name]
+        second = np.unique(found.subject)[::2]
+        if boxes := [face.box for face in detect("faces", stimulus)]:
+            corners = np.array(boxes)[random.integers(len(boxes), size=100)]
+            x, y = random.uniform(corners[:, :2], corners[:, 2:]).clip(0, (799, 599)).T
+            found = Fixations.join([found, Fixations(x, y, random.choice(second, 100), np.full(100, 200.0))])
+        fixations[stimulus.name] = replace(found, extra={"group": np.where(np.isin(found.subject, second), "b", "a")})
+    differences = compare(divide(replace(osie, fixations=fixations), "group")).differences
+    face = next(one for one in differences if one.concept == "face")
+    assert face.significant and face.difference < -0.3
+    assert sum(one.significant for one in differences) < 40
