@@ -31,7 +31,7 @@ class Detector:
         self._hardware = hardware = choose_hardware()
         weights = {name.removeprefix("model."): value for name, value in load_weights(DETR, progress).items()}
         self._labels = read_json(weights_file(DETR, progress, "config.json"))["id2label"]
-        self._backbone = _backbone(weights).to(hardware.device, hardware.dtype).to(memory_format=torch.channels_last)
+        self._backbone = _backbone(weights).to(hardware.device, hardware.dtype).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._weights = {
             name: value.to(hardware.device, hardware.dtype if name.startswith(("encoder", "input")) else torch.float32)
             for name, value in weights.items()
