@@ -11,6 +11,7 @@ from harness import data, seconds, show, show_time
 from salengine.data.dataset import Dataset
 from salengine.data.fixations import Fixations
 from salengine.data.opening import open_dataset
+from salengine.data.sampling import spread_sample
 from salengine.models import detectors
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict_all
@@ -100,7 +101,7 @@ def planted(dataset: Dataset, kind: str, concept: str, count: int) -> None:
 if __name__ == "__main__":
     speed()
     whole = open_dataset(data("mit1003"))
-    chosen = whole.in_split("test")[:IMAGES]
+    chosen = spread_sample(whole.in_split("train"), IMAGES)
     some = replace(whole, stimuli=chosen, fixations={s.name: whole.fixations[s.name] for s in chosen})
     false_alarms(some, int(sys.argv[1]) if sys.argv[1:] else 100)
     noise(some)
