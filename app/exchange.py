@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from salengine.errors import UserError
 from salengine.files import replacing
-from salengine.progress import Progress
 from salengine.settings import data_folder
 
 from .jobs import Lane
@@ -100,10 +99,4 @@ def _save_picture(picture: QImage, path: Path) -> None:
 
 
 def _write(window: Window, path: Path, write: Callable[[], None], done: Callable[[None], None] | None = None) -> None:
-    def work(_: Progress) -> None:
-        try:
-            write()
-        except OSError as error:
-            raise UserError(f"Cannot write {path}: {error.strerror}.") from error
-
-    window.session.jobs.submit(work, done, title=f"Saving {path.name}", lane=Lane.FILES)
+    window.session.jobs.submit(lambda _: write(), done, title=f"Saving {path.name}", lane=Lane.FILES)

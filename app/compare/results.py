@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSplitter, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QTabBar
 
 from salengine.report import compared
 from salengine.report.document import Row
@@ -16,7 +16,7 @@ from ..session import Session
 from ..widgets.bars import Bar, BarList, BarRow, Legend
 from ..widgets.fields import narrow_choice
 from ..widgets.forms import choice, refill
-from ..widgets.parts import STRETCH, Caption, column, empty, frame, label, row, scrolling, tip
+from ..widgets.parts import STRETCH, Caption, column, empty, frame, grid, label, row, scrolling, tip
 from .difference import DifferenceView
 
 TABS = ("Clearest differences", "Concepts", "Categories")
@@ -45,9 +45,7 @@ class Results(QSplitter):
         parts = self.verdict, self.notes, self.tabs, tools, self.legend, self.bars, self.key
         self.addWidget(frame("card", column(*parts, margins=12, grow=self.bars)))
         self.difference, self.gains = DifferenceView(session), BarList("Gains")
-        self.prediction = QGridLayout()
-        self.prediction.setHorizontalSpacing(12)
-        self.prediction.setVerticalSpacing(3)
+        self.prediction = grid(12, 3)
         self.overall, self._figures = (
             QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
             QStackedWidget(),

@@ -210,7 +210,7 @@ class ImportDialog(QDialog):
             try:
                 self.form.settings(self.sources.joins).save(path)
             except OSError as error:
-                self._say(self.headline.text(), f"Cannot write {path}: {error.strerror}.", [])
+                self._say(self.headline.text(), str(error), [])
 
     def _end(self) -> None:
         self._patience.stop()

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMenu
 
-from salengine.errors import UserError
 from salengine.models.catalogue import MAPS, RARITY, STUDIED_MODELS, available_models
 from salengine.progress import Progress
 from salengine.report.numbers import number
@@ -114,13 +113,7 @@ def export_maps(window: Window, model: str) -> None:
 def write(
     window: Window, path: Path, work: Callable[[Progress], Any], done: Callable | None = None, title: str = ""
 ) -> None:
-    def guarded(progress: Progress) -> Any:
-        try:
-            return work(progress)
-        except OSError as error:
-            raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-    window.session.jobs.submit(guarded, done, title=title or f"Saving {path.name}")
+    window.session.jobs.submit(work, done, title=title or f"Saving {path.name}")
 
 
 class FiguresDialog(QDialog):

@@ -11,6 +11,7 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note, print_json
+from .model_option import add_centre_bias_option
 from .options import add_data_options, open_data, with_areas
 
 
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a table of image, name, left, top, width and height (default: DATA's)",
     )
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="or none (default: %(default)s)")
-    parser.add_argument("--centre-bias", metavar="NAME", help="a trained model's centre bias")
+    add_centre_bias_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of CSV")
     add_data_options(parser)
 

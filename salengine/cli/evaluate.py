@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note, print_json, print_table
-from .model_option import MODEL_HELP, open_model
+from .model_option import MODEL_HELP, add_centre_bias_option, open_model
 from .options import add_data_options, open_data, open_images
 
 if TYPE_CHECKING:
@@ -32,9 +32,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         "--model", nargs="+", action="extend", metavar="M", help=f"{MODEL_HELP} (default: {DEFAULT_MODEL})"
     )
     parser.add_argument("--split", metavar="NAME", help="score only this split of split.csv")
-    parser.add_argument(
-        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
-    )
+    add_centre_bias_option(parser)
     parser.add_argument(
         "--calibrate-on", type=Path, metavar="DATA", help="calibrate plain maps on another data set, not by folds"
     )

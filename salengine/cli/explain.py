@@ -10,6 +10,7 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import print_json, print_table
+from .model_option import add_centre_bias_option
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -22,7 +23,7 @@ def numbers(text: str) -> tuple[float, ...]:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="default: %(default)s")
-    parser.add_argument("--centre-bias", metavar="NAME", help="the name of a training set, or none")
+    add_centre_bias_option(parser)
     parser.add_argument("--at", type=numbers, metavar="X,Y[,X,Y]", help="a point or a box (default: the map's peak)")
     parser.add_argument(
         "--bases", nargs="+", default=[], metavar="NAME", help="concepts, categories or bases' numbers, for --out"

@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note
-from .model_option import MODEL_HELP, open_model
+from .model_option import MODEL_HELP, add_centre_bias_option, open_model
 from .options import open_images
 
 
@@ -18,9 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ends in .hdf5 or .zip")
     parser.add_argument("--split", metavar="NAME", help="export only this split of split.csv")
-    parser.add_argument(
-        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
-    )
+    add_centre_bias_option(parser)
     parser.add_argument("--raw", action="store_true", help="write the uncalibrated maps instead")
 
 

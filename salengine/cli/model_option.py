@@ -1,7 +1,8 @@
-"""What --model takes."""
+"""The options that choose a model."""
 
 from __future__ import annotations
 
+import argparse
 from typing import TYPE_CHECKING
 
 from ..models.catalogue import load_model
@@ -14,6 +15,12 @@ MODEL_HELP = (
     "pysaliency:MODULE:NAME"
 )
 _PYSALIENCY = "pysaliency:"
+
+
+def add_centre_bias_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
+    )
 
 
 def open_model(name: str) -> Model:
