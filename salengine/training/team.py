@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib import import_module
 from typing import TypeVar
 
 import torch
@@ -60,6 +61,9 @@ def joined(hardware: Hardware) -> Iterator[Team]:
         # By index, since threads that read ahead have a current device of their own.
         hardware.device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(hardware.device)
+    # The optimiser would import this later, and its default arguments would then hold the group for ever.
+    # Threads of a group that is still held can abort the process as it exits.
+    import_module("torch.distributed.nn")
     # The others wait while the leader runs phase 2 of a stage.
     dist.init_process_group("nccl" if on_cuda else "gloo", timeout=timedelta(hours=2))
     try:

@@ -161,23 +161,32 @@ def test_half_precision_trains_as_well(world, tmp_path, monkeypatch):
     assert evaluate(dataset, {"m": load_model(tmp_path / "m")}, "val").models["m"].means()["ig"] > 0.3
 
 
+# A process group that outlives its run keeps threads, which now and then abort the interpreter as it exits.
+TRAIN_AND_LEAVE_NO_GROUP = """
+import sys, weakref
+from torch import distributed as dist
+from salengine.cli import main
+
+groups, destroy = [], dist.destroy_process_group
+dist.destroy_process_group = lambda: (groups.append(weakref.ref(dist.group.WORLD)), destroy())
+assert main(sys.argv[1:]) == 0
+assert [group() for group in groups] == [None], "the process group is still alive"
+"""
+
+
 def test_two_processes_under_torchrun_train_one_model(world, tmp_path):
+    (tmp_path / "run.py").write_text(TRAIN_AND_LEAVE_NO_GROUP)
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    command += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1", "-m", "salengine"]
-    command += [
-        "train",
-        world.data,
-        "--out",
-        tmp_path / "m",
-        "--size=168",
-        "--bases=60",
-        "--learning-rate=0.005",
-        "--device=cpu",
-    ]
+    command += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1", tmp_path / "run.py"]
+    command += ["train", world.data, "--out", tmp_path / "m", "--size=168", "--bases=60", "--learning-rate=0.005"]
     ended = subprocess.run(
-        command, capture_output=True, text=True, timeout=280, env=os.environ | {"OMP_NUM_THREADS": "1"}
+        [*command, "--device=cpu"],
+        capture_output=True,
+        text=True,
+        timeout=280,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
     )
-    assert ended.returncode == 0, ended.stderr[-3000:]
+    assert ended.returncode == 0, ended.stderr[:6000]
     assert ended.stdout.count("Validation") == 1
     assert read_card(tmp_path / "m").scores["validation"]["shapes"]["ig"] > 0.5
 
