@@ -17,7 +17,7 @@ from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
 from .base import Model, Prediction
-from .cache import ArrayCache, shared_cache
+from .cache import ArrayCache, Sweep, shared_cache
 
 _LAYER = "layer:"
 
@@ -52,6 +52,7 @@ def _from_images(
     model: Model, stimuli: Iterable[Stimulus], progress: Progress
 ) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
     cache, prefix = _cache(model)
+    sweep = Sweep(cache)
 
     def fetch(stimulus: Stimulus) -> _Item:
         item = _Item(stimulus)
@@ -72,7 +73,7 @@ def _from_images(
         for item, prediction in zip(missing, computed, strict=True):
             item.result = prediction
             if item.key:
-                cache.put(item.key, arrays := _pack(prediction))
+                sweep.put(item.key, arrays := _pack(prediction))
                 item.result = _unpack(arrays)  # A first run gives exactly what later ones do.
         for item in items:
             assert item.result is not None

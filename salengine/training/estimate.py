@@ -11,12 +11,16 @@ from torch.nn import functional as F
 
 from ..data.dataset import Dataset
 from ..models.device import choose_hardware
-from ..models.factorized.architecture import DINOV2_SMALL
+from ..models.factorized.architecture import BLOCKS, DINOV2_SMALL
+from ..settings import Settings
+from .readout import MAX_IMAGES
 from .recipe import Recipe
 
 _GFLOP = {"dinov2": 85, "dinet": 125, "salicon": 155, "transalnet": 45}
 """A backbone's forward pass at a size of 448, with allowance for its layers that run below a convolution's speed."""
 _HEAD_GFLOP = 12
+_PATCHES = 960
+"""Of a 4:3 image at that size, over both scales."""
 _OVERHEAD_S = 0.008
 """What each image of each pass costs on any device."""
 _PHASE_2_S = 0.035
@@ -32,7 +36,11 @@ def estimate_seconds(recipe: Recipe, images: int) -> float:
     area = (network.size / 448) ** 2
     forward = _GFLOP[network.name] * area
     if network.frozen:
-        backbone = forward * (1 + recipe.mirror) * (1 if network.backbone == DINOV2_SMALL else 3.5)
+        views = 1 + recipe.mirror
+        needed_mb = images * views * area * _PATCHES * len(BLOCKS) * network.block_width * 2 / 2**20
+        cached = min(1, Settings.load().feature_cache_mb / max(needed_mb, 1))
+        passes = cached * views + (1 - cached) * recipe.epochs
+        backbone = forward * passes * (1 if network.backbone == DINOV2_SMALL else 3.5)
     else:
         frozen = min(recipe.frozen_epochs, recipe.epochs)
         backbone = forward * (frozen + 3.5 * (recipe.epochs - frozen) + 1 + 2 * recipe.keep_stages)
@@ -40,7 +48,7 @@ def estimate_seconds(recipe: Recipe, images: int) -> float:
     arithmetic = (backbone + _HEAD_GFLOP * area * recipe.epochs * network.members) / _gflops(
         hardware.device, hardware.dtype
     )
-    return images * (arithmetic + _OVERHEAD_S * recipe.epochs + _PHASE_2_S)
+    return images * (arithmetic + _OVERHEAD_S * recipe.epochs) + min(images, MAX_IMAGES) * _PHASE_2_S
 
 
 def in_words(seconds: float) -> str:

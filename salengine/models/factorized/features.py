@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from ...data.images import Rgb, Stimulus
 from ...parallel import ordered_map
 from ...progress import Progress
-from ...settings import Settings, cache_folder
 from ..base import Lazy
-from ..cache import shared_cache
+from ..cache import ArrayCache, Sweep
 from ..device import Hardware
 from .architecture import Architecture
-from .inputs import feature_key, read_inputs
+from .inputs import feature_cache, feature_key, read_inputs
 from .network import build_frontend, by_shape, run_frontend, shapes_of
 
 View = tuple[Stimulus, bool]
@@ -26,12 +25,14 @@ class Features:
 
     def __init__(self, architecture: Architecture, hardware: Hardware):
         self._architecture, self._hardware = architecture, hardware
-        self._cache = shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
+        self._cache = feature_cache()
+        self._keeper: ArrayCache | Sweep = self._cache
         self._frontend = Lazy(lambda progress: build_frontend(architecture, hardware, progress))
 
     def fill(self, views: Sequence[View], progress: Progress) -> None:
-        """Compute what the cache lacks, in batches."""
-        missing = [view for view in views if self._key(view) not in self._cache]
+        """Compute what the cache lacks, in batches, for as long as it has room. `read` computes the rest each time."""
+        self._keeper = sweep = Sweep(self._cache)
+        missing = [view for view in views if not self._cache.touch(self._key(view))]
         if not missing:
             return
         self._frontend(progress)
@@ -42,6 +43,8 @@ class Features:
             if len(batch) >= self._hardware.batch or view is missing[-1]:
                 self._hardware.in_batches(lambda part: self._compute(part, progress), batch)
                 batch = []
+            if not sweep.has_room:
+                break
 
     def read(self, view: View, progress: Progress) -> list[NDArray]:
         cached = self._cache.get(self._key(view))
@@ -57,7 +60,7 @@ class Features:
 
         features = by_shape(stacked, [pixels for _, pixels in batch], shapes_of)
         for (view, _), scales in zip(batch, features, strict=True):
-            self._cache.put(self._key(view), {f"scale{index}": scale for index, scale in enumerate(scales)})
+            self._keeper.put(self._key(view), {f"scale{index}": scale for index, scale in enumerate(scales)})
         return features
 
     def _key(self, view: View) -> str:

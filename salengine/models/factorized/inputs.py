@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image
 
 from ...data.images import Rgb, Stimulus, load_image
-from ...settings import Settings
+from ...settings import Settings, cache_folder
+from ..cache import ArrayCache, shared_cache
 from .architecture import Architecture
 
 PATCH = 14
@@ -23,6 +24,10 @@ def read_inputs(path: Path, architecture: Architecture, mirrored: bool = False) 
         image = image.resize(size, Image.Resampling.BICUBIC)
         scaled.append(np.asarray(image)[:, :: -1 if mirrored else 1])
     return scaled
+
+
+def feature_cache() -> ArrayCache:
+    return shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
 
 
 def feature_key(stimulus: Stimulus, architecture: Architecture, mirrored: bool = False) -> str:

@@ -15,11 +15,10 @@ from ...data.images import Stimulus
 from ...data.sampling import spread_sample
 from ...errors import UserError
 from ...progress import Progress
-from ...settings import Settings, cache_folder, resource
+from ...settings import resource
 from ..base import Lazy, Model, Prediction
-from ..cache import shared_cache
 from .folder import read_model
-from .inputs import feature_key, read_inputs
+from .inputs import feature_cache, feature_key, read_inputs
 from .prior import OFF, Prior
 
 if TYPE_CHECKING:
@@ -48,8 +47,7 @@ class FactorizedModel(Model):
     def prepare(self, stimulus: Stimulus) -> list[NDArray]:
         """The pixels, or the frozen backbone's features where training or teaching has left them in the cache."""
         architecture = self.trained.card.architecture
-        cache = shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
-        cached = cache.get(feature_key(stimulus, architecture)) if architecture.frozen else None
+        cached = feature_cache().get(feature_key(stimulus, architecture)) if architecture.frozen else None
         return list(cached.values()) if cached else read_inputs(stimulus.path, architecture)
 
     def batch_size(self, progress: Progress) -> int:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -72,7 +73,30 @@ def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
         os.utime(cache._path(key), (age, age))
     cache.get("a")
     cache.put("d", {"x": np.zeros(280_000, np.uint8)})
-    assert [key for key in "abcd" if key in cache] == ["a", "c", "d"]
+    assert [key for key in "abcd" if cache.touch(key)] == ["a", "c", "d"]
+
+
+def test_a_data_set_larger_than_the_cache_keeps_the_part_that_fits(tmp_path, monkeypatch):
+    monkeypatch.setenv("SALSTUDIO_MAP_CACHE_MB", "1")
+    for level in range(10):
+        Image.new("L", (200, 200), level).save(tmp_path / f"{level}.png")
+    stimuli = [Stimulus.open(tmp_path / f"{level}.png") for level in range(10)]
+    for computed in (10, 4, 4):
+        model = Counting()
+        assert [result.map[0, 0] for _, result in predict_all(model, stimuli)] == list(range(10))
+        assert sum(model.batches) == computed
+
+
+def test_the_cache_leaves_some_of_the_disk_free(tmp_path, monkeypatch):
+    def usage(folder):
+        return SimpleNamespace(free=2**30 + 700_000 - sum(path.stat().st_size for path in folder.iterdir()))
+
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    cache = ArrayCache(tmp_path, 100)
+    for age, key in enumerate("abcd"):
+        cache.put(key, {"x": np.zeros(280_000, np.uint8)})
+        os.utime(cache._path(key), (age, age))
+    assert [key for key in "abcd" if cache.touch(key)] == ["c", "d"]
 
 
 def test_the_batch_shrinks_when_memory_runs_out():

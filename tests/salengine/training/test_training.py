@@ -19,6 +19,7 @@ from salengine.models.factorized.folder import read_card, read_model
 from salengine.models.factorized.network import build_encoder, load_state
 from salengine.models.running import predict
 from salengine.training.curves import Loss, Validation
+from salengine.training.estimate import estimate_seconds
 from salengine.training.examples import split_examples
 from salengine.training.learner import Learner
 from salengine.training.objective import Target
@@ -35,6 +36,20 @@ def test_a_model_learns_what_viewers_seek_and_its_training_images_are_flagged(wo
     assert len(result.trained_on) == 22
     assert sorted(result.held_out) == [f"scene{n}.png" for n in range(22, 30)]
     assert result.means()["ig"] > 0.5
+
+
+def test_features_that_overflow_the_cache_are_not_computed_ahead_and_change_nothing(
+    trained_world, tmp_path, monkeypatch, stop_at
+):
+    recipe, dataset = trained_world.recipe(epochs=1, size=84), trained_world.dataset()
+    roomy = estimate_seconds(preset("dinov2", "standard"), 1000)
+    monkeypatch.setenv("SALSTUDIO_FEATURE_CACHE_MB", "1")
+    assert estimate_seconds(preset("dinov2", "standard"), 1000) > 1.5 * roomy
+    train([dataset], recipe, tmp_path / "tight", progress=(progress := stop_at()))
+    assert 5 < max(done for stage, done in progress.steps if stage == "Computing features") < 12
+    monkeypatch.delenv("SALSTUDIO_FEATURE_CACHE_MB")
+    train([dataset], recipe, tmp_path / "roomy")
+    assert weights(tmp_path / "tight") == pytest.approx(weights(tmp_path / "roomy"), abs=0.05)
 
 
 def test_the_card_has_the_recipe_and_scores_that_evaluation_confirms(world):
