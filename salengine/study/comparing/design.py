@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,8 +72,8 @@ def build_design(model: FactorizedModel, conditions: Conditions, progress: Progr
             path = stimulus.path.resolve()
             shown.setdefault(path, Stimulus(str(path), stimulus.path, stimulus.width, stimulus.height))
             looks.setdefault(path, []).append((number, part.fixations[stimulus.name]))
-    stimuli = spread_sample(tuple(shown.values()), MAX_IMAGES)
-    notes = [f"An even sample of {len(stimuli):,} of the {len(shown):,} images was used."] * (len(stimuli) < len(shown))
+    stimuli = tuple(shown[path] for path in _sample_images(looks))
+    notes = [f"A sample of {len(stimuli):,} of the {len(shown):,} images was used."] * (len(stimuli) < len(shown))
     pooled = {s.name: Fixations.join([found for _, found in looks[Path(s.name)]]) for s in stimuli}
     with closing(Spool()) as spool:
         for stimulus, result in progress.track(
@@ -105,6 +105,18 @@ def build_design(model: FactorizedModel, conditions: Conditions, progress: Progr
         np.concatenate([np.full(len(found), number) for s in stimuli for number, found in looks[Path(s.name)]]),
     )
     return Design(grid, gaze, directions, anchor, tuple(notes))
+
+
+def _sample_images(looks: Mapping[Path, list[tuple[int, Fixations]]]) -> list[Path]:
+    """At most `MAX_IMAGES`. Only the large groups of images are thinned, lest a small one lose most of its own."""
+    groups: dict[tuple[int, ...], list[Path]] = {}
+    for path, seen in looks.items():
+        groups.setdefault(tuple(number for number, _ in seen), []).append(path)
+    kept: set[Path] = set()
+    for place, paths in enumerate(sorted(groups.values(), key=len)):
+        share = min(len(paths), (MAX_IMAGES - len(kept)) // (len(groups) - place))
+        kept.update(paths[index * len(paths) // share] for index in range(share))
+    return [path for path in looks if path in kept]
 
 
 def _directions(

@@ -108,6 +108,15 @@ def test_image_groups_that_do_not_differ_are_not_told_apart(world):
     assert not any(one.significant for one in result.differences)
 
 
+def test_a_small_group_of_images_is_kept_whole_when_a_large_one_is_thinned(world, monkeypatch):
+    monkeypatch.setattr("salengine.study.comparing.design.MAX_IMAGES", 12)
+    dataset = world.dataset()
+    tagged = replace(dataset, tags={s.name: ("rare" if i < 4 else "usual",) for i, s in enumerate(dataset.stimuli)})
+    result = compare(divide(tagged, "tag"), str(world.aligned))
+    assert {one.name: one.images for one in result.conditions} == {"rare": 4, "usual": 8}
+    assert "12 of the 30 images" in result.notes[0]
+
+
 def test_without_identified_viewers_the_result_is_descriptive(world):
     scanpaths = edited(world.dataset(), lambda name, found: replace(found, subject=np.char.add(found.subject, name)))
     result = compare(divide(scanpaths, "group"), str(world.aligned))
