@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWid
 
 from salengine.models.catalogue import OFFLINE_MODEL, available_models, model_title
 from salengine.settings import data_folder
+from salengine.words import counted
 
 from . import exchange, theme
 from .commands import MENUS, Command, Listing
@@ -217,13 +218,9 @@ class Window(QMainWindow):
     def _describe(self) -> None:
         dataset, keeper = self.session.dataset, self.session.study
         name = keeper.folder.name if keeper.folder else dataset.name if dataset else ""
-        counts = (
-            {"image": len(dataset.stimuli), "fixation": sum(map(len, dataset.fixations.values()))} if dataset else {}
-        )
+        counts = {"image": len(dataset.stimuli), "fixation": dataset.fixation_count} if dataset else {}
         state = " (not saved)" if keeper.error else " (read only)" if keeper.study and not keeper.study.writable else ""
-        self._summary.setText(
-            "  ·  ".join([name + state, *(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)])
-        )
+        self._summary.setText("  ·  ".join([name + state, *(counted(n, what) for what, n in counts.items() if n)]))
         self._summary.setToolTip(
             tip(f"This study saves itself in {keeper.folder}" if keeper.folder and not state else keeper.error)
         )

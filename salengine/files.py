@@ -1,7 +1,8 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Our own files. They are written so that a crash or a full disk never leaves half of one."""
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import uuid
@@ -49,3 +50,17 @@ def read_json(path: Path) -> Any:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON: {error}.") from error
+
+
+def refuse_newer(what: object, version: int, newest: int) -> None:
+    """Every saved format has a version, which is checked before anything else is read."""
+    if version > newest:
+        raise UserError(
+            f"{what} has format {version}, from a later version of Saliency Studio; this one reads up to {newest}. "
+            "Please update."
+        )
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

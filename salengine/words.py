@@ -2,6 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some(names: Sequence[str], most: int) -> str:
+    """The first few, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def unused(name: str, taken: Callable[[str], bool], form: str = "{} ({})") -> str:
+    """The name, or if it is taken, with the lowest number from 2 that makes it free."""
+    found, number = name, 1
+    while taken(found):
+        number += 1
+        found = form.format(name, number)
+    return found

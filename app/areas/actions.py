@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from salengine.data.areas import Areas
-from salengine.data.dataset import some
+from salengine.words import counted, some
 
 from .. import exchange
 from ..explore.workspace import Explore
@@ -31,7 +31,7 @@ def copy_to_all(window: Window) -> None:
     if session.dataset and (selected := session.selected):
         targets = [s for s in session.dataset.stimuli if s.shape == selected.shape and s != selected]
         session.areas.copy(selected, targets)
-        session.informed.emit(f"Copied to {len(targets):,} other image{'s' * (len(targets) != 1)} of this size.")
+        session.informed.emit(f"Copied to {counted(len(targets), 'other image')} of this size.")
 
 
 def import_areas(window: Window) -> None:
@@ -42,7 +42,7 @@ def import_areas(window: Window) -> None:
         if session.data.imported is dataset:
             session.areas.edit(areas)
             lacking = f" No one image fits {some(unmatched, 3)}." * bool(unmatched)
-            session.informed.emit(f"Areas were imported for {len(areas):,} image{'s' * (len(areas) != 1)}.{lacking}")
+            session.informed.emit(f"Areas were imported for {counted(len(areas), 'image')}.{lacking}")
 
     name, _ = QFileDialog.getOpenFileName(window, "Import a table of areas")
     if name and (dataset := session.data.imported):

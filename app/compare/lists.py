@@ -14,6 +14,7 @@ from salengine.models.factorized.folder import ALIGNMENT, is_model, read_card
 from salengine.models.library import installed_models
 from salengine.settings import resource
 from salengine.training.recipe import STAGES
+from salengine.words import unused
 
 from ..widgets.parts import tip
 
@@ -61,9 +62,8 @@ def candidates(folders: Iterable[Path]) -> dict[str, Candidate]:
     for name, folder in places.items():
         for one, place in _with_stages(name, folder):
             if (card := read_card(place)).architecture.bases:
-                title = usual = model_title(one) if one == DEFAULT_MODEL else card.title
-                for count in range(2, len(found) + 2):
-                    title = f"{usual} ({count})" if any(other.title == title for other in found.values()) else title
+                usual = model_title(one) if one == DEFAULT_MODEL else card.title
+                title = unused(usual, lambda title: any(other.title == title for other in found.values()))
                 found[one] = Candidate(one, title, (place / ALIGNMENT).is_file())
     return found
 

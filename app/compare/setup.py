@@ -231,16 +231,14 @@ class Setup(QWidget):
 
 
 def _ways(dataset: Dataset, progress: Progress) -> Ways:
-    from salengine.data.filters import VIEWER, image_tags, levels
-    from salengine.data.names import natural
-    from salengine.study.comparing.conditions import ways_to_divide
+    from salengine.data.filters import VIEWER, levels
+    from salengine.study.comparing.conditions import comparable_tags, ways_to_divide
 
     known, offered = levels(dataset), ways_to_divide(dataset)
     # Comparing single viewers is possible, but is seldom what is meant.
     columns = sorted((name for name in known if name in offered), key=lambda name: name == VIEWER)
-    tags = {tag for image, found in image_tags(dataset).items() if image in dataset.fixations for tag in found}
-    tags = tags - set(dataset.splits.values()) or tags
-    return {name: list(filter(None, known[name])) for name in columns}, sorted(tags, key=natural) * (len(tags) > 1)
+    tags = comparable_tags(dataset)
+    return {name: list(filter(None, known[name])) for name in columns}, tags * (len(tags) > 1)
 
 
 def _line(text: str, name: str) -> QLineEdit:

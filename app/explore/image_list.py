@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QListView, QStyle, QStyledItemDelegate
 
 from salengine.data.images import Stimulus
+from salengine.words import counted
 
 from ..session import Session
 from ..state.ranking import number
@@ -63,7 +64,7 @@ class ImageList(QListView):
             row = ranking.row_of[stimulus.name]
             return ranking.by_key["note"].text(row) or f"IG {number(ranking.by_key['ig'].values[row], 2)} bit"
         count = len(dataset.fixations.get(stimulus.name, ()))
-        return f"{count:,} fixation{'s' * (count != 1)}" if count else "No fixations"
+        return counted(count, "fixation") if count else "No fixations"
 
     def _chosen(self) -> None:
         for index in self.selectedIndexes():

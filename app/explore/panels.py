@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSlider, QWidget
 
 from salengine.data.names import split_tags
+from salengine.words import counted
 
 from ..session import Session
 from ..state.layers import Layer, Look
@@ -94,7 +95,7 @@ class ScoresPanel(Panel):
         if not (dataset and stimulus):
             return
         count = len(dataset.fixations.get(stimulus.name, ()))
-        summary, warning, scored = f"{count:,} fixation{'s' * (count != 1)}", "", False
+        summary, warning, scored = counted(count, "fixation"), "", False
         if not dataset.fixations:
             summary = "Drop a fixation file to score the map against real gaze."
         elif not count:

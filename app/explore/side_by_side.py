@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QStringListModel, Qt
 
 from salengine.data.images import Stimulus
-from salengine.report.colours import mass_thresholds
+from salengine.report.colours import half_share
 
 from ..areas.editor import AreaEditor
 from ..jobs import Job, Lane
@@ -197,6 +197,4 @@ class SideBySide(QObject):
 
 
 def _spread(scene: Scene | None) -> float | None:
-    if scene is None or (density := scene.density) is None:
-        return None
-    return min(0.5, float((density >= mass_thresholds(density, (0.5,))[0]).mean()))
+    return None if scene is None or scene.density is None else half_share(scene.density)

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog
 
-from salengine.data.dataset import Dataset, FileReport, some
+from salengine.data.dataset import Dataset, FileReport
 from salengine.data.import_settings import ImportSettings
 from salengine.data.inputs import Inputs
 from salengine.errors import UserError
+from salengine.words import counted, some
 
 from .. import exchange
 from ..jobs import Job, Lane
@@ -227,11 +228,11 @@ def _look(layer: Layer) -> Look:
 
 
 def _headline(dataset: Dataset) -> str:
-    viewers = {name for fixations in dataset.fixations.values() for name in set(fixations.subject.tolist())} - {""}
-    count = sum(map(len, dataset.fixations.values()))
-    whose = f" of {len(viewers):,} viewer{'s' * (len(viewers) != 1)}" * bool(viewers)
+    viewers = dataset.viewers
+    count = dataset.fixation_count
+    whose = f" of {counted(len(viewers), 'viewer')}" * bool(viewers)
     where = f"{len(dataset.fixations):,} of {len(dataset.stimuli):,} images"
-    return f"{count:,} fixation{'s' * (count != 1)}{whose} on {where}"
+    return f"{counted(count, 'fixation')}{whose} on {where}"
 
 
 def _notes(dataset: Dataset) -> list[str]:

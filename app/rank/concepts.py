@@ -83,7 +83,7 @@ class Concepts(Page):
         self.conclusion.setText(found.conclusion())
         rows, bars = [], []
         for loss in found.losses:
-            ends = None if loss.lost.low is None or loss.lost.high is None else (loss.lost.low, loss.lost.high)
+            ends = loss.lost.interval
             texts = (
                 loss.concept,
                 f"{loss.images:,}",

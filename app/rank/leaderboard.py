@@ -97,7 +97,8 @@ class Leaderboard(Page):
         self._fill_pairs(standings, [one.model for one in models])
         bars = [
             BarRow(
-                self._title(standings, one), (Bar(gain.mean, NEUTRAL if one is board.ceiling else ACCENT, _ends(gain)),)
+                self._title(standings, one),
+                (Bar(gain.mean, NEUTRAL if one is board.ceiling else ACCENT, gain.interval),),
             )
             for one in rows
             if (gain := one.scores["ig"])
@@ -139,7 +140,7 @@ class Leaderboard(Page):
                     name,
                     muted(f"{one.images:,}"),
                     first,
-                    muted(span(_ends(own.get("ig")), 3)),
+                    muted(span(ig.interval if (ig := own.get("ig")) else None, 3)),
                     *([] if raw else extra),
                     *rest,
                 ]
@@ -187,14 +188,10 @@ class Leaderboard(Page):
         return more
 
 
-def _ends(estimate: Estimate | None) -> tuple[float, float] | None:
-    return None if not estimate or estimate.low is None or estimate.high is None else (estimate.low, estimate.high)
-
-
 def _figure(estimate: Estimate | None, bold: bool, colour: str) -> Cell:
     if estimate is None:
         return muted(NONE)
-    return Cell(number(estimate.mean), f"95% interval: {span(_ends(estimate), 3)}", bold, colour)
+    return Cell(number(estimate.mean), f"95% interval: {span(estimate.interval, 3)}", bold, colour)
 
 
 def _difference(comparison: Comparison | None) -> Cell:
@@ -203,7 +200,7 @@ def _difference(comparison: Comparison | None) -> Cell:
         return muted(NONE, "No image is held out for both.")
     sure = gain.p_adjusted < _SIGNIFICANT
     explanation = (
-        f"On {counted(comparison.images, 'image')}. 95% interval: {span(_ends(gain.estimate), 3)}. "
+        f"On {counted(comparison.images, 'image')}. 95% interval: {span(gain.estimate.interval, 3)}. "
         "p, adjusted for all pairs: "
         f"{p_value(gain.p_adjusted)}; a star marks p under {_SIGNIFICANT}. Double-click to see the images."
     )

@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 import cv2
 import numpy as np
 
-from salengine.data.images import Rgb, Stimulus, load_image
+from salengine.data.images import Rgb, Stimulus
 from salengine.errors import UserError
 from salengine.evaluation import picks
 from salengine.evaluation.gains import Densities
 from salengine.evaluation.metrics import heat_map
 from salengine.evaluation.results import FLOOR, Evaluation
 from salengine.models import maps
-from salengine.models.maps import Map, Shape
+from salengine.models.maps import Map
 from salengine.models.running import predict
 from salengine.progress import Progress
 from salengine.report.colours import DIVERGING, SEQUENTIAL, lookup_table
@@ -35,11 +35,11 @@ def side_by_side(
 ) -> list[Scene]:
     """A scene for each of two canvases, with one colour scale. `view` is "density", "gain" or "difference"."""
     densities, dataset = Densities(evaluation, progress=progress), evaluation.dataset
-    photo, shape = load_image(stimulus.path, _PHOTO_SIDE), maps.fit_within(stimulus.shape, _MAP_SIDE)
+    photo, shape = stimulus.pixels(_PHOTO_SIDE), maps.fit_within(stimulus.shape, _MAP_SIDE)
     fixations = dataset.fixations.get(stimulus.name)
     marks: list[Layer] = [PointLayer("Fixations", "", Look(True, 0.9), fixations.x, fixations.y)] if fixations else []
     if view == "density" or not fixations:
-        found = [_unless_missing(lambda m=m: _times_chance(densities, m, stimulus, shape)) for m in pair]  # type: ignore[misc]
+        found = [_unless_missing(lambda m=m: maps.times_chance(densities.logits(m, stimulus), shape)) for m in pair]  # type: ignore[misc]
         peak = max((float(values.max()) for values in found if values is not None), default=1)
         name, levels, colours, unit = "Density", (0.0, peak), SEQUENTIAL, "× chance"
     else:
@@ -135,11 +135,13 @@ class _Painter:
         dataset = evaluation.dataset
         for stimulus in self.stimuli:
             progress.check()
-            self._photos[stimulus] = load_image(stimulus.path, _TILE_SIDE)
+            self._photos[stimulus] = stimulus.pixels(_TILE_SIDE)
             shape = maps.fit_within(stimulus.shape, _TILE_SIDE // 2)
             for model in models:
                 scored = stimulus.name in evaluation.result(model).per_image
-                self._maps[stimulus, model] = _times_chance(self._densities, model, stimulus, shape) if scored else None
+                self._maps[stimulus, model] = (
+                    maps.times_chance(self._densities.logits(model, stimulus), shape) if scored else None
+                )
             if viewers:
                 seen = heat_map(dataset.fixations[stimulus.name], stimulus.shape, dataset.blur_px, shape)
                 self._maps[stimulus, None] = seen * seen.size
@@ -177,11 +179,6 @@ class _Painter:
         photo, (low, high) = self._photos[stimulus], scale.levels
         levels = ((maps.resize(values, photo.shape[:2]) - low) * (255 / (high - low))).clip(0, 255).astype(np.uint8)
         return np.asarray(cv2.addWeighted(scale.colours[levels], 0.72, photo, 0.28, 0))
-
-
-def _times_chance(densities: Densities, model: str, stimulus: Stimulus, shape: Shape) -> Map:
-    density = np.exp(maps.log_density(densities.logits(model, stimulus), shape))
-    return density * density.size
 
 
 def _unless_missing(make: Callable[[], Map]) -> Map | None:

@@ -174,7 +174,7 @@ class Versus(Page):
 
 def _significance(comparison: Comparison | None) -> str:
     gain = comparison and comparison.differences["ig"]
-    if not gain or gain.estimate.low is None or gain.estimate.high is None:
+    if not gain or not gain.estimate.interval:
         return ""
-    interval, p = span((gain.estimate.low, gain.estimate.high), 3), p_value(gain.p_adjusted)
+    interval, p = span(gain.estimate.interval, 3), p_value(gain.p_adjusted)
     return f" The 95% interval is {interval}, and p {'= ' * p[0].isdigit()}{p}."

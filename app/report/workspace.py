@@ -18,6 +18,7 @@ from salengine.report import outline as choices
 from salengine.report.commands import data_words
 from salengine.report.document import Document, Figure
 from salengine.report.outline import NEEDS, PAPERS, WIDTHS, Outline
+from salengine.words import counted
 
 from .. import exchange
 from ..compare.workspace import Compare
@@ -240,7 +241,7 @@ class Report(Workspace):
     def _drafted(self, draft: Draft | None, problem: str = "") -> None:
         self.draft, (width, height) = draft, PAPERS[self.outline.paper]
         self.pages.show_pdf(draft.pdf if draft else b"", draft.pages if draft else 0, height / width)
-        self.status.setText(f"{draft.pages} page{'s' * (draft.pages != 1)}" if draft else "")
+        self.status.setText(counted(draft.pages, "page") if draft else "")
         self.problem.setText(draft.warning if draft else problem)
         self.problem.setVisible(bool(self.problem.text()))
         self._whole.setVisible(not self.scope.currentIndex())

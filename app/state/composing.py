@@ -12,10 +12,9 @@ import contourpy
 import numpy as np
 
 from salengine.data.dataset import Dataset
-from salengine.data.images import Rgb, Stimulus, load_image
+from salengine.data.images import Rgb, Stimulus
 from salengine.data.names import natural
 from salengine.data.scanpaths import has_recorded_onsets, onsets_ms, scanpaths
-from salengine.errors import UserError
 from salengine.evaluation.metrics import heat_map
 from salengine.models import catalogue, maps
 from salengine.models.base import Model, Prediction
@@ -84,9 +83,7 @@ def compose(
 
 @lru_cache(maxsize=2)
 def _photo(stimulus: Stimulus, _digest: str) -> Rgb:
-    if Stimulus.open(stimulus.path).shape != stimulus.shape:
-        raise UserError(f"{stimulus.path} has changed size since it was opened. Open it again.")
-    return load_image(stimulus.path, PHOTO_SIDE)
+    return stimulus.pixels(PHOTO_SIDE)
 
 
 def _over_chance(name: str, explanation: str, look: Look, density: maps.Map) -> MapLayer:

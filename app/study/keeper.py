@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from salengine.progress import SILENT, Progress
 from salengine.settings import data_folder
 from salengine.study import recent
 from salengine.study.study import Study
+from salengine.words import unused
 
 from ..jobs import Job, Lane
 from ..state import saving
@@ -184,5 +184,5 @@ class Keeper(QObject):
 
     def _spare_folder(self) -> Path:
         name = (self._session.dataset and self._session.dataset.name) or "Study"
-        places = (data_folder() / "Studies" / (name + f" {number}" * (number > 1)) for number in count(1))
-        return next(place for place in places if not place.exists())
+        studies = data_folder() / "Studies"
+        return studies / unused(name, lambda name: (studies / name).exists(), "{} {}")

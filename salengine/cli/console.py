@@ -68,8 +68,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
 
 
-def span(interval: Sequence[float] | None) -> str | None:
-    return f"{interval[0]:z.2f} to {interval[1]:z.2f}" if interval else None
+def span(interval: Sequence[float] | None, decimals: int = 2) -> str | None:
+    return f"{interval[0]:z.{decimals}f} to {interval[1]:z.{decimals}f}" if interval else None
 
 
 def _cell(value: object) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..progress import Progress
-from .console import note, print_json, print_table
-from .evaluate import add_scoring_options, chosen_models, interval, score
+from .console import note, print_json, print_table, span
+from .evaluate import add_scoring_options, chosen_models, score
 from .options import positive_int
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _print(outcomes: Outcomes, lost: LostBits, count: int) -> None:
                 f"{one.fixated:.1%}",
                 f"{one.predicted:.1%}",
                 one.lost.mean,
-                interval(one.lost),
+                span(one.lost.interval, 3),
                 one.per_fixation,
             ]
             for one in lost.losses

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from .console import note, print_json, print_table
+from .console import note, print_json, print_table, span
 from .model_option import MODEL_HELP, add_centre_bias_option, open_model
 from .options import add_data_options, open_data, open_images
 
 if TYPE_CHECKING:
     from ..evaluation.leaderboard import Leaderboard, Row
     from ..evaluation.results import Evaluation
-    from ..evaluation.statistics import Estimate
     from ..models.base import Model
 
 
@@ -74,10 +73,6 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         _print_pairs(evaluation, board)
 
 
-def interval(estimate: Estimate | None) -> str | None:
-    return f"{estimate.low:z.3f} to {estimate.high:z.3f}" if estimate and estimate.low is not None else None
-
-
 def _print_images(evaluation: Evaluation) -> None:
     from ..evaluation.metrics import METRICS
 
@@ -101,7 +96,7 @@ def _print_board(board: Leaderboard, raw: bool) -> None:
             row.model,
             row.images,
             gain,
-            interval(row.scores["ig"]),
+            span(ig.interval, 3) if (ig := row.scores["ig"]) else None,
             *others,
             raw_auc.mean if raw_auc else None,
             share,
@@ -124,7 +119,7 @@ def _print_pairs(evaluation: Evaluation, board: Leaderboard) -> None:
             f"{one.a} - {one.b}",
             one.images,
             gain.estimate.mean,
-            interval(gain.estimate),
+            span(gain.estimate.interval, 3),
             one.wins,
             f"{gain.p_adjusted:.2g}",
         ]

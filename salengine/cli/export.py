@@ -6,20 +6,15 @@ import argparse
 from pathlib import Path
 
 from ..errors import UserError
-from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note
-from .model_option import MODEL_HELP, add_centre_bias_option, open_model
+from .model_option import add_mapping_options, open_model
 from .options import open_images
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
+    add_mapping_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="ends in .hdf5 or .zip")
-    parser.add_argument("--split", metavar="NAME", help="export only this split of split.csv")
-    add_centre_bias_option(parser)
-    parser.add_argument("--raw", action="store_true", help="write the uncalibrated maps instead")
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:

@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     read = [report for report in dataset.files if not report.error]
     note(*dict.fromkeys(f"Format: {report.format}." for report in read))
     note(*dict.fromkeys(report.geometry for report in read if report.geometry not in report.remarks))
-    note(f"{sum(map(len, dataset.fixations.values())):,} fixations on {counted(len(dataset.fixations), 'image')}.")
+    note(f"{dataset.fixation_count:,} fixations on {counted(len(dataset.fixations), 'image')}.")
     if dataset.px_per_degree:
         note(f"{dataset.px_per_degree:.1f} image pixels per degree.")
     if arguments.save_settings:

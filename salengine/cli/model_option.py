@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..models.catalogue import load_model
+from ..models.catalogue import DEFAULT_MODEL, load_model
 
 if TYPE_CHECKING:
     from ..models.base import Model
@@ -15,6 +16,15 @@ MODEL_HELP = (
     "pysaliency:MODULE:NAME"
 )
 _PYSALIENCY = "pysaliency:"
+
+
+def add_mapping_options(parser: argparse.ArgumentParser) -> None:
+    """What the commands take that write one model's map of each image."""
+    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
+    parser.add_argument("--split", metavar="NAME", help="take only this split of split.csv")
+    add_centre_bias_option(parser)
+    parser.add_argument("--raw", action="store_true", help="write the uncalibrated maps instead")
 
 
 def add_centre_bias_option(parser: argparse.ArgumentParser) -> None:

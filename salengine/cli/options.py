@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..data.import_settings import AUTOMATIC, CHOICES, ROLES, ImportSettings
 from ..errors import UserError
 from ..progress import Progress
+from ..words import some
 from .console import note
 
 if TYPE_CHECKING:
@@ -219,7 +220,6 @@ def with_scale(work: Work, arguments: argparse.Namespace) -> Work:
 def with_areas(dataset: Dataset, arguments: argparse.Namespace) -> Dataset:
     """With the areas of `--areas FILE` in place of those on the images that it names."""
     from ..data.area_tables import read_areas
-    from ..data.dataset import some
 
     if not arguments.areas:
         return dataset

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import UserError
 from ..files import replacing
-from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note
-from .model_option import MODEL_HELP, add_centre_bias_option, open_model
+from .model_option import add_mapping_options, open_model
 from .options import open_images
 
 if TYPE_CHECKING:
@@ -21,12 +20,8 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
+    add_mapping_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets <stem>.npy, a natural-log density")
-    parser.add_argument("--split", metavar="NAME", help="predict only this split of split.csv")
-    add_centre_bias_option(parser)
-    parser.add_argument("--raw", action="store_true", help="save the uncalibrated map instead")
     parser.add_argument("--overlay", action="store_true", help="also save <stem>.overlay.jpg, the map over the image")
 
 

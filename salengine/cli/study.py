@@ -68,11 +68,10 @@ def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> 
 
 def _score(study: Study, dataset: Dataset, name: str, progress: Progress) -> None:
     from ..evaluation.scoring import evaluate
-    from ..models.catalogue import load_model
+    from ..models.catalogue import lasting_name, load_model
     from ..study.study import result_key
 
-    # The window must find a model's folder from anywhere.
-    name = str(Path(name).resolve()) if Path(name, "model.json").is_file() else name
+    name = lasting_name(name)
     model = load_model(name)
     if not (key := result_key(dataset, name, model, None, study)):
         raise UserError(f"A study cannot keep the scores of {name}, since it could not tell when they are outdated.")
@@ -90,7 +89,7 @@ def _describe(study: Study, as_json: bool) -> None:
         "folder": str(study.folder),
         "sources": list(map(str, study.imported.inputs.files)),
         "images": len(dataset.stimuli),
-        "fixations": sum(map(len, dataset.fixations.values())),
+        "fixations": dataset.fixation_count,
         "px_per_degree": dataset.px_per_degree,
         "areas": sum(map(len, dataset.areas.values())),
         "filter": str(study.work.filter),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
+from ..words import counted, some
 from .areas import Areas
 from .fixations import Fixations
 from .images import Stimulus
@@ -65,6 +66,15 @@ class Dataset:
     def fixated(self) -> tuple[Stimulus, ...]:
         return tuple(stimulus for stimulus in self.stimuli if stimulus.name in self.fixations)
 
+    @property
+    def fixation_count(self) -> int:
+        return sum(map(len, self.fixations.values()))
+
+    @property
+    def viewers(self) -> set[str]:
+        """Those that have names."""
+        return {name for found in self.fixations.values() for name in set(found.subject.tolist())} - {""}
+
     def in_split(self, *names: str) -> tuple[Stimulus, ...]:
         """The images of the named splits."""
         wanted = {name.lower() for name in names}
@@ -77,7 +87,7 @@ class Dataset:
 
     def notes(self) -> list[str]:
         """Sentences that tell the user what was left out, and what was converted or concluded."""
-        counts = (f"{n:,} fixation{'s' * (n != 1)} dropped: {reason}." for reason, n in self.dropped.items())
+        counts = (f"{counted(n, 'fixation')} dropped: {reason}." for reason, n in self.dropped.items())
         remarked: dict[str, list[str]] = {}
         for report in self.files:
             for remark in report.remarks:
@@ -86,8 +96,3 @@ class Dataset:
         if unmatched := list(dict.fromkeys(name for report in self.files for name in report.unmatched)):
             remarks.append(f"No one image fits {some(unmatched, 3)}.")
         return [*self.filtered, *counts, *remarks, *self.problems]
-
-
-def some(names: list[str], most: int) -> str:
-    """The first few, and how many more there are."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from .dataset import Dataset, some
+from ..words import some
+from .dataset import Dataset
 from .fixations import Fixations
 from .names import natural
 from .scanpaths import has_recorded_onsets, onsets_ms

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import struct
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ..errors import UserError
+from ..files import sha256
 
 Rgb = NDArray[np.uint8]
 """(height, width, 3), 0..255."""
@@ -57,6 +57,12 @@ class Stimulus:
     def shape(self) -> tuple[int, int]:
         return self.height, self.width
 
+    def pixels(self, longest: int | None = None) -> Rgb:
+        """As from `load_image`, for showing under fixations, which would miss an image of another size."""
+        if Stimulus.open(self.path).shape != self.shape:
+            raise UserError(f"{self.path} has changed size since it was opened. Open it again.")
+        return load_image(self.path, longest)
+
     def digest(self) -> str:
         """SHA-256 of the file's present content."""
         try:
@@ -95,8 +101,7 @@ def find_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 @lru_cache(maxsize=1 << 16)
 def _digest(path: Path, *_version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256(path)
 
 
 @contextmanager

@@ -21,6 +21,10 @@ class Estimate:
     high: float | None = None
     """The bootstrap interval; None for too few images."""
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return None if self.low is None or self.high is None else (self.low, self.high)
+
     def __neg__(self) -> Estimate:
         return Estimate(-self.mean, *(None if end is None else -end for end in (self.high, self.low)))
 

@@ -14,7 +14,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
-from ..files import read_json, replacing
+from ..files import read_json, refuse_newer, replacing
 from ..models.base import Readout
 from ..models.calibration import Calibration
 from ..models.centerbias import AsItIs
@@ -55,8 +55,7 @@ def load_evaluation(path: Path, dataset: Dataset) -> Evaluation:
     if not isinstance(content, dict) or content.get("format") != _FORMAT:
         raise UserError(f"{path} holds no saved scores.")
     try:
-        if content["version"] > _VERSION:
-            raise UserError(f"{path} was written by a later version of Saliency Studio. Please update.")
+        refuse_newer(path, content["version"], _VERSION)
         stimuli = {stimulus.name: stimulus for stimulus in dataset.stimuli}
         if content["data"] != _fingerprint(dataset) or not stimuli.keys() >= set(content["images"]):
             raise OtherData(f"The scores in {path} are for other images or fixations than {dataset.name} has now.")
@@ -80,8 +79,7 @@ def _fingerprint(dataset: Dataset) -> str:
     """Of all that scores take from the data, whatever the order of images and rows."""
     digest = hashlib.sha256(ascii(float(dataset.blur_px)).encode())
     for stimulus in sorted(dataset.fixated, key=lambda stimulus: stimulus.name):
-        fixations = dataset.fixations[stimulus.name]
-        rows = sorted(zip(*(part.tolist() for part in (*fixations.pixels(), fixations.subject)), strict=True))
+        rows = dataset.fixations[stimulus.name].sorted_rows()
         digest.update(json.dumps([stimulus.name, stimulus.height, stimulus.width, rows]).encode())
     return digest.hexdigest()
 

@@ -80,7 +80,7 @@ def _row(row: Row) -> dict[str, Any]:
 
 
 def _means(scores: Estimates) -> dict[str, Any]:
-    intervals = {key: [one.low, one.high] if one and one.low is not None else None for key, one in scores.items()}
+    intervals = {key: one and one.interval for key, one in scores.items()}
     return {**{key: one and one.mean for key, one in scores.items()}, "intervals": intervals}
 
 
@@ -91,5 +91,9 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
 
 def _difference(difference: Difference) -> dict[str, Any]:
     found = difference.estimate
-    interval = None if found.low is None else [found.low, found.high]
-    return {"difference": found.mean, "interval": interval, "p": difference.p, "p_adjusted": difference.p_adjusted}
+    return {
+        "difference": found.mean,
+        "interval": found.interval,
+        "p": difference.p,
+        "p_adjusted": difference.p_adjusted,
+    }

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..files import replacing
 from ..settings import data_folder
+from ..words import unused
 from .catalogue import CATALOGUE
 from .factorized.folder import ALIGNMENT, CARD, WEIGHTS, Card, is_model, read_card, read_model, retitle
 
@@ -57,12 +58,7 @@ def slug(title: str) -> str:
 def new_folder(title: str) -> Path:
     """An unused folder of the library, with a name made from the title."""
     taken = {entry.name for entry in CATALOGUE} | {path.name.lower() for path in library_folder().glob("*")}
-    name = stem = slug(title)
-    for number in range(2, len(taken) + 3):
-        if name not in taken:
-            break
-        name = f"{stem}-{number}"
-    return library_folder() / name
+    return library_folder() / unused(slug(title), taken.__contains__, "{}-{}")
 
 
 def import_model(source: Path) -> Installed:

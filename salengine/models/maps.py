@@ -50,6 +50,11 @@ def log_density(logits: NDArray, shape: Shape) -> Map:
     return values
 
 
+def times_chance(logits: NDArray, shape: Shape) -> Map:
+    """The density of a log map over `shape`, with a mean of 1."""
+    return np.exp(log_density(logits, shape)) * np.float32(shape[0] * shape[1])
+
+
 def sample(values: Map, points: NDArray) -> NDArray:
     """Bilinear values at (n, 2) points given as x and y in 0..1."""
     height, width = values.shape

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..data.dataset import Dataset
 from ..errors import UserError
-from ..files import read_json, write_json
+from ..files import read_json, refuse_newer, write_json
 from ..settings import resource
 from .base import Model, Readout
 from .calibration import Calibration
@@ -30,8 +30,7 @@ class Tuning:
         if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
             raise UserError(f"{path} is not a tuning file. `salengine tune` writes those.")
         try:
-            if fields["version"] > _VERSION:
-                raise UserError(f"{path} was written by a later version of Saliency Studio. Please update.")
+            refuse_newer(path, fields["version"], _VERSION)
             scales = {cue: float(scale) for cue, scale in fields["scales"].items()}
             if not all(0 <= scale < math.inf for scale in scales.values()):
                 raise ValueError("a scale must be 0 or more")

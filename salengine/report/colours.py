@@ -56,3 +56,8 @@ def mass_thresholds(density: NDArray, masses: Sequence[float] = MASSES) -> NDArr
     falling = np.sort(density, axis=None)[::-1]
     total = falling.cumsum(dtype=np.float64)
     return falling[total.searchsorted(np.multiply(masses, total[-1]))]
+
+
+def half_share(density: NDArray) -> float:
+    """The smallest share of an image that holds half of the probability."""
+    return min(0.5, float((density >= mass_thresholds(density, (0.5,))[0]).mean()))

@@ -7,12 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from ..data.areas import colours_by_name
 from ..data.dataset import Dataset
-from ..data.images import Rgb, Stimulus, load_image
-from ..errors import UserError
+from ..data.images import Rgb, Stimulus
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard, leaderboard
 from ..evaluation.results import FLOOR, Evaluation, Scores
@@ -23,6 +20,7 @@ from ..models.running import predict
 from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
+from ..words import counted
 from .colours import DIVERGING, MARKS, SEQUENTIAL
 from .compared import Compared
 from .grids import Outlined, Scale, Tile
@@ -93,8 +91,7 @@ class Findings:
             logits = readout.baseline.logits(stimulus)
         else:
             logits = readout.logits(predict(self.models[model], stimulus, progress).map, stimulus.shape)
-        density = np.exp(maps.log_density(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
-        return density * density.size
+        return maps.times_chance(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE))
 
     def explainer(self, model: str, stimulus: Stimulus, progress: Progress) -> Explainer | None:
         loaded = self.models[model]
@@ -104,14 +101,12 @@ class Findings:
 
     def photo(self, stimulus: Stimulus) -> Rgb:
         if stimulus not in self._photos:
-            if Stimulus.open(stimulus.path).shape != stimulus.shape:
-                raise UserError(f"{stimulus.path} has changed size since it was opened. Open it again.")
-            self._photos[stimulus] = load_image(stimulus.path, _PHOTO_SIDE)
+            self._photos[stimulus] = stimulus.pixels(_PHOTO_SIDE)
         return self._photos[stimulus]
 
     def image_tile(self, stimulus: Stimulus, *, areas: bool = False) -> Tile:
         found = self.dataset.fixations.get(stimulus.name)
-        label = f"{len(found):,} fixation{'s' * (len(found) != 1)}" if found else "Image"
+        label = counted(len(found), "fixation") if found else "Image"
         points = found.relative(stimulus.shape) if found else None
         return Tile(self.photo(stimulus), label, "", points, self.outlines(stimulus) if areas else ())
 

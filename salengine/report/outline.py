@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from ..files import refuse_newer
 
 FORMAT = 1
 SECTIONS = {
@@ -74,8 +75,7 @@ class Outline:
         """Any key may be absent."""
         try:
             fields = dict(saved.items())
-            if (version := fields.pop("format", FORMAT)) > FORMAT:
-                raise UserError(f"The outline has format {version}, and this version reads up to {FORMAT}.")
+            refuse_newer("The outline", fields.pop("format", FORMAT), FORMAT)
             outline = cls(tuple(fields.pop("sections", USUAL_SECTIONS)), **fields)
             if isinstance(outline.examples, int) and all(isinstance(text, str) for text in outline.texts.values()):
                 return outline

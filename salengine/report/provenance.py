@@ -10,13 +10,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..data.dataset import Dataset, some
+from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
+from ..files import sha256
 from ..models.base import Model
 from ..models.catalogue import CATALOGUE, MAPS
 from ..models.factorized.model import FactorizedModel
-from ..words import counted
+from ..words import counted, some
 
 _DIGITS = 16
 _MOST_FILES, _MOST_NOTES = 6, 12
@@ -24,9 +25,9 @@ _MOST_FILES, _MOST_NOTES = 6, 12
 
 def describe_data(dataset: Dataset) -> list[str]:
     """What it holds, its hashes and what was left out."""
-    viewers = {name for found in dataset.fixations.values() for name in set(found.subject.tolist())} - {""}
+    viewers = dataset.viewers
     held = counted(len(dataset.stimuli), "image")
-    if count := sum(map(len, dataset.fixations.values())):
+    if count := dataset.fixation_count:
         held += f", with {counted(count, 'fixation')} on {len(dataset.fixations):,} of them"
         held += f", from {counted(len(viewers), 'viewer ID')}" * bool(viewers)
     hashes = [f"images {_images_hash(dataset.stimuli)}"]
@@ -77,8 +78,8 @@ def unlocated(sentences: Sequence[str], paths: Iterable[Path]) -> list[str]:
 
 def file_hash(path: Path) -> str:
     """Empty for a folder, or for a file that has gone since it was read."""
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
+    with suppress(OSError):
+        return sha256(path)[:_DIGITS]
     return ""
 
 
@@ -97,6 +98,5 @@ def _fixations_hash(dataset: Dataset) -> str:
     """Whatever the order of the images and the rows."""
     digest = hashlib.sha256()
     for name, found in sorted(dataset.fixations.items()):
-        rows = sorted(zip(*(part.tolist() for part in (*found.pixels(), found.subject)), strict=True))
-        digest.update(json.dumps([name, rows]).encode())
+        digest.update(json.dumps([name, found.sorted_rows()]).encode())
     return digest.hexdigest()[:_DIGITS]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..models.catalogue import model_title
+from ..words import unused
 
 if TYPE_CHECKING:
     from ..evaluation.results import Evaluation
@@ -16,11 +17,7 @@ def model_titles(names: Iterable[str]) -> dict[str, str]:
     """Short, and all different."""
     titles: dict[str, str] = {}
     for name in names:
-        title, count = model_title(name), 1
-        while title in titles.values():
-            count += 1
-            title = f"{model_title(name)} ({count})"
-        titles[name] = title
+        titles[name] = unused(model_title(name), lambda title: title in titles.values())
     return titles
 
 

@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ..errors import UserError
-from ..files import replacing
+from ..files import refuse_newer, replacing
 from ..models.base import Model
 from ..models.factorized.folder import ALIGNMENT
 from ..models.factorized.model import FactorizedModel
@@ -137,8 +137,7 @@ def _read(path: Path, _saved: int, bases: str) -> Alignment:
     try:
         with safe_open(path, "np") as file:
             facts = json.loads(file.metadata()["facts"])
-            if (version := facts.pop("format")) > FORMAT:
-                raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
+            refuse_newer(path, facts.pop("format"), FORMAT)
             facts["concepts"] = tuple(Concept(**concept) for concept in facts["concepts"])
             alignment = Alignment(**facts, **{name: file.get_tensor(name) for name in _ARRAYS})
         if {alignment.overlap.shape, alignment.response.shape} != {

@@ -10,8 +10,8 @@ from dataclasses import replace
 from ..data.images import Stimulus, load_image
 from ..data.regions import Region, RegionSource, Skipped
 from ..data.regions.colours import colour_masks
+from ..data.regions.ledger import Ledger
 from ..data.regions.source import fingerprint_of, sound_digest
-from ..data.regions.spool import Spool
 from ..errors import UserError
 from ..models import detectors
 from ..parallel import ordered_map
@@ -117,7 +117,7 @@ class _Merged(RegionSource):
         self._sources = sources
         self.fingerprint = fingerprint_of([type(self).__name__, *(source.fingerprint for source in sources)])
         self.skipped = sum((source.skipped for source in sources), Skipped())
-        self._by_file, self._files = Spool(), Spool()
+        self._by_file, self._files = Ledger(), Ledger()
         self._length = 0
         for which, source in enumerate(sources):
             for place, stimulus in enumerate(source.stimuli):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import read_json, write_json
+from ..files import read_json, refuse_newer, write_json
 from ..settings import data_folder
 
 FORMAT = 1
@@ -41,8 +41,7 @@ def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click
     """Image names are relative to `images`, or to the file's folder."""
     fields = read_json(path)
     try:
-        if (version := fields.get("format", FORMAT)) > FORMAT:
-            raise UserError(f"{path} has format {version}, and this version reads up to {FORMAT}. Please update.")
+        refuse_newer(path, fields.get("format", FORMAT), FORMAT)
         return {
             concept: [
                 Click((images or path.parent) / image, float(x), float(y), example)

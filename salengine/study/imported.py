@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..data.dataset import Dataset, FileReport, some
+from ..data.dataset import Dataset, FileReport
 from ..data.fixations import Fixations
 from ..data.images import Stimulus
 from ..data.import_settings import ImportSettings
@@ -19,6 +19,7 @@ from ..data.sources import canonical
 from ..errors import UserError
 from ..parallel import ordered_map
 from ..progress import Progress
+from ..words import some
 from .links import Bearings, Link, State, moved_likewise, search
 
 Checked = tuple[State, Link]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,6 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ..data.images import SUFFIXES, find_files
+from ..files import sha256
 from ..progress import Progress
 
 
@@ -33,8 +33,7 @@ class Link:
     @classmethod
     def to(cls, path: Path) -> Link:
         status = path.stat()
-        with path.open("rb") as file:
-            return cls(path, status.st_size, status.st_mtime_ns, hashlib.file_digest(file, "sha256").hexdigest())
+        return cls(path, status.st_size, status.st_mtime_ns, sha256(path))
 
     def check(self, path: Path | None = None) -> tuple[State, Link]:
         """Whether this file lies at the path, and the link that leads there. It is read only if its date differs."""

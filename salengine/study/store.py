@@ -11,13 +11,14 @@ import re
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from operator import index
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ..errors import Cancelled, UserError
-from ..files import read_json, replacing
+from ..files import read_json, refuse_newer, replacing
 
 MANIFEST, FORMAT, VERSION = "study.json", "saliency-studio-study", 1
 _LOCK, _PARTS = ".lock", "parts"
@@ -72,12 +73,8 @@ class Store:
             raise UserError(f"{self.folder} is not a study: it has no {MANIFEST} of Saliency Studio's.")
         manifest = read_json(self.folder / MANIFEST)
         with self.reading(MANIFEST):
-            newer = manifest["version"] > VERSION
-        if newer:
-            raise UserError(
-                f"The study {self.folder} has format {manifest['version']}, and this Saliency Studio reads up to "
-                f"{VERSION}. Update Saliency Studio to open it."
-            )
+            version = index(manifest["version"])
+        refuse_newer(f"The study {self.folder}", version, VERSION)
         return manifest
 
     def path(self, part: str) -> Path:

@@ -14,8 +14,10 @@ from ..data.fixations import Fixations
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..evaluation.centre_bias import CentreBias
+from ..models.factorized.prior import OFF
 from ..models.maps import Map
 from ..progress import SILENT, Progress
+from ..words import unused
 
 _VALIDATION_SHARE = 0.1
 
@@ -98,9 +100,7 @@ def split_examples(
         learned = [s for s in pool if digests[s] not in validated]
         if not learned:
             raise UserError(f"{dataset.name} has no image with fixations left to learn from outside val and test.")
-        name = dataset.name
-        while name.lower() in ("none", *(source.name.lower() for source in sources)):
-            name += "-2"
+        name = unused(dataset.name, lambda name: name.lower() in (OFF, *(s.name.lower() for s in sources)), "{}-{}")
         sources.append(Source(len(sources), name, dataset.blur_px, CentreBias.fit(dataset, learned)))
         examples += (
             Example(s, digests[s], dataset.fixations[s.name], sources[-1], digests[s] in validated) for s in pool

@@ -14,11 +14,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
 from ...errors import UserError
+from ..encoding import encoding_of
 from . import numbers
 
 MAX_BYTES, MAX_ROWS = 4 << 30, 50_000_000
@@ -27,8 +27,6 @@ FORMULA = re.compile(r"[=@]|[-+](?![\d.]*$)")
 _HEAD_LINES = 300
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Short texts fit many code pages equally well, and a free choice among them garbles accents.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -88,13 +86,7 @@ def open_texts(path: Path) -> list[Text]:
         return _sheets(path, data)
     if data.count(b"\n") > MAX_ROWS:
         raise UserError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Export it in parts.")
-    fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
-    # Text in a code page is never valid UTF-8 by chance, though it may score better as language.
-    utf_8 = (match for match in fitting if match.encoding == "utf_8" and b"\0" not in data[:4096])
-    best = next(utf_8, fitting.best())
-    if best is None:
-        raise UserError(f"{path} is neither text in a known encoding nor a workbook. Save it as UTF-8.")
-    return [Text(path, best.encoding)]
+    return [Text(path, encoding_of(data, path))]
 
 
 def _sheets(path: Path, data: bytes) -> list[Text]:

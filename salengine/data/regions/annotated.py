@@ -13,10 +13,10 @@ from ...parallel import ordered_map
 from ...progress import SILENT, Progress
 from ..images import Stimulus
 from .finder import ImageFinder
+from .ledger import Ledger
 from .reading import Entry
 from .region import Mask, Region, Shape
 from .source import RegionSource, Skipped, fingerprint_of, sound_digest
-from .spool import Spool
 
 
 class AnnotatedImages(RegionSource):
@@ -24,10 +24,10 @@ class AnnotatedImages(RegionSource):
 
     def __init__(self, entries: Iterable[Entry], finder: ImageFinder, progress: Progress):
         self._folder = finder.folder
-        self._notes, self._images = Spool(), Spool()
+        self._notes, self._images = Ledger(), Ledger()
         self._length = 0
         self.any_regions = False
-        missing = Spool()
+        missing = Ledger()
         for entry in entries:
             for place, name in enumerate(entry.names):
                 if found := finder.find(name):

@@ -16,9 +16,9 @@ from ...errors import UserError
 from ...progress import Progress
 from ..images import MAX_PIXELS
 from .finder import ImageFinder
+from .ledger import Ledger
 from .reading import Entry, json_items, reading, stated_shape
 from .region import Region, Shape
-from .spool import Spool
 
 
 def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
@@ -26,7 +26,7 @@ def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]
         labels = _Labels(
             (str(each["id"]), str(each["name"] or "")) for each in json_items(path, "categories.item", progress)
         )
-        annotations, images = Spool(), Spool()
+        annotations, images = Ledger(), Ledger()
         for image in json_items(path, "images.item", progress):
             if not (listed := images.get(image["id"])):
                 images.add(image["id"], image)

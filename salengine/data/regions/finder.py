@@ -14,7 +14,7 @@ from pathlib import Path
 from ...errors import UserError
 from ...progress import Progress
 from ..images import SUFFIXES
-from .spool import Spool
+from .ledger import Ledger
 
 Rank = tuple[int, ...]
 """How well a file matches a name: larger is better."""
@@ -46,7 +46,7 @@ class ImageFinder:
 
     def __init__(self, folder: Path, progress: Progress, wanted: Callable[[str], bool] = lambda _: True):
         self.folder = folder
-        self._by_stem = Spool()
+        self._by_stem = Ledger()
         for name in progress.track(files_below(folder, SUFFIXES), "Listing images"):
             if wanted(name):
                 self._by_stem.add(_split(name)[1], name)

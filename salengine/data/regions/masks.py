@@ -13,11 +13,11 @@ from PIL import Image, ImageOps
 
 from ...errors import UserError
 from ...progress import Progress
+from ..encoding import read_lines
 from ..images import SUFFIXES
 from .finder import ImageFinder, files_below
 from .reading import Entry, reading
 from .region import Region
-from .vocabulary import read_lines
 
 _NAME_FILES = ("labels.txt", "class_names.txt", "classes.txt")
 _NO_LABELS = ("background", "_background_", "__ignore__", "unlabeled", "unlabelled", "void")

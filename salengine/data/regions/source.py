@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UserError
+from ...files import sha256
 from ...progress import SILENT, Progress
 from ..images import Stimulus, load_image
 from .region import Region
@@ -93,8 +94,7 @@ def sound_digest(path: Path) -> str | None:
     try:
         load_image(path, 16)
         # Stimulus.digest would remember every file.
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(path)
     except (UserError, OSError):
         return None
 

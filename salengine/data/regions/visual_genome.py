@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ...progress import Progress
+from .ledger import Ledger
 from .reading import Entry, json_items, reading, stated_shape
 from .region import Region
-from .spool import Spool
 
 _KIND = "Visual Genome JSON"
 # As the name of an object, each of these words means something else.
@@ -20,7 +20,7 @@ _ATTRIBUTES = {
 
 
 def read(paths: Sequence[Path], progress: Progress) -> Iterator[Entry]:
-    images = Spool()
+    images = Ledger()
     if (table := paths[0].with_name("image_data.json")).is_file():
         with reading(table, _KIND):
             for image in json_items(table, "item", progress):

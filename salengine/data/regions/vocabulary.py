@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-import charset_normalizer
-
 from ...errors import UserError
 from ...settings import data_folder, resource
+from ..encoding import read_lines
 from .source import fingerprint_of
 
 CATEGORIES = ("action", "social", "animal", "vehicle", "clothing", "text", "sky", "ground", "scene", "color", "other")
@@ -67,17 +66,6 @@ class Vocabulary:
                 if form in self._concepts:
                     return self._concepts[form]
         return _singular(bare)
-
-
-def read_lines(path: Path) -> list[str]:
-    """The lines of a text file that a person wrote."""
-    try:
-        match = charset_normalizer.from_path(path).best()
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    if match is None:
-        raise UserError(f"{path} is not a text file. Save it as plain text in UTF-8.")
-    return str(match).splitlines()
 
 
 def _parse(path: Path) -> tuple[dict[str, str], dict[str, str]]:

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ...errors import UserError
-from ...files import read_json, replacing, write_json
+from ...files import read_json, refuse_newer, replacing, write_json
 from ...words import counted
 from .architecture import Architecture
 
@@ -138,8 +138,7 @@ def _fields(folder: Path) -> dict[str, Any]:
     version = fields.get("format") if isinstance(fields, dict) else None
     if not isinstance(version, int):
         raise UserError(f"{folder / CARD} does not describe a Saliency Studio model.")
-    if version > FORMAT:
-        raise UserError(f"{folder} has model format {version}, and this version reads up to {FORMAT}. Please update.")
+    refuse_newer(folder, version, FORMAT)
     return fields
 
 

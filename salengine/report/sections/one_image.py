@@ -10,7 +10,7 @@ from ...data.images import Stimulus
 from ...evaluation.metrics import METRICS
 from ...progress import Progress
 from ..charts import Panel, bars
-from ..colours import DRAWS, MASSES, REPELS, mass_thresholds
+from ..colours import DRAWS, REPELS, half_share
 from ..document import TEXT, Bar, Block, Column, Figure, Paragraph, Row, Table
 from ..drawing import Drawing
 from ..findings import DENSITY, Findings
@@ -34,7 +34,7 @@ def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Ite
     room = _ROOM - sum(_TABLE + _ROW * len(table.rows) for table in tables) - 4 * (len(findings.models) - 1)
     density, explainer = findings.density(first, stimulus, progress), findings.explainer(first, stimulus, progress)
     if density is not None:
-        half = float((density >= mass_thresholds(density, MASSES[1:2])[0]).mean())
+        half = half_share(density)
         yield Paragraph(
             f"{findings.titles[first]} expects half of the fixations in {share(half, 1)} of the image. At its peak, a "
             f"fixation is {number(float(density.max()), 0)} times as likely as by chance."

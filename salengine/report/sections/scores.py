@@ -11,7 +11,6 @@ from ...evaluation.leaderboard import Row as Standing
 from ...evaluation.metrics import METRICS
 from ...evaluation.picks import scores_of
 from ...evaluation.results import FLOOR
-from ...evaluation.statistics import Estimate
 from ...progress import Progress
 from ...words import counted
 from ..charts import Panel, Spread, bars, histograms
@@ -31,13 +30,13 @@ _BOUNDS = {
 def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
     if not (board := findings.board):
         return
-    standings = [row for row in (board.ceiling, *board.rows, None if board.floor in board.rows else board.floor) if row]
+    standings = board.listed()
     yield from _summary(findings, board)
 
     def panel(key: str, axis: str, origin: float) -> Panel:
         found = [(row.model, estimate) for row in standings if (estimate := row.scores[key])]
         rows = [
-            Row(findings.titles[m], [Bar(e.mean, NEUTRAL if m in (GOLD, FLOOR) else AHEAD, _ends(e))], number(e.mean))
+            Row(findings.titles[m], [Bar(e.mean, NEUTRAL if m in (GOLD, FLOOR) else AHEAD, e.interval)], number(e.mean))
             for m, e in found
         ]
         return Panel(axis, rows, origin)
@@ -77,7 +76,15 @@ def differences(findings: Findings, _examples: int, _progress: Progress) -> Iter
     columns = [Column("A", TEXT), Column("B", TEXT), Column("Images", decimals=0), Column("A wins", decimals=0)]
     columns += [Column("IG, A − B"), Column("95% interval", INTERVAL, 3), Column("Adjusted p", P)]
     rows = [
-        [titles[one.a], titles[one.b], one.images, one.wins, gain.estimate.mean, _ends(gain.estimate), gain.p_adjusted]
+        [
+            titles[one.a],
+            titles[one.b],
+            one.images,
+            one.wins,
+            gain.estimate.mean,
+            gain.estimate.interval,
+            gain.p_adjusted,
+        ]
         for one, gain in tested
     ]
     caption = "Paired differences in information gain. The p-values are from sign-flip tests, with Holm's correction."
@@ -105,7 +112,7 @@ def _summary(findings: Findings, board: Leaderboard) -> Iterator[Block]:
         text = f"On {counted(first.images, 'held-out image')}, {findings.titles[first.model]} has "
         text += "the highest information gain: " if len(board.rows) > 1 else "an information gain of "
         text += f"{number(gain.mean)} bits per fixation"
-        text += f" (95% interval {span(_ends(gain), 3)})" * (gain.low is not None)
+        text += f" (95% interval {span(gain.interval, 3)})" * (gain.low is not None)
         text += f", which is {share(first.explained)} of the gold standard's" * (first.explained is not None)
         yield Paragraph(f"{text}.")
     if board.note:
@@ -120,10 +127,11 @@ def _summary(findings: Findings, board: Leaderboard) -> Iterator[Block]:
 def _cells(row: Standing) -> list[object]:
     gain, *others = (one and one.mean for one in (row.scores[metric.key] for metric in METRICS))
     raw = row.raw and row.raw["auc"]
-    return [row.images, gain, _ends(row.scores["ig"]), row.explained, *others, raw.mean if raw else None]
-
-
-def _ends(estimate: Estimate | None) -> tuple[float, float] | None:
-    return (
-        (estimate.low, estimate.high) if estimate and estimate.low is not None and estimate.high is not None else None
-    )
+    return [
+        row.images,
+        gain,
+        ig.interval if (ig := row.scores["ig"]) else None,
+        row.explained,
+        *others,
+        raw.mean if raw else None,
+    ]

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...data.filters import Filter, apply_filter, image_tags, levels, spelled_as
+from ...data.names import natural
 from ...errors import UserError
 
 TAG, TIME = "tag", "time"
@@ -40,7 +41,7 @@ class Conditions:
 def ways_to_divide(dataset: Dataset) -> list[str]:
     """The values of `by` that would give a comparison."""
     columns = [name for name, values in levels(dataset).items() if 2 <= len(set(values) - {""}) <= MAX_CONDITIONS]
-    return [*columns, *[TAG] * (len(_tags(dataset)) >= 2), TIME]
+    return [*columns, *[TAG] * (len(comparable_tags(dataset)) >= 2), TIME]
 
 
 def divide(dataset: Dataset, by: str, chosen: Sequence[str] = (), edges_ms: Sequence[float] = ()) -> Conditions:
@@ -58,7 +59,7 @@ def divide(dataset: Dataset, by: str, chosen: Sequence[str] = (), edges_ms: Sequ
             for start, end in pairwise(edges_ms or DEFAULT_EDGES_MS)
         }
     else:
-        known = [value for value in columns[by] if value] if by in columns else _tags(dataset)
+        known = [value for value in columns[by] if value] if by in columns else comparable_tags(dataset)
         names = [spelled_as(name, known, f"{by} named") for name in chosen] or known
         Conditions(by, dict.fromkeys(names, dataset))
         filters = {name: Filter({by: (name,)}) if by in columns else Filter(tags=(name,)) for name in names}
@@ -101,7 +102,7 @@ def sampling_unit(conditions: Conditions) -> str | None:
     return VIEWERS if identified else None
 
 
-def _tags(dataset: Dataset) -> list[str]:
+def comparable_tags(dataset: Dataset) -> list[str]:
     """A split is a tag too, but is compared only where there is no other."""
     tags = {tag for name, found in image_tags(dataset).items() if name in dataset.fixations for tag in found}
-    return sorted(tags - set(dataset.splits.values()) or tags)
+    return sorted(tags - set(dataset.splits.values()) or tags, key=natural)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ...errors import UserError
+from ...files import refuse_newer
 
 FORMAT = 1
 SIGNIFICANT = 0.05
@@ -98,8 +99,7 @@ class Comparison:
     def from_json(cls, saved: Mapping[str, Any]) -> Comparison:
         try:
             fields = dict(saved)
-            if (version := fields.pop("format")) > FORMAT:
-                raise UserError(f"The comparison has format {version}, and this version reads up to {FORMAT}.")
+            refuse_newer("The comparison", fields.pop("format"), FORMAT)
             kinds = {"conditions": Condition, "differences": Difference, "category_differences": Difference}
             fields.update({name: [kind(**one) for one in fields[name]] for name, kind in kinds.items()})
             return cls(**fields)

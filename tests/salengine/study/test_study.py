@@ -140,7 +140,7 @@ def test_a_newer_format_is_refused_untouched(project):
     path = project / "study/study.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99}))
     before = files(project)
-    with pytest.raises(UserError, match=r"format 99.*Update"):
+    with pytest.raises(UserError, match=r"format 99.*update"):
         Study.open(project / "study", writing=True)
     assert files(project) == before
 
