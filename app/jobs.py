@@ -88,7 +88,7 @@ class Jobs(QObject):
         # Painting takes the interpreter's lock back many times a frame, and by default waits 5 ms for it each time.
         sys.setswitchinterval(0.0005)
         self._lanes = {lane: ThreadPoolExecutor(1, f"lane-{lane.name.lower()}") for lane in Lane}
-        self._callbacks: dict[Job, tuple[Callable | None, Callable | None, Callable | None]] = {}
+        self._callbacks: dict[Job, tuple[Callable | None, ...]] = {}
         self._latest: dict[str, Job] = {}
         self._closed = False
         self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -106,10 +106,12 @@ class Jobs(QObject):
         title: str = "",
         lane: Lane = Lane.HEAVY,
         key: str = "",
+        failed: Callable[[str], object] | None = None,
         ended: Callable[[Job], object] | None = None,
         published: Callable[[Any], object] | None = None,
     ) -> Job:
-        """`done` gets the result, unless the job was cancelled or a later one took its `key`. `ended` always follows.
+        """`done` gets the result or `failed` the reason, unless the job was cancelled or a later one took its `key`.
+        `ended` always follows.
 
         A job with a `title` is listed in the jobs panel, and its failure is announced.
         """
@@ -120,7 +122,7 @@ class Jobs(QObject):
         if key:
             self.cancel(key)
             self._latest[key] = job
-        self._callbacks[job] = done, ended, published
+        self._callbacks[job] = done, failed, ended, published
         self.added.emit(job)
         self._lanes[lane].submit(self._run, job, work)
         return job
@@ -162,18 +164,20 @@ class Jobs(QObject):
     def _finish(self, job: Job, status: Status, result: Callable[[], Any]) -> None:
         if job not in self._callbacks:
             return
-        done, ended, _ = self._callbacks.pop(job)
+        done, failed, ended, _ = self._callbacks.pop(job)
         job.status = Status.CANCELLED if job.cancelled else status
         if job.status is Status.FAILED:
             job.error = result()
         try:
             if job.status is Status.DONE and done:
                 done(result())
+            elif job.status is Status.FAILED and failed:
+                failed(job.error)
         finally:
             if ended:
                 ended(job)
             self.ended.emit(job)
 
     def _pass_on(self, job: Job, result: object) -> None:
-        if job in self._callbacks and not job.cancelled and (published := self._callbacks[job][2]):
+        if job in self._callbacks and not job.cancelled and (published := self._callbacks[job][3]):
             published(result)

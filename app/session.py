@@ -186,7 +186,7 @@ class Session(QObject):
         self._patience.stop()
         if self.dataset and self.selected:
             work = partial(tasks.scene, self.dataset, self.selected, self.model, self.evaluation, self.centre_bias)
-            self.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="scene", ended=self._composing_ended)
+            self.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="scene", failed=self._not_composed)
             self._patience.start()
 
     def _composed(self, scene: Scene) -> None:
@@ -194,11 +194,10 @@ class Session(QObject):
         self.jobs.cancel("preview")
         self._show(scene, "")
 
-    def _composing_ended(self, job: Job) -> None:
-        if job.error:
-            self._patience.stop()
-            self._preview("No map")
-            self.failed.emit(job.error)
+    def _not_composed(self, reason: str) -> None:
+        self._patience.stop()
+        self._preview("No map")
+        self.failed.emit(reason)
 
     def _preview(self, status: str = "Analysing…") -> None:
         """Show the image and its fixations while there is no map."""

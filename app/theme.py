@@ -11,9 +11,6 @@ from PySide6.QtWidgets import QApplication
 from salengine.settings import resource
 
 CHOICES = ("System", "Light", "Dark")
-NEUTRAL, ACCENT, NEGATIVE = "#858b98", "#6b7cf0", "#e08a4c"
-"""For plots, where they suit both themes."""
-
 _COLOURS = {
     "window": ("#f6f7f9", "#1b1d23"),
     "panel": ("#ffffff", "#23262e"),

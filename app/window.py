@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget
 
 from salengine.models.catalogue import OFFLINE_MODEL, available_models, model_title
 from salengine.settings import data_folder
@@ -24,9 +24,10 @@ from .study import actions as studies
 from .study import view
 from .study.remarks import Remarks
 from .widgets.focus import FocusRing, order_as_laid_out
+from .widgets.forms import select
 from .widgets.jobs_panel import JobsPanel
 from .widgets.messages import Banner, Invitation
-from .widgets.parts import Caption, button, column, frame, label, row, tip, tool
+from .widgets.parts import Caption, button, column, frame, label, row, tab_bar, tip, tool
 from .widgets.settings_dialog import SettingsDialog
 from .widgets.thumbnails import Thumbnails
 from .widgets.viewer import Viewer
@@ -124,13 +125,12 @@ class Window(QMainWindow):
             self.models.setItemData(index, tip(entry.summary), Qt.ItemDataRole.ToolTipRole)
         if self.models.findData(self.session.model) < 0:
             self.models.addItem(self.session.model_title, self.session.model)
-        self.models.setCurrentIndex(self.models.findData(self.session.model))
+        select(self.models, self.session.model)
 
     def open_settings(self) -> None:
         dialog = SettingsDialog(self)
         dialog.accepted.connect(self.banner.hide)
         dialog.accepted.connect(self.session.refresh)
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -158,9 +158,7 @@ class Window(QMainWindow):
         self.closed.emit()
 
     def _top_bar(self) -> QFrame:
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        for name in WORKSPACES:
-            self.tabs.addTab(name)
+        self.tabs = tab_bar(*WORKSPACES)
         self.tabs.currentChanged.connect(self._turn_page)
         self._summary = Caption("muted")
         self._summary.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -12,6 +12,7 @@ from salengine.data.dataset import Dataset
 from salengine.data.fixations import Fixations
 from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
+from salengine.evaluation.statistics import SIGNIFICANT
 from salengine.models import detectors
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict_all
@@ -20,7 +21,6 @@ from salengine.semantics.alignment import required_alignment, with_bases
 from salengine.study.comparing.conditions import VIEWERS, divide
 from salengine.study.comparing.design import build_design
 from salengine.study.comparing.groups import Analysis, compare
-from salengine.study.comparing.results import SIGNIFICANT
 from salengine.study.comparing.statistics import adjusted_p
 
 IMAGES = 120

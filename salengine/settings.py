@@ -34,6 +34,10 @@ def cache_folder() -> Path:
     return Path(home) / "cache" if home else platformdirs.user_cache_path(_APP, appauthor=False)
 
 
+def variable(setting: str) -> str:
+    return f"SALSTUDIO_{setting.upper()}"
+
+
 @dataclass(frozen=True)
 class Settings:
     """An environment variable such as SALSTUDIO_DEVICE overrides the saved field of that name."""
@@ -50,13 +54,13 @@ class Settings:
                 raise UserError(f"The {name} setting is {getattr(self, name)!r}; use one of {', '.join(allowed)}.")
 
     @classmethod
-    def load(cls) -> Settings:
+    def load(cls, *, environment: bool = True) -> Settings:
         path = data_folder() / "settings.json"
         saved = read_json(path) if path.exists() else {}
         settings = cls()
         for field in fields(cls):
             default = getattr(settings, field.name)
-            value = os.environ.get(f"SALSTUDIO_{field.name.upper()}") or saved.get(field.name, default)
+            value = (environment and os.environ.get(variable(field.name))) or saved.get(field.name, default)
             try:
                 settings = replace(settings, **{field.name: type(default)(value)})
             except (TypeError, ValueError) as error:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QApplication, QListWidget, QStyle, QStyledItemDelegate, QWidget
 
 from ..explore.panels import Panel
 from ..session import Session
-from ..widgets.parts import column, label, row, tip, tool
+from ..widgets.parts import Index, column, label, row, tip, tool
 from .book import SELECT, AreaBook
 
 _TOOLS = {
@@ -141,10 +141,10 @@ class _Entry(QStyledItemDelegate):
         super().__init__(panel)
         self._panel = panel
 
-    def sizeHint(self, option: Any, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: Any, index: Index) -> QSize:
         return QSize(120, self._panel.entry_height)
 
-    def paint(self, painter: QPainter, option: Any, index: QModelIndex | QPersistentModelIndex) -> None:
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         panel, name, metrics = self._panel, str(index.data()), option.fontMetrics
         palette, colour = QApplication.palette(), QColor(panel.session.areas.colour(name))
         (bars, surface, timing), align = panel.shares(name), Qt.AlignmentFlag

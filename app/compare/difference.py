@@ -13,7 +13,7 @@ from salengine.progress import Progress
 from salengine.report.colours import Colours, lookup_table
 from salengine.study.comparing.results import Condition
 
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..session import Session
 from ..state import tasks
 from ..state.layers import Look, MapLayer
@@ -64,15 +64,14 @@ class DifferenceView(QWidget):
         self.images.setCurrentIndex(session.dataset.stimuli.index(session.selected))
         self.key.setText(_KEY)
         work = partial(_scene, session.dataset, session.selected, self._pair)
-        session.jobs.submit(work, self._show, lane=Lane.ANALYSIS, key="difference", ended=self._ended)
+        session.jobs.submit(work, self._show, lane=Lane.ANALYSIS, key="difference", failed=self._failed)
 
     def _show(self, scene: Scene) -> None:
         self.viewer.show_scene(scene, lambda layer: layer.look)
 
-    def _ended(self, job: Job) -> None:
-        if job.error:
-            self.viewer.show_scene(None, lambda layer: layer.look, "No map")
-            self.key.setText(job.error)
+    def _failed(self, reason: str) -> None:
+        self.viewer.show_scene(None, lambda layer: layer.look, "No map")
+        self.key.setText(reason)
 
 
 def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:

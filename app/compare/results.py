@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget
 
 from salengine.report import compared
 from salengine.report.document import Row
@@ -16,7 +16,7 @@ from ..session import Session
 from ..widgets.bars import Bar, BarList, BarRow, Legend
 from ..widgets.fields import narrow_choice
 from ..widgets.forms import choice, refill
-from ..widgets.parts import STRETCH, Caption, column, empty, frame, grid, label, row, scrolling, tip
+from ..widgets.parts import STRETCH, Caption, column, empty, frame, grid, label, row, scrolling, tab_bar, tip
 from .difference import DifferenceView
 
 TABS = ("Clearest differences", "Concepts", "Categories")
@@ -33,9 +33,7 @@ class Results(QSplitter):
         self.comparison: Comparison | None = None
         self.search = search
         self.verdict, self.notes = label(role="title", wrap=True), label(role="warning", wrap=True)
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        for title in TABS:
-            self.tabs.addTab(title)
+        self.tabs = tab_bar(*TABS)
         self.pair, self.measure = narrow_choice({}, "Pair of conditions"), choice("Measure", compared.AXES)
         self.legend, self.bars = Legend({}), BarList("Preferences", label_share=0.24)
         self.key = label(role="muted", wrap=True)
@@ -46,10 +44,7 @@ class Results(QSplitter):
         self.addWidget(frame("card", column(*parts, margins=12, grow=self.bars)))
         self.difference, self.gains = DifferenceView(session), BarList("Gains")
         self.prediction = grid(12, 3)
-        self.overall, self._figures = (
-            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
-            QStackedWidget(),
-        )
+        self.overall, self._figures = tab_bar(), QStackedWidget()
         for place, (title, summary, meaning) in enumerate(_OVERALL):
             self.overall.setTabToolTip(self.overall.addTab(title), tip(meaning))
             page = (self.gains, self.prediction)[place], label(summary, "muted", wrap=True), STRETCH

@@ -22,7 +22,7 @@ from salengine.training.recipe import PRESETS
 from ..jobs import Lane
 from ..session import Session
 from ..widgets.fields import narrow_choice
-from ..widgets.forms import PathField, refill
+from ..widgets.forms import PathField, refill, select
 from ..widgets.parts import STRETCH, Part, button, column, frame, label, row
 from .lists import Candidate, Ticks, candidates
 from .request import Division, GazeRequest, ModelsRequest, OtherData, Retraining
@@ -144,7 +144,7 @@ class Setup(QWidget):
 
     def restore_state(self, state: dict[str, Any]) -> None:
         self._chosen, self._folders = "kind" in state, list(map(Path, state.get("folders", ())))
-        self.kind.setCurrentIndex(max(0, self.kind.findData(state.get("kind"))))
+        select(self.kind, state.get("kind"))
         self.edges.setText(state.get("edges", "0 500 3000"))
 
     def _division(self, kind: str) -> Division:
@@ -187,7 +187,7 @@ class Setup(QWidget):
         self._ways = columns, _ = ways
         refill(self.by, {name: name for name in columns})
         if not self._chosen and (dataset := self._session.dataset):
-            self.kind.setCurrentIndex(self.kind.findData(GROUPS if columns else TIME if dataset.fixations else MODELS))
+            select(self.kind, GROUPS if columns else TIME if dataset.fixations else MODELS)
         self._list_levels()
 
     def _list_levels(self) -> None:

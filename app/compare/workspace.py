@@ -14,6 +14,7 @@ from salengine.report.compared import Compared
 from ..exchange import ask_where
 from ..jobs import Job, Lane
 from ..state.beginning import on_other_data
+from ..widgets.forms import select
 from ..widgets.messages import Invitation
 from ..widgets.parts import button, column, frame, label, row, scrolling
 from ..widgets.workspace import Workspace
@@ -81,7 +82,7 @@ class Compare(Workspace):
             self._say(str(error))
         self.setup.restore_state(state.get("setup", {}))
         self.results.tabs.setCurrentIndex(state.get("tab", 0))
-        self.results.measure.setCurrentIndex(max(0, self.results.measure.findData(state.get("measure"))))
+        select(self.results.measure, state.get("measure"))
 
     def _start_or_stop(self) -> None:
         if self._job:

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QListView, QStyle, QStyledItemDelegate
 
 from salengine.data.images import Stimulus
+from salengine.report.numbers import number
 from salengine.words import counted
 
 from ..session import Session
-from ..state.ranking import number
-from ..widgets.parts import tip
+from ..widgets.parts import Index, tip
 from ..widgets.thumbnails import Thumbnails
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class _Images(QAbstractListModel):

@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, QStringListModel, Qt
 
 from salengine.data.images import Stimulus
 from salengine.report.colours import half_share
+from salengine.report.numbers import number
 
 from ..areas.editor import AreaEditor
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..session import Session
 from ..state import tasks
 from ..state.layers import MapLayer
-from ..state.ranking import number
 from ..state.scene import Scene
 from ..widgets.fields import narrow_choice
 from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, grid, label, row, scrolling, tool
@@ -120,7 +120,7 @@ class SideBySide(QObject):
             session.jobs.cancel("beside")
             if basis:
                 work = partial(tasks.scene, *basis)
-                session.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="beside", ended=self._ended)
+                session.jobs.submit(work, self._composed, lane=Lane.ANALYSIS, key="beside", failed=self._failed)
         elif not stimulus:
             return
         self._rescale()
@@ -129,12 +129,11 @@ class SideBySide(QObject):
         self._scene, self._status = scene, "" if scene.analysed else "No map"
         self._rescale()
 
-    def _ended(self, job: Job) -> None:
-        if job.error:
-            self._session.failed.emit(job.error)
-            if self._session.dataset and (stimulus := self._stimulus):
-                work = partial(tasks.scene, self._session.dataset, stimulus, None, None, None)
-                self._session.jobs.submit(work, self._composed, lane=Lane.PREVIEW, key="beside")
+    def _failed(self, reason: str) -> None:
+        self._session.failed.emit(reason)
+        if self._session.dataset and (stimulus := self._stimulus):
+            work = partial(tasks.scene, self._session.dataset, stimulus, None, None, None)
+            self._session.jobs.submit(work, self._composed, lane=Lane.PREVIEW, key="beside")
 
     def _rescale(self) -> None:
         """A colour means the same on both sides."""

@@ -18,7 +18,7 @@ from salengine.errors import UserError
 from salengine.words import counted, some
 
 from .. import exchange
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..state import tasks
 from ..state.layers import Layer, Look
 from ..widgets.fields import narrow_choice
@@ -138,11 +138,10 @@ class ImportDialog(QDialog):
             return
         self.headline.setText("Reading…")
         work, done = partial(inputs.preview, self._given_scale(inputs)), partial(self._show, inputs)
-        self._jobs.submit(work, done, lane=Lane.FILES, key="import", ended=self._ended)
+        self._jobs.submit(work, done, lane=Lane.FILES, key="import", failed=self._failed)
 
-    def _ended(self, job: Job) -> None:
-        if job.error:
-            self._fail(job.error, "Nothing can be imported yet.")
+    def _failed(self, reason: str) -> None:
+        self._fail(reason, "Nothing can be imported yet.")
 
     def _fail(self, problem: str, headline: str) -> None:
         self._found = None

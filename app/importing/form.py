@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QStackedWidget, QWidget
 
 from salengine.data.dataset import FileReport
 from salengine.data.import_settings import ROLES, ImportSettings
 
 from ..widgets.fields import amount, form, narrow_choice
-from ..widgets.parts import STRETCH, column, frame, label, row
+from ..widgets.forms import select
+from ..widgets.parts import STRETCH, column, frame, label, row, tab_bar
 
 _AUTO = {"auto": "As the file says"}
 _CHOICES = {
@@ -73,7 +74,7 @@ class SettingsForm(QWidget):
             "shortest_ms": amount(" ms", 10_000, least=1),
         }
         self.drop_first = QCheckBox("Leave out each trial's first, central fixation")
-        self.tabs, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs, pages = tab_bar("Screen", "Columns", "Reading"), QStackedWidget()
         screen = {
             "Screen size": row(self.screen_size[0], label("×", "muted"), self.screen_size[1]),
             "Placement": choices["placement"],
@@ -97,8 +98,7 @@ class SettingsForm(QWidget):
         }
         self._screen_form = form(screen)
         forms = self._screen_form, form({_role_title(role): box for role, box in self.columns.items()}), form(reading)
-        for title, fields in zip(("Screen", "Columns", "Reading"), forms, strict=True):
-            self.tabs.addTab(title)
+        for fields in forms:
             pages.addWidget(frame("", column(fields, STRETCH)))
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.setLayout(column(self.tabs, pages, self.drop_first, spacing=10, grow=pages))
@@ -125,7 +125,7 @@ class SettingsForm(QWidget):
     def show_settings(self, settings: ImportSettings) -> None:
         for name, box in self.choices.items():
             value = "rectangle" if name == "placement" and settings.rectangle else getattr(settings, name)
-            box.setCurrentIndex(box.findData(value))
+            select(box, value)
         numbers = *(settings.screen or (0, 0)), *(settings.rectangle or (0, 0, 1024, 768))
         for field, number in zip((*self.screen_size, *self.rectangle), numbers, strict=True):
             field.setValue(number)

@@ -8,6 +8,7 @@ from salengine.models import catalogue
 
 from ..jobs import Lane
 from ..session import Session
+from ..widgets.forms import select
 from ..widgets.parts import tip
 
 
@@ -40,5 +41,5 @@ class CentreBiasChoice(QComboBox):
         self.clear()
         for name in (None, *names):
             self.addItem(f"Centre bias: {name or 'automatic'}", name)
-        self.setCurrentIndex(max(0, self.findData(self._session.centre_bias)))
+        select(self, self._session.centre_bias)
         self.setVisible(bool(names and self._session.dataset))

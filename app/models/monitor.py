@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QDialog
 
 from salengine.models.factorized.folder import read_card
 from salengine.progress import Progress
+from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
 from salengine.training.curves import Loss, Validation
 
 from ..jobs import Job, Status
-from ..theme import ACCENT, NEGATIVE, NEUTRAL
 from ..widgets.jobs_panel import describe
 from ..widgets.parts import button, column, frame, label, row
+from ..widgets.plot import Plot
 
 if TYPE_CHECKING:
     from ..window import Window
@@ -34,8 +35,8 @@ class TrainingMonitor(QDialog):
         self.validations: list[Validation] = []
         loss, gain = _plot(), _plot()
         loss.addLegend(offset=(-10, 5), labelTextColor=NEUTRAL)
-        held_out = {"pen": pg.mkPen(NEGATIVE, width=2), "symbolBrush": NEGATIVE, "symbolPen": None, "symbolSize": 7}
-        self._training = loss.plot(pen=pg.mkPen(ACCENT, width=2), name="Training", antialias=True)
+        held_out = {"pen": pg.mkPen(BEHIND, width=2), "symbolBrush": BEHIND, "symbolPen": None, "symbolSize": 7}
+        self._training = loss.plot(pen=pg.mkPen(AHEAD, width=2), name="Training", antialias=True)
         self._validation = loss.plot(name="Validation", antialias=True, **held_out)
         self._gain = gain.plot(antialias=True, **held_out)
         self.status = label(wrap=True)
@@ -81,12 +82,8 @@ class TrainingMonitor(QDialog):
 
 
 def _plot() -> pg.PlotWidget:
-    plot = pg.PlotWidget(background=None, enableMenu=False)
-    plot.setMouseEnabled(False, False)
-    plot.hideButtons()
-    for side in ("left", "bottom"):
-        plot.getAxis(side).setPen(NEUTRAL + "70")
-        plot.getAxis(side).setTextPen(NEUTRAL)
+    plot = Plot()
+    plot.unsetCursor()
     plot.setLabel("bottom", "Epochs", color=NEUTRAL)
     plot.getAxis("bottom").enableAutoSIPrefix(False)
     return plot

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMenu
 
-from salengine.models.catalogue import MAPS, RARITY, STUDIED_MODELS, available_models
+from salengine.models.catalogue import FLOOR, MAPS, RARITY, STUDIED_MODELS, available_models
 from salengine.progress import Progress
+from salengine.report.colours import BEHIND
 from salengine.report.numbers import number
 
 from .. import exchange
-from ..theme import NEGATIVE
 from ..widgets.parts import STRETCH, button, column, label, row, tip
 from . import tasks
-from .board import FLOOR, Board
+from .board import Board
 from .figures import Cell, Figures
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def verify(window: Window, board: Board, model: str) -> None:
         rows = [
             [
                 *map(Cell, (check.metric, number(check.ours, 6), number(check.theirs, 6))),
-                Cell(f"{check.largest_difference:.1e}", colour="" if check.agrees else NEGATIVE),
+                Cell(f"{check.largest_difference:.1e}", colour="" if check.agrees else BEHIND),
             ]
             for check in found.checks
         ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from salengine.models.catalogue import model_title
+from salengine.models.catalogue import FLOOR, model_title
 
 from ..jobs import Job, Lane, Status
 from ..session import Session
@@ -19,8 +19,6 @@ from . import tasks
 if TYPE_CHECKING:
     from salengine.data.dataset import Dataset
     from salengine.evaluation.results import Evaluation
-
-FLOOR = "centerbias"
 
 
 class Board(QObject):

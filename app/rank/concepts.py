@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
+from salengine.report.colours import AHEAD, BEHIND
 from salengine.report.numbers import number, share, span
 
 from ..jobs import Job
-from ..theme import ACCENT, NEGATIVE
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.forms import choice
 from ..widgets.parts import STRETCH, button, column, frame, label, row, scrolling
@@ -92,7 +92,7 @@ class Concepts(Page):
                 number(loss.lost.mean),
             )
             rows.append([*map(Cell, texts), muted(span(ends, 3)), Cell(number(loss.per_fixation, 2))])
-            bars.append(BarRow(loss.concept, (Bar(loss.lost.mean, NEGATIVE if loss.lost.mean > 0 else ACCENT, ends),)))
+            bars.append(BarRow(loss.concept, (Bar(loss.lost.mean, BEHIND if loss.lost.mean > 0 else AHEAD, ends),)))
         self.table.show_cells(_HEADERS, rows, whole=True)
         self.bars.show_rows(bars, whole=True)
 

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from ..theme import NEUTRAL
+from salengine.report.colours import NEUTRAL
+
 from ..widgets.parts import tip
 
 _ROW = 28

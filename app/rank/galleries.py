@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
+from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..widgets.forms import choice
 from ..widgets.parts import STRETCH, button, column, frame, label, row, tip
 from ..widgets.viewer import ColourBar
-from .board import FLOOR
 from .page import Page
 from .sheet import Sheet, SheetView
 
@@ -49,15 +49,13 @@ class _SheetPage(Page):
         self.board.changed.connect(self.outdate)
 
     def _paint(self, work: Callable[[Progress], Sheet] | None) -> None:
-        def ended(job: Job) -> None:
-            if job.error:
-                self._show(Sheet(text=job.error))
-
         key = f"rank: {type(self).__name__}"
         self.session.jobs.cancel(key)
         self._show(Sheet(text="Drawing…" if work else "No model is scored and chosen."))
         if work:
-            self.session.jobs.submit(work, self._show, lane=Lane.DETAILS, key=key, ended=ended)
+            self.session.jobs.submit(
+                work, self._show, lane=Lane.DETAILS, key=key, failed=lambda why: self._show(Sheet(text=why))
+            )
 
     def _show(self, sheet: Sheet) -> None:
         self.view.show_sheet(sheet)

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from ..theme import ACCENT, NEGATIVE, NEUTRAL
-from .plot import Plot
+from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
+
+from ..widgets.plot import Plot
 
 
 class Histogram(Plot):
@@ -49,7 +50,7 @@ class Histogram(Plot):
         self.picked.emit(None if bar is None else (self.edges[bar], self.edges[bar + 1]))
 
     def _paint(self) -> None:
-        colours = [QColor(NEGATIVE if edge < 0 else ACCENT) for edge in self.edges[:-1]]
+        colours = [QColor(BEHIND if edge < 0 else AHEAD) for edge in self.edges[:-1]]
         for bar, colour in enumerate(colours):
             colour.setAlpha(255 if self._picked in (None, bar) else 70)
         centres, width = (self.edges[:-1] + self.edges[1:]) / 2, 0.88 * (self.edges[1] - self.edges[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from salengine.report.numbers import number
 from salengine.report.titles import titled_notes
@@ -13,7 +13,7 @@ from salengine.words import counted
 from .. import exchange
 from ..state.ranking import Ranking
 from ..widgets.messages import bulleted
-from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, label, row, scrolling, tip
+from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, label, row, scrolling, split, tip
 from .histogram import Histogram
 from .page import Page
 from .table import RankTable
@@ -32,13 +32,9 @@ class Images(Page):
         super().__init__(rank)
         self._shown: Ranking | None = None
         self._tiles = row()
-        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
-        splitter.setProperty("role", "open")
-        splitter.addWidget(self._listing(rank, window))
-        splitter.addWidget(self._details(rank))
+        splitter = split({self._listing(rank, window): 880, self._details(rank): 440})
         splitter.setStretchFactor(0, 2)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([880, 440])
         self.setLayout(column(self._tiles, splitter, spacing=10, grow=splitter))
         self.entrance = self.table
         self.histogram.picked.connect(self.table.limit_gain)

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QMenu, QPushButton, QTableWidget
 
-from salengine.models.catalogue import MISSING_PYSALIENCY, has_pysaliency
+from salengine.evaluation.statistics import SIGNIFICANT
+from salengine.models.catalogue import FLOOR, MISSING_PYSALIENCY, has_pysaliency
+from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
 from salengine.report.numbers import NONE, number, p_value, share, span
 from salengine.words import counted
 
-from ..theme import ACCENT, NEGATIVE, NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.forms import choice
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tip
 from . import actions
-from .board import FLOOR
 from .figures import Cell, Figures, muted
 from .images import EXPLAINED
 from .page import Page
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 _CEILING = "Each viewer predicted from the others. With few viewers, a good model can pass it."
 _FLOOR = "Where people look on the other images, whatever this one shows."
-_SIGNIFICANT = 0.05
 
 
 class Leaderboard(Page):
@@ -98,14 +97,14 @@ class Leaderboard(Page):
         bars = [
             BarRow(
                 self._title(standings, one),
-                (Bar(gain.mean, NEUTRAL if one is board.ceiling else ACCENT, gain.interval),),
+                (Bar(gain.mean, NEUTRAL if one is board.ceiling else AHEAD, gain.interval),),
             )
             for one in rows
             if (gain := one.scores["ig"])
         ]
         self.bars.show_rows(bars, whole=True)
         self._scope.setText(board.note)
-        paired = f"A star marks an adjusted p under {_SIGNIFICANT}."
+        paired = f"A star marks an adjusted p under {SIGNIFICANT}."
         if any(one.images != board.images for one in standings.pairs.values()):
             paired += " A pair is compared on all images that are held out for both, which can be more than above."
         self.notes.setText(bulleted([*standings.notes, *[paired] * bool(standings.pairs)]))
@@ -198,11 +197,11 @@ def _difference(comparison: Comparison | None) -> Cell:
     gain = comparison and comparison.differences["ig"]
     if not (comparison and gain):
         return muted(NONE, "No image is held out for both.")
-    sure = gain.p_adjusted < _SIGNIFICANT
+    sure = gain.p_adjusted < SIGNIFICANT
     explanation = (
         f"On {counted(comparison.images, 'image')}. 95% interval: {span(gain.estimate.interval, 3)}. "
         "p, adjusted for all pairs: "
-        f"{p_value(gain.p_adjusted)}; a star marks p under {_SIGNIFICANT}. Double-click to see the images."
+        f"{p_value(gain.p_adjusted)}; a star marks p under {SIGNIFICANT}. Double-click to see the images."
     )
-    colour = NEUTRAL if not sure else ACCENT if gain.estimate.mean > 0 else NEGATIVE
+    colour = NEUTRAL if not sure else AHEAD if gain.estimate.mean > 0 else BEHIND
     return Cell(number(gain.estimate.mean, 2) + "*" * sure, explanation, colour=colour)

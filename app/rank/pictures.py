@@ -12,8 +12,9 @@ from salengine.errors import UserError
 from salengine.evaluation import picks
 from salengine.evaluation.gains import Densities
 from salengine.evaluation.metrics import heat_map
-from salengine.evaluation.results import FLOOR, Evaluation
+from salengine.evaluation.results import Evaluation
 from salengine.models import maps
+from salengine.models.catalogue import FLOOR
 from salengine.models.maps import Map
 from salengine.models.running import predict
 from salengine.progress import Progress

@@ -9,9 +9,10 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt, Signal
 
+from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
+
 from ..state.ranking import Duel, Rows
-from ..theme import ACCENT, NEGATIVE, NEUTRAL
-from .plot import Plot
+from ..widgets.plot import Plot
 
 _REACH = 10
 """How many pixels a click may miss a point by."""
@@ -25,7 +26,7 @@ class Scatter(Plot):
         super().__init__()
         self._duel: Duel | None = None
         self.rows: Rows = np.zeros(0, np.intp)
-        self._sides = [pg.ScatterPlotItem(pen=None, brush=colour + "b0", size=5) for colour in (ACCENT, NEGATIVE)]
+        self._sides = [pg.ScatterPlotItem(pen=None, brush=colour + "b0", size=5) for colour in (AHEAD, BEHIND)]
         self._marker = pg.ScatterPlotItem(pen=pg.mkPen(NEUTRAL, width=2), brush=None, size=13)
         even = pg.InfiniteLine((0, 0), 45, pg.mkPen(NEUTRAL + "90", style=Qt.PenStyle.DashLine))
         for item in (even, *self._sides, self._marker):

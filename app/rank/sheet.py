@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableWidget, QTableWidgetItem
 
 from salengine.data.images import Rgb, Stimulus
 
 from ..state.layers import MapLayer
-from ..widgets.parts import tip
-from .table import Index
+from ..widgets.parts import Index, picture, tip
 
 _NARROWEST, _WIDEST = 170, 300
 
@@ -79,8 +78,8 @@ class SheetView(QTableWidget):
         width = max(_NARROWEST, min(_WIDEST, self.viewport().width() // max(self.columnCount(), 1)))
         self.horizontalHeader().setDefaultSectionSize(width)
         for row, (stimulus, _) in enumerate(self.sheet.rows):
-            picture = (width - 8) * min(0.8, max(0.3, stimulus.height / stimulus.width))
-            self.setRowHeight(row, int(picture) + self.fontMetrics().height() + 14)
+            high = (width - 8) * min(0.8, max(0.3, stimulus.height / stimulus.width))
+            self.setRowHeight(row, int(high) + self.fontMetrics().height() + 14)
 
 
 class _Pictured(QStyledItemDelegate):
@@ -104,5 +103,5 @@ class _Pictured(QStyledItemDelegate):
             )
             target.moveCenter(area.center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(target, QImage(tile.pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+            painter.drawImage(target, picture(tile.pixels))
         painter.restore()

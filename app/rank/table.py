@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
@@ -13,10 +13,9 @@ from salengine.data.images import Stimulus
 
 from ..session import Session
 from ..state.ranking import Rows, Table
-from ..widgets.parts import tip
+from ..widgets.parts import Index, tip
 from ..widgets.thumbnails import Thumbnails
 
-Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _NAME = 1
 _THUMBNAIL = 36

@@ -13,6 +13,7 @@ from salengine.data.dataset import Dataset
 from salengine.errors import UserError
 from salengine.files import replacing
 from salengine.models import catalogue
+from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 from salengine.report.titles import titled_notes
 from salengine.study.study import Study, result_key
@@ -67,7 +68,6 @@ def score(
 def standings(evaluation: Evaluation, floor: Ranking | None, progress: Progress) -> Standings:
     from salengine.evaluation.leaderboard import compare_models, leaderboard
     from salengine.evaluation.metrics import METRICS
-    from salengine.evaluation.results import FLOOR
 
     board = leaderboard(evaluation)
     progress.check()

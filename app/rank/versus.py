@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from salengine.progress import Progress
 from salengine.report.numbers import number, p_value, span
 from salengine.words import counted
 
 from .. import exchange
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..state.ranking import Duel
 from ..state.scene import Scene
 from ..widgets.forms import choice
-from ..widgets.parts import Caption, button, column, frame, label, row
+from ..widgets.parts import Caption, button, column, frame, label, row, split
 from ..widgets.viewer import Viewer
 from .actions import write
 from .histogram import Histogram
@@ -44,13 +44,9 @@ class Versus(Page):
     def __init__(self, rank: Rank, window: Window):
         super().__init__(rank)
         self.duel: Duel | None = None
-        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
-        splitter.setProperty("role", "open")
-        splitter.addWidget(self._listing(rank, window))
-        canvases = self._canvases()
-        splitter.addWidget(frame("", column(self._plots(), canvases, spacing=10, grow=canvases)))
+        listing, canvases = self._listing(rank, window), self._canvases()
+        splitter = split({listing: 470, frame("", column(self._plots(), canvases, spacing=10, grow=canvases)): 860})
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([470, 860])
         self.setLayout(column(splitter))
         self.entrance = self.table
         self.histogram.picked.connect(self.table.limit_gain)
@@ -151,13 +147,12 @@ class Versus(Page):
 
             return side_by_side(evaluation, pair, stimulus, view, progress)
 
-        def ended(job: Job) -> None:
-            if job.error:
-                self._show([None, None], captions)
-                self.session.failed.emit(job.error)
+        def failed(reason: str) -> None:
+            self._show([None, None], captions)
+            self.session.failed.emit(reason)
 
         self.session.jobs.submit(
-            work, lambda scenes: self._show(scenes, captions), lane=Lane.ANALYSIS, key="rank: canvases", ended=ended
+            work, lambda scenes: self._show(scenes, captions), lane=Lane.ANALYSIS, key="rank: canvases", failed=failed
         )
 
     def _show(self, scenes: Sequence[Scene | None], captions: Sequence[str]) -> None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout, QStackedWidget
 
 from salengine.data.images import Stimulus
 
 from .. import exchange
 from ..widgets.forms import choice, refill
 from ..widgets.messages import Invitation
-from ..widgets.parts import STRETCH, button, column, frame, label, row
+from ..widgets.parts import STRETCH, button, column, frame, label, row, tab_bar
 from ..widgets.workspace import Workspace
 from . import actions
 from .board import Board
@@ -50,9 +50,8 @@ class Rank(Workspace):
             "Failures": self.failures,
             "Lost bits": self.concepts,
         }
-        self.tabs, self._stack = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), QStackedWidget()
-        for title, page in self._pages.items():
-            self.tabs.addTab(title)
+        self.tabs, self._stack = tab_bar(*self._pages), QStackedWidget()
+        for page in self._pages.values():
             self._stack.addWidget(page)
         self.a, self.b = choice("Model A", {}), choice("Model B", {})
         for box in (self.a, self.b):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 from salengine.progress import Progress
 
 from ..jobs import Jobs, Lane
+from ..widgets.parts import picture
 
 _GAP, _WIDEST = 14, 1000
 
@@ -82,7 +83,7 @@ class Pages(QAbstractScrollArea):
 
     def _render(self) -> None:
         near = self._in_view(1)
-        self.pictures = {page: picture for page, picture in self.pictures.items() if page in near}
+        self.pictures = {page: shown for page, shown in self.pictures.items() if page in near}
         self._current &= set(near)
         if wanted := [page for page in dict.fromkeys([*self._in_view(), *near]) if page not in self._current]:
             work = partial(_pictures, self.pdf, wanted, round(self._width * self.devicePixelRatio()))
@@ -98,6 +99,4 @@ def _pictures(pdf: bytes, pages: list[int], width: int, progress: Progress) -> N
     from salengine.report.pdf_pages import page_picture
 
     for page in progress.track(pages, "Rendering pages"):
-        pixels = page_picture(pdf, page, width)
-        rows, columns, _ = pixels.shape
-        progress.publish((page, QImage(pixels.data, columns, rows, 3 * columns, QImage.Format.Format_RGB888).copy()))
+        progress.publish((page, picture(page_picture(pdf, page, width))))

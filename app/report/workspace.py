@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QSpinBox, QTabBar
+from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
-from salengine.progress import Progress
 from salengine.report import outline as choices
 from salengine.report.commands import data_words
-from salengine.report.document import Document, Figure
-from salengine.report.outline import NEEDS, PAPERS, WIDTHS, Outline
+from salengine.report.outline import NEEDS, PAPERS, Outline
 from salengine.words import counted
 
-from .. import exchange
 from ..compare.workspace import Compare
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..rank.workspace import Rank
 from ..state.beginning import on_other_data
 from ..widgets.fields import form, narrow_choice
-from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tool
+from ..widgets.forms import select
+from ..widgets.parts import STRETCH, Caption, column, frame, label, row, scrolling, tab_bar, tool
 from ..widgets.workspace import Workspace
 from . import drafting
 from .drafting import Draft, Sources
+from .exporter import Exporter
 from .pages import Pages
 from .panels import Editor, SectionList
 
@@ -50,23 +47,15 @@ class Report(Workspace):
         self._stale = True
         self._scope_chosen = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self.scope = QTabBar(drawBase=False, usesScrollButtons=False)
-        for title in ("All images", "This image"):
-            self.scope.addTab(title)
+        self.scope = tab_bar("All images", "This image")
+        self.scope.setExpanding(True)
         self.title, self.sections, self.editor = QLineEdit(), SectionList(), Editor()
         self.title.setAccessibleName("Title")
         self.examples = QSpinBox(minimum=1, maximum=choices.MOST_EXAMPLES, suffix=" in a grid")
         self.paper = narrow_choice({name: name.title() for name in PAPERS})
-        self.width_mm = narrow_choice({name: f"{name.title()}, {mm:g} mm" for name, mm in WIDTHS.items()})
-        self.figure_kind = narrow_choice({kind: kind.upper() for kind in choices.FIGURE_KINDS})
-        self.table_kind = narrow_choice({"csv": "CSV", "xlsx": "Excel", "tex": "LaTeX"})
         self.pages, self.status = Pages(self.session.jobs), Caption("muted")
         self.problem = label(role="warning", wrap=True)
-        self.exports = (
-            button("Export PDF…", partial(self._ask_report, "pdf"), "primary"),
-            button("Export HTML…", partial(self._ask_report, "html")),
-            button("Export all into a folder…", self._ask_folder),
-        )
+        self.exporter = Exporter(self)
         self._lay_out()
         self.restore_state({})
         self._connect()
@@ -86,7 +75,7 @@ class Report(Workspace):
         self._redraft()
 
     def saved_state(self) -> dict[str, Any]:
-        boxes = {name: box.currentData() for name, box in self._boxes().items()}
+        boxes = {name: box.currentData() for name, box in self.exporter.choices.items()}
         scope = {"scope": self.scope.currentIndex()} if self._scope_chosen else {}
         return {"outline": self.outline.as_json(), **boxes, **scope}
 
@@ -98,41 +87,13 @@ class Report(Workspace):
             self.session.informed.emit(f"The report's outline could not be restored. {error}")
         self.sections.show_outline(outline)
         self.examples.setValue(outline.examples)
-        self.paper.setCurrentIndex(self.paper.findData(outline.paper))
-        for name, box in self._boxes().items():
-            box.setCurrentIndex(max(0, box.findData(state.get(name, "double"))))
+        select(self.paper, outline.paper)
+        for name, box in self.exporter.choices.items():
+            select(box, state.get(name, "double"))
         self.scope.setCurrentIndex(state.get("scope", 0))
         self.outline, self._scope_chosen = outline, "scope" in state
         self._drafted(None)
         self._outdate()
-
-    def export_report(self, path: Path) -> None:
-        def write(document: Document, progress: Progress) -> None:
-            from salengine.report.exporting import write_report
-
-            write_report(document, path, progress)
-
-        self._export(write, path.name)
-
-    def export_parts(self, files: dict[Path, str], name: str) -> None:
-        """`files` has the key of each one's figure or table."""
-        width, whole = WIDTHS[self.width_mm.currentData()], self.session.data.whole
-
-        def write(document: Document, progress: Progress) -> None:
-            from salengine.report.exporting import protect, write_part
-            from salengine.report.provenance import files_of
-
-            protect(files, files_of(whole) if whole else ())
-            parts = {part.key: part for part in document.parts}
-            for path, key in progress.track(files.items(), "Writing figures and tables"):
-                if key not in parts:
-                    raise UserError(f"The report no longer has {key}.")
-                write_part(parts[key], path, width)
-
-        self._export(write, name)
-
-    def _boxes(self) -> dict[str, Any]:
-        return {"width": self.width_mm, "figures": self.figure_kind, "tables": self.table_kind}
 
     def _lay_out(self) -> None:
         up = tool("up", "Move the section up (Ctrl+Up)", partial(self.sections.shift, -1))
@@ -143,10 +104,10 @@ class Report(Workspace):
             self.scope, label("Title", "heading"), self.title, self._whole, form({"Paper": self.paper}), STRETCH
         )
         choices_area = scrolling(frame("", chosen))
-        left = frame("card", column(choices_area, row(*self.exports[:2]), margins=12, grow=choices_area))
-        single = {"Column": self.width_mm, "Figures as": self.figure_kind, "Tables as": self.table_kind}
+        left = frame("card", column(choices_area, row(*self.exporter.buttons[:2]), margins=12, grow=choices_area))
+        single = {box.accessibleName(): box for box in self.exporter.choices.values()}
         editing = scrolling(self.editor)
-        parts = editing, form({"Single figures and tables": None, **single}), self.exports[2]
+        parts = editing, form({"Single figures and tables": None, **single}), self.exporter.buttons[2]
         right = frame("card", column(*parts, margins=12, grow=editing))
         left.setFixedWidth(296)
         right.setFixedWidth(310)
@@ -167,14 +128,14 @@ class Report(Workspace):
         self.editor.edited.connect(self._edit)
         self.editor.copied.connect(lambda: self.status.setText("Copied the text"))
         self.editor.visited.connect(self._go_to)
-        self.editor.export_requested.connect(self._ask_part)
+        self.editor.export_requested.connect(self.exporter.ask_part)
         for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed):
             signal.connect(self._outdate)
         session.study.changed.connect(self._study_changed)
         session.selection_changed.connect(lambda: self._rescope() if self.image else None)
         on_other_data(session, lambda: self.restore_state({}))
 
-    def _gather(self) -> Sources | None:
+    def gather(self) -> Sources | None:
         """None while the scores that a whole report needs are on their way."""
         session, board = self.session, self._window.workspace(Rank).board
         compared = self._window.workspace(Compare).compared
@@ -229,14 +190,14 @@ class Report(Workspace):
         self._pause.stop()
         if not self.isVisible():
             return
-        if not (sources := self._gather()):
+        if not (sources := self.gather()):
             self._drafted(None)
             self.status.setText("Waiting for the scores…")
         elif self._stale:
             self._stale = False
             self.status.setText("Updating…")
             work = partial(drafting.draft, sources, self.outline, self.image)
-            self.session.jobs.submit(work, self._drafted, lane=Lane.DETAILS, key="report", ended=self._ended)
+            self.session.jobs.submit(work, self._drafted, lane=Lane.DETAILS, key="report", failed=self._failed)
 
     def _drafted(self, draft: Draft | None, problem: str = "") -> None:
         self.draft, (width, height) = draft, PAPERS[self.outline.paper]
@@ -245,7 +206,7 @@ class Report(Workspace):
         self.problem.setText(draft.warning if draft else problem)
         self.problem.setVisible(bool(self.problem.text()))
         self._whole.setVisible(not self.scope.currentIndex())
-        for export in self.exports:
+        for export in self.exporter.buttons:
             export.setEnabled(draft is not None)
         self.title.setEnabled(draft is not None)
         if draft:
@@ -255,9 +216,8 @@ class Report(Workspace):
             self.sections.dim(set(self.outline.sections) - {section.key for section in draft.usual.sections})
         self._edit_section()
 
-    def _ended(self, job: Job) -> None:
-        if job.error:
-            self._drafted(None, job.error)
+    def _failed(self, reason: str) -> None:
+        self._drafted(None, reason)
 
     def _edit_section(self) -> None:
         key, sections = self.sections.current, self.draft.usual.sections if self.draft else ()
@@ -274,42 +234,3 @@ class Report(Workspace):
     def _go_to(self, key: str) -> None:
         if self.draft and key in self.draft.places:
             self.pages.go_to(*self.draft.places[key])
-
-    def _ask_report(self, kind: str) -> None:
-        if dataset := self.session.dataset:
-            name = f"{self.image.path.stem if self.image else dataset.name}-report.{kind}"
-            if path := exchange.ask_where(self, "Export the report", name, f"{kind.upper()} (*.{kind})"):
-                self.export_report(path)
-
-    def _names(self) -> dict[str, str]:
-        """The file's name for each figure and table, by its key."""
-        parts, figure, table = self.draft.usual.parts if self.draft else (), self.figure_kind, self.table_kind
-        return {p.key: f"{p.key}.{(figure if isinstance(p, Figure) else table).currentData()}" for p in parts}
-
-    def _ask_part(self, key: str) -> None:
-        name = self._names()[key]
-        if path := exchange.ask_where(self, f"Export {key}", name, f"*{Path(name).suffix}"):
-            self.export_parts({path: key}, path.name)
-
-    def _ask_folder(self) -> None:
-        if not (folder := QFileDialog.getExistingDirectory(self, "Export all figures and tables")):
-            return
-        files = {Path(folder, name): key for key, name in self._names().items()}
-        if present := sum(path.exists() for path in files):
-            answer = QMessageBox.question(self, "Replace files", f"{present} of these files exist. Replace them?")
-            if answer != QMessageBox.StandardButton.Yes:
-                return
-        self.export_parts(files, "figures and tables")
-
-    def _export(self, write: Callable[[Document, Progress], None], name: str) -> None:
-        """From the present outline, which the preview may not have caught up with."""
-        outline, image = self.outline, self.image
-        if not (sources := self._gather()):
-            self.session.informed.emit("The scores are being made again. Export once they are there.")
-            return
-
-        def work(progress: Progress) -> None:
-            write(drafting.document(sources, outline, image, progress).edited(outline), progress)
-
-        saved = partial(self.status.setText, f"Saved {name}")
-        self.session.jobs.submit(work, lambda _: saved(), title=f"Saving {name}", lane=Lane.DETAILS)

@@ -17,7 +17,7 @@ from salengine.progress import Progress
 from ..jobs import Lane
 from ..session import Session
 from ..widgets.bars import BarList
-from ..widgets.parts import Caption, button, column, label, row
+from ..widgets.parts import Caption, button, column, label, picture, row
 from . import rows
 from .overlays import Selection
 
@@ -37,9 +37,7 @@ class PatchStrip(QWidget):
         self.setFixedHeight(84)
 
     def show_pictures(self, pixels: list[Rgb], note: str = "") -> None:
-        self.pictures = [
-            QImage(p.data, p.shape[1], len(p), p.strides[0], QImage.Format.Format_RGB888).copy() for p in pixels
-        ]
+        self.pictures = list(map(picture, pixels))
         self._note = note
         self.update()
 
@@ -47,8 +45,8 @@ class PatchStrip(QWidget):
         side = min(self.height(), (self.width() + 4) / _ACROSS - 4)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for place, picture in enumerate(self.pictures):
-                painter.drawImage(QRectF(place * (side + 4), 0, side, side), picture)
+            for place, shown in enumerate(self.pictures):
+                painter.drawImage(QRectF(place * (side + 4), 0, side, side), shown)
             if not self.pictures:
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(self.rect(), self._note)

@@ -9,13 +9,12 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from salengine.errors import UserError
-from salengine.report.colours import DRAWS, REPELS
+from salengine.report.colours import DRAWS, NEUTRAL, REPELS
 from salengine.report.numbers import number
 
 from ..explore.panels import Panel
 from ..session import Session
 from ..state.layers import Layer, Look, MapLayer
-from ..theme import NEUTRAL
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.forms import tick
 from ..widgets.parts import button, column, empty, frame, label, row, tip, tool

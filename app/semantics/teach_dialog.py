@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QTabBar
+from PySide6.QtWidgets import QComboBox, QDialog
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
@@ -14,10 +15,10 @@ from salengine.progress import Progress
 from salengine.report.colours import SEQUENTIAL, lookup_table
 from salengine.semantics.lessons import Click, own_lessons, own_lessons_file, write_lessons
 
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..state.layers import Layer, Look, MapLayer, PointLayer
 from ..state.scene import Scene
-from ..widgets.parts import STRETCH, button, column, label, row
+from ..widgets.parts import STRETCH, button, column, label, row, tab_bar
 from ..widgets.viewer import Viewer
 
 if TYPE_CHECKING:
@@ -43,9 +44,7 @@ class TeachDialog(QDialog):
         self.status = label(role="muted", wrap=True)
         self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=16)
         self.name.setAccessibleName("Concept")
-        self.kind = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.kind.addTab("Examples")
-        self.kind.addTab("Counter-examples")
+        self.kind = tab_bar("Examples", "Counter-examples")
         self.viewer = Viewer()
         undo, forget = button("Undo", self.undo), button("Forget concept", self.forget)
         browse = button("Previous image", lambda: session.step(-1)), button("Next image", lambda: session.step(1))
@@ -110,13 +109,9 @@ class TeachDialog(QDialog):
         self._session.jobs.cancel("teach")
         self._learned(None)
 
-        def ended(job: Job) -> None:
-            if job.error:
-                self.status.setText(job.error)
-
         if examples and stimulus:
-            work = lambda progress: _likeness(concept, clicks, stimulus, progress)  # noqa: E731
-            self._session.jobs.submit(work, self._learned, lane=Lane.DETAILS, key="teach", ended=ended)
+            work = partial(_likeness, concept, clicks, stimulus)
+            self._session.jobs.submit(work, self._learned, lane=Lane.DETAILS, key="teach", failed=self.status.setText)
 
     def _learned(self, likeness: MapLayer | None) -> None:
         self.likeness = likeness

@@ -6,18 +6,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar
+from PySide6.QtWidgets import QStackedLayout
 
 from salengine.models import catalogue
 from salengine.progress import Progress
 from salengine.report.colours import CATEGORY_COLOURS
 
-from ..jobs import Job, Lane
+from ..jobs import Lane
 from ..models import actions
 from ..widgets.bars import BarList, BarRow, Legend
-from ..widgets.forms import choice
+from ..widgets.forms import choice, select
 from ..widgets.messages import Invitation
-from ..widgets.parts import STRETCH, button, column, frame, label, row, tip
+from ..widgets.parts import STRETCH, button, column, frame, label, row, split, tab_bar, tip
 from ..widgets.workspace import Workspace
 from . import rows
 from .details import Details
@@ -41,9 +41,7 @@ class Semantics(Workspace):
         self._measures: dict[str, str] = {}
         self._stale = True
         self._key: rows.Key | None = None
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        for title in _TABS:
-            self.tabs.addTab(title)
+        self.tabs = tab_bar(*_TABS)
         self.search = self._search = self.search_field("Find a concept")
         self.measure = choice("Measure", {"effect": "Effect (bits)", "weight": "Weight"})
         self.bars = BarList("Concepts", label_share=0.24)
@@ -53,11 +51,8 @@ class Semantics(Workspace):
         listing = column(bar, Legend(CATEGORY_COLOURS), self.bars, self.notes, margins=12, grow=self.bars)
         teach = button("Teach a concept…", lambda: TeachDialog(window).show())
         tools = row(STRETCH, teach, button("Align with my concepts…", lambda: actions.align(window)))
-        splitter = QSplitter(handleWidth=10, childrenCollapsible=False)
-        splitter.setProperty("role", "open")
-        splitter.addWidget(frame("card", listing))
-        splitter.addWidget(frame("", column(self.details, tools, grow=self.details)))
-        splitter.setSizes([740, 600])
+        details = frame("", column(self.details, tools, grow=self.details))
+        splitter = split({frame("card", listing): 740, details: 600})
         self._align = button("Align with concepts…", lambda: actions.align(window), "primary")
         self._default = button("Use the default model", lambda: self.session.set_model(catalogue.DEFAULT_MODEL))
         self.invitation = Invitation("", "", self._align, self._default)
@@ -77,7 +72,7 @@ class Semantics(Workspace):
             self._stale = False
             self._invite("Reading the concepts…", "", False, False)
             work = partial(_read, self.session.model)
-            self.session.jobs.submit(work, self._loaded, lane=Lane.DETAILS, key="semantics", ended=self._ended)
+            self.session.jobs.submit(work, self._loaded, lane=Lane.DETAILS, key="semantics", failed=self._failed)
         else:
             self._list()
 
@@ -86,7 +81,7 @@ class Semantics(Workspace):
 
     def restore_state(self, state: dict[str, Any]) -> None:
         self.tabs.setCurrentIndex(state.get("tab", 0))
-        self.measure.setCurrentIndex(max(0, self.measure.findData(state.get("measure"))))
+        select(self.measure, state.get("measure"))
 
     def _outdate(self) -> None:
         self.session.jobs.cancel("semantics")
@@ -103,9 +98,8 @@ class Semantics(Workspace):
             text = f"Alignment names the bases of {self.session.model_title}. It can label your images by itself."
             self._invite("This model is not aligned yet", text, True, True)
 
-    def _ended(self, job: Job) -> None:
-        if job.error:
-            self._invite("This model cannot be explained", job.error, False, True)
+    def _failed(self, reason: str) -> None:
+        self._invite("This model cannot be explained", reason, False, True)
 
     def _invite(self, title: str, text: str, align: bool, default: bool) -> None:
         self.invitation.title.setText(title)

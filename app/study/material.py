@@ -127,13 +127,9 @@ class Material(QObject):
             if remark:
                 self._session.informed.emit(remark)
 
-        def ended(job: Job) -> None:
-            if job.error:
-                self._refuse_filter(job.error)
-
         if self.imported:
             work = partial(tasks.narrow, self.imported, self._work)
-            self._session.jobs.submit(work, derived, lane=Lane.FILES, key="filter", ended=ended)
+            self._session.jobs.submit(work, derived, lane=Lane.FILES, key="filter", failed=self._refuse_filter)
 
     def _refuse_filter(self, reason: str) -> None:
         if not self._work.filter:

@@ -44,7 +44,12 @@ def refill(box: QComboBox, titles: Mapping, chosen: object = None) -> None:
     box.clear()
     for key, title in titles.items():
         box.addItem(title, key)
-    box.setCurrentIndex(max(0, box.findData(chosen)))
+    select(box, chosen)
+
+
+def select(box: QComboBox, key: object) -> None:
+    """The entry with this key, or else the first."""
+    box.setCurrentIndex(max(0, box.findData(key)))
 
 
 class PathField(QWidget):

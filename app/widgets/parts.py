@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -17,6 +19,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSplitter,
+    QTabBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -26,6 +30,7 @@ from ..theme import icon
 
 STRETCH = None
 Part = QWidget | QLayout | None
+Index = QModelIndex | QPersistentModelIndex
 Margins = int | tuple[int, int]
 
 
@@ -106,6 +111,31 @@ def scrolling(content: QWidget) -> QScrollArea:
     content.setAutoFillBackground(False)
     area.viewport().setAutoFillBackground(False)
     return area
+
+
+def tab_bar(*titles: str) -> QTabBar:
+    made = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    for title in titles:
+        made.addTab(title)
+    return made
+
+
+def split(sizes: Mapping[QWidget, int]) -> QSplitter:
+    """Cards side by side, at these widths until the user drags the gap between them."""
+    made = QSplitter(handleWidth=10, childrenCollapsible=False)
+    made.setProperty("role", "open")
+    for card in sizes:
+        made.addWidget(card)
+    made.setSizes(list(sizes.values()))
+    return made
+
+
+def picture(pixels: NDArray[np.uint8]) -> QImage:
+    """From (rows, columns, 3), which it does not keep. Any thread may call this."""
+    pixels, (rows, columns, _) = np.ascontiguousarray(pixels), pixels.shape
+    return QImage(pixels.data, columns, rows, 3 * columns, QImage.Format.Format_RGB888).convertToFormat(
+        QImage.Format.Format_RGB32
+    )
 
 
 def empty(layout: QLayout) -> None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from salengine.data.images import Rgb
+
+from .parts import picture
 
 _SKIPPING = 0.75
 """Below this scale a painter skips pixels, which breaks up the small text of a screenshot."""
@@ -24,11 +25,7 @@ class Photo(QGraphicsItem):
 
     def show_pixels(self, pixels: Rgb | None, bounds: QRectF) -> None:
         self.prepareGeometryChange()
-        self._bounds, self._whole, self._reduced = bounds, QImage(), QImage()
-        if pixels is not None:
-            pixels, (rows, columns, _) = np.ascontiguousarray(pixels), pixels.shape
-            view = QImage(pixels.data, columns, rows, 3 * columns, QImage.Format.Format_RGB888)
-            self._whole = view.convertToFormat(QImage.Format.Format_RGB32)
+        self._bounds, self._whole, self._reduced = bounds, QImage() if pixels is None else picture(pixels), QImage()
         self.update()
 
     def boundingRect(self) -> QRectF:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QPixmapCache, QTran
 from salengine.data.images import Stimulus, load_image
 
 from ..jobs import Job, Jobs, Lane
+from .parts import picture
 
 KEPT = 400
 _SIDE = 176
@@ -77,14 +78,8 @@ class Thumbnails(QObject):
 
         self._loading = True
         self._jobs.submit(
-            lambda _: _read(stimulus),
+            lambda _: picture(load_image(stimulus.path, _SIDE)),
             lambda image: self._kept.setdefault(stimulus, image),
             lane=Lane.THUMBNAILS,
             ended=ended,
         )
-
-
-def _read(stimulus: Stimulus) -> QImage:
-    pixels = load_image(stimulus.path, _SIDE)
-    height, width, _ = pixels.shape
-    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()

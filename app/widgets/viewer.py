@@ -9,8 +9,9 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
+from salengine.report.numbers import number
+
 from ..state.layers import Layer, Look, MapLayer
-from ..state.ranking import number
 from ..state.scene import Scene
 from .canvas import Canvas
 from .parts import Caption, column, frame, row, tip

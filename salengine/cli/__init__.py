@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from ..errors import Cancelled, UserError
-from ..settings import DEVICES, PRECISIONS
+from ..settings import DEVICES, PRECISIONS, variable
 from .console import ConsoleProgress
 
 COMMANDS = (
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.typed = list(sys.argv[1:] if argv is None else argv)
     for name in ("device", "precision", "weights_folder"):
         if getattr(arguments, name):
-            os.environ[f"SALSTUDIO_{name.upper()}"] = getattr(arguments, name)
+            os.environ[variable(name)] = getattr(arguments, name)
     try:
         with ConsoleProgress() as progress:
             return arguments.run(arguments, progress) or 0

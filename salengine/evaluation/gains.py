@@ -11,13 +11,14 @@ from ..data.images import Stimulus
 from ..errors import UserError
 from ..models import catalogue, maps
 from ..models.base import Model, Readout
+from ..models.catalogue import FLOOR
 from ..models.maps import Map, Shape
 from ..models.running import predict
 from ..progress import SILENT, Progress
 from .centre_bias import BaselineReadout
 from .leaderboard import GOLD
 from .metrics import heat_map
-from .results import FLOOR, Evaluation
+from .results import Evaluation
 
 
 class Densities:

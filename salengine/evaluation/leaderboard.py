@@ -9,9 +9,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from ..models.catalogue import FLOOR
 from ..words import counted
 from .metrics import METRICS
-from .results import FLOOR, Evaluation, Scores
+from .results import Evaluation, Scores
 from .statistics import Estimate, estimates, holm, sign_flip_p
 
 GOLD = "gold standard"

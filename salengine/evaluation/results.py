@@ -9,11 +9,10 @@ from statistics import fmean
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..models.base import Readout
+from ..models.catalogue import FLOOR
 from .centre_bias import Baseline
 from .gold import GoldStandard
 from .metrics import METRICS
-
-FLOOR = "centerbias"
 
 Scores = Mapping[str, float | None]
 """By the keys of `METRICS`. None where a metric is undefined, such as sAUC for a lone image."""

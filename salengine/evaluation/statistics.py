@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-LEVEL = 0.95
+LEVEL, SIGNIFICANT = 0.95, 0.05
 RESAMPLES = 4000
 MIN_IMAGES = 5
 """The bootstrap of fewer is far too narrow."""

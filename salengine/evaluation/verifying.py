@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ..data.images import Stimulus
 from ..data.sampling import spread_sample
 from ..models import maps
+from ..models.catalogue import FLOOR
 from ..models.centerbias import CenterBias
 from ..models.from_pysaliency import import_pysaliency
 from ..models.running import predict
@@ -23,7 +24,7 @@ from ..progress import SILENT, Progress
 from ..words import counted
 from .gains import Densities
 from .metrics import EPSILON, METRICS
-from .results import FLOOR, Scores
+from .results import Scores
 from .scoring import raw_saliency
 from .shuffled import ShuffledAuc
 from .to_pysaliency import convert_dataset, from_function

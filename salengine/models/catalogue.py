@@ -90,6 +90,8 @@ CATALOGUE = (
     ),
 )
 DEFAULT_MODEL = "default"
+FLOOR = "centerbias"
+"""The model that information gain is measured against."""
 OFFLINE_MODEL = "rare"
 """The best model that needs no download."""
 STUDIED_MODELS = (

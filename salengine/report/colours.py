@@ -36,7 +36,7 @@ SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0
 DRAWS, REPELS = "#d6604d", "#4393c3"
 """From the two ends of the diverging scale."""
 NEUTRAL, AHEAD, BEHIND = "#858b98", "#6b7cf0", "#e08a4c"
-"""For scores: a reference such as the gold standard, a gain, and a loss."""
+"""For scores: a reference such as the gold standard, a gain, and a loss. They suit both themes."""
 MARKS = ("#35e0f0", "#ffd23f", "#7ee081", "#ff8fc7", "#a9b4ff", "#ffa35c", "#d2f56b", "#d9a3ff", "#5eead4", "#ff8a80")
 """For fixations, viewers and areas: light enough for dark text, and to stand out from the maps."""
 

@@ -12,10 +12,10 @@ from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard, leaderboard
-from ..evaluation.results import FLOOR, Evaluation, Scores
+from ..evaluation.results import Evaluation, Scores
 from ..models import maps
 from ..models.base import Model, Readout
-from ..models.catalogue import MAPS, model_title
+from ..models.catalogue import FLOOR, MAPS, model_title
 from ..models.running import predict
 from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for

@@ -79,7 +79,7 @@ def test_edits_reach_the_export_at_once_and_a_study_keeps_them(window, report, s
     qtbot.keyClicks(report.editor.title, "Mine")
     field = report.editor.captions["leaderboard-bars"]
     field.setPlainText("顔 $a$")
-    report.export_report(tmp_path / "r.html")
+    report.exporter.write_report(tmp_path / "r.html")
     shown()
     assert report.editor.captions["leaderboard-bars"] is field
     texts = Page(tmp_path / "r.html").texts
@@ -98,12 +98,12 @@ def test_figures_and_tables_export_alone_but_not_over_the_data(
     only(report, "leaderboard")
     shown()
     monkeypatch.setattr(exchange, "ask_where", lambda _, __, name, ___: tmp_path / name)
-    report.width_mm.setCurrentIndex(0)
-    report.table_kind.setCurrentIndex(1)
+    report.exporter.choices["width"].setCurrentIndex(0)
+    report.exporter.choices["tables"].setCurrentIndex(1)
     for key in ("leaderboard-bars", "leaderboard-table"):
         report.editor.export_requested.emit(key)
     before = (study / "gaze.csv").read_bytes()
-    report.export_parts({study / "gaze.csv": "leaderboard-table"}, "gaze.csv")
+    report.exporter.write_parts({study / "gaze.csv": "leaderboard-table"}, "gaze.csv")
     settle()
     assert ("width", "252.283465pt") in Page(tmp_path / "leaderboard-bars.svg").attributes
     assert "Saliency Studio" in [
@@ -126,11 +126,11 @@ def test_it_waits_for_the_scores_and_says_why_there_is_no_report(window, report,
     window.session.add([study])
     qtbot.waitUntil(lambda: window.session.scoring is not None)
     window.show_workspace("Report")
-    assert (report.status.text(), report.exports[0].isEnabled()) == ("Waiting for the scores…", False)
+    assert (report.status.text(), report.exporter.buttons[0].isEnabled()) == ("Waiting for the scores…", False)
     only(report, "areas")
     model.gate.set()
     assert shown() == ""
     assert "needs areas of interest" in report.problem.text()
     only(report, "methods")
     assert "SHA-256" in shown()
-    assert report.exports[0].isEnabled()
+    assert report.exporter.buttons[0].isEnabled()

@@ -119,14 +119,23 @@ def test_thumbnails_are_bounded(window, settle, study, monkeypatch):
 def test_settings_are_checked_and_saved(window, tmp_path):
     window.open_settings()
     dialog = window.findChild(SettingsDialog)
-    dialog.folder.setText(str(tmp_path / "absent"))
+    dialog.folder.text.setText(str(tmp_path / "absent"))
     dialog.accept()
     assert "not a folder" in dialog.problem.text() and Settings.load() == Settings()
-    dialog.folder.setText(str(tmp_path))
+    dialog.folder.text.setText(str(tmp_path))
     dialog.device.setCurrentIndex(dialog.device.findData("cpu"))
     dialog.cache.setValue(100)
     dialog.accept()
     assert Settings.load() == Settings(device="cpu", weights_folder=str(tmp_path), map_cache_mb=100)
+
+
+def test_what_a_variable_sets_is_not_saved(window, monkeypatch):
+    monkeypatch.setenv("SALSTUDIO_DEVICE", "cpu")
+    window.open_settings()
+    dialog = window.findChild(SettingsDialog)
+    dialog.features.setValue(60_000)
+    dialog.accept()
+    assert Settings.load(environment=False) == Settings(feature_cache_mb=60_000)
 
 
 def test_no_two_commands_share_a_key(window):

@@ -10,7 +10,7 @@ from ...evaluation.leaderboard import GOLD, Leaderboard, compare_models
 from ...evaluation.leaderboard import Row as Standing
 from ...evaluation.metrics import METRICS
 from ...evaluation.picks import scores_of
-from ...evaluation.results import FLOOR
+from ...models.catalogue import FLOOR
 from ...progress import Progress
 from ...words import counted
 from ..charts import Panel, Spread, bars, histograms

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ...errors import UserError
+from ...evaluation.statistics import SIGNIFICANT
 from ...files import refuse_newer
 
 FORMAT = 1
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)

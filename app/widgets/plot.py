@@ -1,11 +1,11 @@
-"""What Rank's plots share."""
+"""What all plots share."""
 
 from __future__ import annotations
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ..theme import NEUTRAL
+from salengine.report.colours import NEUTRAL
 
 
 class Plot(pg.PlotWidget):
