@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -64,3 +64,11 @@ def refuse_newer(what: object, version: int, newest: int) -> None:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def protect(paths: Iterable[Path], sources: Iterable[Path]) -> None:
+    """A result must never take the place of the data that it came from."""
+    present = {path.resolve(): path for path in paths if path.exists()}
+    for source in sources if present else ():
+        if source.resolve() in present:
+            raise UserError(f"{present[source.resolve()]} is part of the data. Choose another name.")

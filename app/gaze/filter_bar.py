@@ -28,6 +28,7 @@ class FilterBar(QFrame):
         self.setProperty("role", "bar")
         self._session, self._data = session, session.data
         self.viewers, self.groups = Picker("Viewers", ticked=True), Picker("Groups", ticked=True)
+        self._everyone: list[str] = []
         self.tags = Picker("Image tags", ticked=False)
         self.start, self.end = _time("From, in ms", "start"), _time("To, in ms", "end")
         self._window = frame("", row(label("Time", "muted"), self.start, label("to", "muted"), self.end, spacing=6))
@@ -51,8 +52,14 @@ class FilterBar(QFrame):
     def apply(self) -> None:
         self._patience.stop()
         columns, tags = self.viewers.chosen() | self.groups.chosen(), self.tags.chosen().get("", ())
+        unticked = tuple(name for name in self._everyone if name not in columns.get(VIEWER, self._everyone))
+        # Whoever unticks a few viewers means to leave those out, and not the ones who are added later.
+        if few := 2 * len(unticked) < len(self._everyone):
+            columns.pop(VIEWER, None)
         try:
-            self._data.set_filter(Filter(columns, tags, self.start.value() or None, self.end.value() or None))
+            self._data.set_filter(
+                Filter(columns, tags, self.start.value() or None, self.end.value() or None, unticked * few)
+            )
         except UserError as error:
             self.effect.setText(str(error))
 
@@ -76,7 +83,8 @@ class FilterBar(QFrame):
         self.setVisible(bool(whole and shown and (whole.fixations or choices.tags)))
         if not (whole and shown):
             return
-        self.viewers.offer({name: levels for name, levels in choices.columns.items() if name == VIEWER})
+        self._everyone = choices.columns.get(VIEWER, [])
+        self.viewers.offer({VIEWER: self._everyone} if self._everyone else {})
         # Two groups would be lost below sixty trials.
         groups = dict(sorted((one for one in choices.columns.items() if one[0] != VIEWER), key=lambda one: len(one[1])))
         self.groups.title = next(iter(groups))[:20].capitalize() if len(groups) == 1 else "Groups"
@@ -89,8 +97,9 @@ class FilterBar(QFrame):
         self.scale.setVisible(bool(whole.fixations))
         if self._patience.isActive():
             return
-        for picker in (self.viewers, self.groups):
-            picker.show_choice(chosen.columns)
+        ticked = [name for name in chosen.columns.get(VIEWER, self._everyone) if name not in chosen.without_viewers]
+        self.viewers.show_choice({VIEWER: tuple(ticked)} if ticked != self._everyone else {})
+        self.groups.show_choice(chosen.columns)
         self.tags.show_choice({"": chosen.tags})
         for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
             if field.value() != (ms or 0):

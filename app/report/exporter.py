@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from salengine.errors import UserError
+from salengine.files import protect
 from salengine.progress import Progress
 from salengine.report.document import Document, Figure
 from salengine.report.outline import FIGURE_KINDS, WIDTHS
@@ -53,10 +54,9 @@ class Exporter:
         width, whole = WIDTHS[self.choices["width"].currentData()], self._session.data.whole
 
         def write(document: Document, progress: Progress) -> None:
-            from salengine.report.exporting import protect, write_part
-            from salengine.report.provenance import files_of
+            from salengine.report.exporting import write_part
 
-            protect(files, files_of(whole) if whole else ())
+            protect(files, whole.paths if whole else ())
             parts = {part.key: part for part in document.parts}
             for path, key in progress.track(files.items(), "Writing figures and tables"):
                 if key not in parts:

@@ -11,12 +11,12 @@ import numpy as np
 
 from salengine.data.areas import Area, Areas
 from salengine.data.dataset import Dataset
-from salengine.data.filters import VIEWER, Filter, apply_filter, image_tags, levels, onsets_ms
+from salengine.data.filters import VIEWER, Filter, apply_filter, image_tags, levels
 from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
 from salengine.data.inputs import Inputs
 from salengine.data.names import natural
-from salengine.errors import UserError
+from salengine.data.scanpaths import onsets_ms
 from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.progress import Progress
@@ -55,12 +55,9 @@ def open_inputs(
     inputs: Inputs, px_per_degree: float | None, held: Dataset | None, progress: Progress
 ) -> Dataset | None:
     """None for fixation files that have no images yet. `held` is what a study has, which may be its only copy."""
-    for report in held.files if held else ():
-        if report.kept and not report.path.exists():
-            raise UserError(f"{report.path} is gone, so importing again would take its fixations out of the study.")
     if all(path.is_file() and Inputs.is_table(path) for path in inputs.paths):
         return None
-    return inputs.open(px_per_degree, progress)
+    return inputs.open_again(held, px_per_degree, progress) if held else inputs.open(px_per_degree, progress)
 
 
 def narrow(imported: Dataset, work: Work, progress: Progress) -> Dataset:
@@ -74,7 +71,9 @@ def choices(whole: Dataset, chosen: Filter, progress: Progress) -> Choices:
     columns = {
         name: values
         for name, values in levels(whole).items()
-        if name in chosen.columns or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
+        if name in chosen.columns
+        or (name == VIEWER and chosen.without_viewers)
+        or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
     }
     timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in whole.fixations.values())
     return Choices(columns, sorted(set().union(*image_tags(whole).values()), key=natural), timed)

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from ..errors import UserError
+from ..files import protect
 from ..progress import Progress
 from ..words import counted
 from .console import note
@@ -34,11 +35,13 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise UserError(f"{dataset.name} has no fixations.")
     read = [report for report in dataset.files if not report.error]
     note(*dict.fromkeys(f"Format: {report.format}." for report in read))
+    note(*dict.fromkeys(f"Columns: {', '.join(map('='.join, r.columns.items()))}." for r in read if r.columns))
     note(*dict.fromkeys(report.geometry for report in read if report.geometry not in report.remarks))
     note(f"{dataset.fixation_count:,} fixations on {counted(len(dataset.fixations), 'image')}.")
     if dataset.px_per_degree:
         note(f"{dataset.px_per_degree:.1f} image pixels per degree.")
     if arguments.save_settings:
+        protect([arguments.save_settings], [*dataset.paths, *(arguments.import_joins or ())])
         import_settings(arguments).save(arguments.save_settings)
     sys.stdout.flush()
     write_fixations(dataset, sys.stdout.buffer, times=arguments.times)

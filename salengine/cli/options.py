@@ -166,12 +166,12 @@ def chosen_filter(arguments: argparse.Namespace, dataset: Dataset, saved: Filter
         level = spelled_as(value, known[column], "viewer" if column == VIEWER else column)
         columns[column] = (*columns.get(column, ()), level)
     columns = {**saved.columns, **columns}
-    if unwanted := {spelled_as(name, known[VIEWER], "viewer") for name in arguments.without_viewer}:
-        columns[VIEWER] = tuple(name for name in columns.get(VIEWER, known[VIEWER]) if name not in unwanted)
+    unwanted = [name for name in saved.without_viewers if name not in columns.get(VIEWER, ())]
+    unwanted += [spelled_as(name, known[VIEWER], "viewer") for name in arguments.without_viewer]
     present = set().union(*image_tags(dataset).values()) if arguments.tag else ()
     tags = tuple(spelled_as(tag, present, "tag") for tag in arguments.tag)
     from_ms = saved.from_ms if arguments.from_ms is None else arguments.from_ms
-    return Filter(columns, tags or saved.tags, from_ms, arguments.to_ms or saved.to_ms)
+    return Filter(columns, tags or saved.tags, from_ms, arguments.to_ms or saved.to_ms, tuple(dict.fromkeys(unwanted)))
 
 
 def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progress: Progress) -> Dataset:
@@ -187,7 +187,7 @@ def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progr
     if study and not imports_anew(arguments):
         dataset = work.onto(study.dataset())
     else:
-        imported = amended(inputs, arguments).open(work.px_per_degree, progress)
+        imported = imported_with(amended(inputs, arguments), study, work, arguments, progress)
         dataset = (work.renamed(study.imported.complete, imported) if study else work).onto(imported)
     dataset = apply_filter(dataset, chosen_filter(arguments, dataset, work.filter))
     note(*dataset.notes())
@@ -209,6 +209,15 @@ def open_images(paths: Sequence[Path], progress: Progress) -> Dataset:
 def amended(inputs: Inputs, arguments: argparse.Namespace) -> Inputs:
     fixations = tuple(arguments.fixations) or inputs.fixations
     return replace(inputs, fixations=fixations, settings=import_settings(arguments, inputs.settings))
+
+
+def imported_with(
+    inputs: Inputs, study: Study | None, work: Work, arguments: argparse.Namespace, progress: Progress
+) -> Dataset:
+    """Only `--fixations` may take a file out of a study."""
+    if study and not arguments.fixations:
+        return inputs.open_again(study.imported.complete, work.px_per_degree, progress)
+    return inputs.open(work.px_per_degree, progress)
 
 
 def with_scale(work: Work, arguments: argparse.Namespace) -> Work:

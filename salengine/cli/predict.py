@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import replacing
+from ..files import protect, replacing
 from ..progress import Progress
 from .console import note
 from .model_option import add_mapping_options, open_model
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     import numpy as np
     from PIL import Image
 
-    from ..data.images import load_image
+    from ..data.images import OVERLAY, load_image
     from ..models.running import predict_all
     from ..report.overlay import overlay
 
@@ -38,7 +38,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     stimuli = dataset.in_split(arguments.split) if arguments.split else dataset.stimuli
     problems = list(dataset.problems)
     readout = model.readout(dataset, arguments.centre_bias)
-    stems = _stems(stimuli)
+    files = {stimulus: arguments.out / f"{stem}.npy" for stimulus, stem in _stems(stimuli).items()}
+    protect(files.values(), [*model.paths, *dataset.paths])
     arguments.out.mkdir(parents=True, exist_ok=True)
     predictions = predict_all(model, stimuli, progress)
     for stimulus, prediction in progress.track(predictions, f"Running {model.name}", len(stimuli)):
@@ -46,13 +47,13 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
             problems.append(str(prediction))
             continue
         values = (model.raw_map if arguments.raw else readout.log_density)(prediction.map, stimulus.shape)
-        path = arguments.out / f"{stems[stimulus]}.npy"
+        path = files[stimulus]
         with replacing(path, durable=False) as temporary, temporary.open("wb") as file:
             np.save(file, values)
         print(path)
         if arguments.overlay:
             picture = overlay(load_image(stimulus.path), values - values.min() if arguments.raw else np.exp(values))
-            with replacing(path.with_suffix(".overlay.jpg"), durable=False) as temporary:
+            with replacing(path.with_suffix(OVERLAY), durable=False) as temporary:
                 Image.fromarray(picture).save(temporary, "JPEG", quality=92)
     note(*problems)
     return 2 if problems else 0

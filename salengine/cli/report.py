@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import read_json
+from ..files import protect, read_json
 from ..models.catalogue import DEFAULT_MODEL, load_model
 from ..progress import Progress
 from ..report import outline as choices
@@ -195,8 +195,7 @@ def _scores(
 
 
 def _write(document: Document, arguments: argparse.Namespace, dataset: Dataset, progress: Progress) -> None:
-    from ..report.exporting import part_files, protect, undrawn, write_part, write_report
-    from ..report.provenance import files_of
+    from ..report.exporting import part_files, undrawn, write_part, write_report
 
     parts = {part.key: part for part in document.parts}
     files = part_files(document, arguments.parts, arguments.formats) if arguments.parts else {}
@@ -204,7 +203,7 @@ def _write(document: Document, arguments: argparse.Namespace, dataset: Dataset, 
         if arguments.only not in parts:
             raise UserError(f"This report has nothing named {arguments.only!r}. It has {', '.join(parts) or 'none'}.")
         files[arguments.out] = parts[arguments.only]
-    protect(files, [*files_of(dataset), *filter(None, [arguments.areas]), *(arguments.import_joins or ())])
+    protect(files, [*dataset.paths, *filter(None, [arguments.areas]), *(arguments.import_joins or ())])
     if arguments.out and not arguments.only:
         write_report(document, arguments.out, progress)
     for path, part in progress.track(files.items(), "Writing figures and tables") if files else ():

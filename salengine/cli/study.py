@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING
 from ..errors import UserError
 from ..progress import Progress
 from .console import note, print_json, print_table
-from .options import add_data_options, amended, chosen_filter, filters_anew, imports_anew, with_areas, with_scale
+from .options import (
+    add_data_options,
+    amended,
+    chosen_filter,
+    filters_anew,
+    imported_with,
+    imports_anew,
+    with_areas,
+    with_scale,
+)
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -57,7 +66,7 @@ def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> 
     work, data = with_scale(study.work, arguments), None
     if arguments.paths or arguments.import_again or imports_anew(arguments):
         inputs = amended(Inputs(tuple(arguments.paths)) if arguments.paths else study.imported.inputs, arguments)
-        data = inputs, inputs.open(work.px_per_degree, progress)
+        data = inputs, imported_with(inputs, None if arguments.paths else study, work, arguments, progress)
         work = work if arguments.paths else work.renamed(study.imported.complete, data[1])
     whole = with_areas(work.onto(data[1] if data else study.dataset()), arguments)
     work = replace(work, areas=whole.areas, filter=chosen_filter(arguments, whole, work.filter))

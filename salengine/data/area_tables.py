@@ -53,6 +53,8 @@ def read_areas(path: Path, stimuli: Sequence[Stimulus], decimal: str = "auto") -
     unmatched = [name for name, images in matches.items() if len(images) != 1]
     if not areas:
         raise UserError(f"No area in {path} lies on one of the images." + f" It names {unmatched[:3]}." * bool(rows))
+    if all(max(area.box) <= 1 for on_image in areas.values() for area in on_image):
+        raise UserError(f"The areas in {path} lie between 0 and 1. Give them in the images' pixels.")
     return areas, unmatched
 
 

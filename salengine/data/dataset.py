@@ -75,6 +75,11 @@ class Dataset:
         """Those that have names."""
         return {name for found in self.fixations.values() for name in set(found.subject.tolist())} - {""}
 
+    @property
+    def paths(self) -> list[Path]:
+        """Of its images and its sources of gaze."""
+        return [*(stimulus.path for stimulus in self.stimuli), *(one.path for one in self.files)]
+
     def in_split(self, *names: str) -> tuple[Stimulus, ...]:
         """The images of the named splits."""
         wanted = {name.lower() for name in names}

@@ -18,8 +18,6 @@ from .fixations import Fixations
 from .names import natural
 from .scanpaths import has_recorded_onsets, onsets_ms
 
-__all__ = ["EVERYTHING", "VIEWER", "Filter", "apply_filter", "image_tags", "levels", "onsets_ms", "spelled_as"]
-
 VIEWER = "subject"
 
 
@@ -34,6 +32,8 @@ class Filter:
     from_ms: float | None = None
     to_ms: float | None = None
     """Keep the fixations that begin at `from_ms` or later, and before `to_ms`."""
+    without_viewers: tuple[str, ...] = ()
+    """Leave these out. Unlike a list of those to keep, it lets in viewers who are added later."""
 
     def __post_init__(self) -> None:
         if not 0 <= (self.from_ms or 0) < (math.inf if self.to_ms is None else self.to_ms):
@@ -42,10 +42,13 @@ class Filter:
             )
 
     def __bool__(self) -> bool:
-        return bool(self.columns or self.tags or self.timed)
+        return bool(self.columns or self.tags or self.timed or self.without_viewers)
 
     def __str__(self) -> str:
         parts = [f"{_title(name)} {some([v or '(none)' for v in kept], 4)}" for name, kept in self.columns.items()]
+        parts += [f"without viewer {some([v or '(none)' for v in self.without_viewers], 30)}"] * bool(
+            self.without_viewers
+        )
         parts += [f"images tagged {' or '.join(self.tags)}"] * bool(self.tags)
         return "; ".join(parts + [f"onsets {self._window}"] * self.timed)
 
@@ -59,12 +62,24 @@ class Filter:
 
     def to_json(self) -> dict[str, Any]:
         columns = {name: list(kept) for name, kept in self.columns.items()}
-        return {"columns": columns, "tags": list(self.tags), "from_ms": self.from_ms, "to_ms": self.to_ms}
+        return {
+            "columns": columns,
+            "without_viewers": list(self.without_viewers),
+            "tags": list(self.tags),
+            "from_ms": self.from_ms,
+            "to_ms": self.to_ms,
+        }
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Filter:
         columns = {name: tuple(map(str, kept)) for name, kept in saved["columns"].items()}
-        return cls(columns, tuple(map(str, saved["tags"])), saved["from_ms"], saved["to_ms"])
+        return cls(
+            columns,
+            tuple(map(str, saved["tags"])),
+            saved["from_ms"],
+            saved["to_ms"],
+            tuple(map(str, saved.get("without_viewers", ()))),
+        )
 
 
 EVERYTHING = Filter()
@@ -113,7 +128,7 @@ def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
             raise UserError(f"No image is tagged {' or '.join(chosen.tags)}.")
     fixations = {s.name: dataset.fixations[s.name] for s in stimuli if s.name in dataset.fixations}
     remarks: list[str] = []
-    if chosen.columns or chosen.timed:
+    if chosen.columns or chosen.timed or chosen.without_viewers:
         fixations = _sift(fixations, chosen, remarks)
     counts = {
         "fixations": [sum(map(len, found.values())) for found in (fixations, dataset.fixations)],
@@ -129,7 +144,7 @@ def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
 def _sift(fixations: Mapping[str, Fixations], chosen: Filter, remarks: list[str]) -> dict[str, Fixations]:
     kept, untimed = {}, 0
     for image, found in fixations.items():
-        keep, texts, onsets = np.ones(len(found), bool), _texts(found), onsets_ms(found)
+        keep, texts, onsets = ~np.isin(found.subject, chosen.without_viewers), _texts(found), onsets_ms(found)
         for name, values in chosen.columns.items():
             keep &= np.isin(texts.get(name, ""), values)
         if chosen.timed:

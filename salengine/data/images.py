@@ -20,7 +20,9 @@ from ..files import sha256
 Rgb = NDArray[np.uint8]
 """(height, width, 3), 0..255."""
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
+OVERLAY = ".overlay.jpg"
+"""How the pictures of `predict --overlay` end."""
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp")
 MAX_PIXELS = 170_000_000
 # Pillow would warn of images that are well within this limit.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -91,11 +93,19 @@ def find_images(folder: Path) -> list[Path]:
 
 
 def find_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Files in and below a folder, by name, without hidden ones, macOS's `._` companions or Excel's `~$` locks."""
-    found = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, n) for n in files if n.lower().endswith(suffixes) and not n.startswith((".", "~$"))]
+    """Files in and below a folder and its links, by name, without hidden ones, Excel's `~$` locks or our overlays."""
+    found, root = [], folder.resolve()
+    seen = set(root.parents)
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        place = Path(parent).resolve()
+        # Links may form a loop, or lead to what is there anyway.
+        if place in seen or (place.is_relative_to(root) and place != root / Path(parent).relative_to(folder)):
+            folders.clear()
+            continue
+        seen.add(place)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        wanted = (name for name in files if name.lower().endswith(suffixes) and not name.endswith(OVERLAY))
+        found += [Path(parent, name) for name in wanted if not name.startswith((".", "~$"))]
     return sorted(found)
 
 

@@ -19,6 +19,7 @@ from .names import ImageIndex
 from .placing import place
 from .readers.catalogue import UnknownFormat, read_file
 from .readers.recording import Recording
+from .repeats import without_repeats
 from .sources import Source, Sources
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls")
@@ -29,19 +30,19 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
     index = ImageIndex(dataset.stimuli)
     parts: dict[str, list[Fixations]] = defaultdict(list)
     reports: list[FileReport] = []
-    scales, problems = [], list(dataset.problems)
+    read, problems = [], list(dataset.problems)
     for source, recording in _named(_recordings(sources.gaze, settings, reports, progress), sources.gaze, index):
         # Two data sets may use the same file names.
         own = index if source.images is None else ImageIndex(s for s in dataset.stimuli if s.path in source.images)
         try:
-            placed = place(recording, own, settings, dataset.px_per_degree)
+            read.append(place(recording, own, settings, dataset.px_per_degree))
         except UserError as error:
             reports.append(
                 FileReport(source.path, recording.format, recording.header, recording.columns, error=str(error))
             )
-            continue
+    scales = [placed.px_per_degree for placed in read if placed.px_per_degree]
+    for placed in without_repeats(read):
         reports.append(placed.report)
-        scales += [placed.px_per_degree] if placed.px_per_degree else []
         for image, found in placed.fixations.items():
             parts[image].append(found)
     fixations = _same_columns({s.name: Fixations.join(parts[s.name]) for s in dataset.stimuli if s.name in parts})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,6 +65,8 @@ def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
 def _open(
     paths: Paths, fixations: Paths, px_per_degree: float | None, settings: ImportSettings, progress: Progress
 ) -> tuple[Dataset, Sources]:
+    if px_per_degree is not None and not 0 < px_per_degree < math.inf:
+        raise UserError(f"The pixels per degree are {px_per_degree}; use a number above 0.")
     given = _listed(paths)
     try:
         sources = gather(given, _listed(fixations))

@@ -58,6 +58,7 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
     if "valid" in sieve.rows:
         sieve.drop(~sieve.rows["valid"], "marked as invalid")
     sieve.drop(~np.isfinite(sieve.rows[["x", "y"]]).all(axis=1), "no position")
+    sieve.rows = _in_order_of_time(sieve.rows)
     if recording.samples:
         sieve = _detect(sieve, recording, settings, px_per_degree or mapped.px_per_degree, remarks)
     if settings.drop_first or recording.drop_first:
@@ -146,6 +147,19 @@ def _match(sieve: _Sieve, index: ImageIndex) -> tuple[str, ...]:
     ours = pd.Categorical([images[0] if len(images) == 1 and name else None for name, images in found.items()])
     sieve.rows = sieve.rows.assign(image=ours[sieve.rows["image"].cat.codes.to_numpy()])
     return tuple(name for name, images in found.items() if name and len(images) != 1)
+
+
+def _in_order_of_time(rows: pd.DataFrame) -> pd.DataFrame:
+    """A spreadsheet may have sorted them otherwise. Onsets that repeat are of several looks, whose order is left."""
+    if "onset_ms" not in rows:
+        return rows
+    groups, onsets = viewings(rows), rows["onset_ms"]
+    if not (onsets.groupby(groups).diff() < 0).any():
+        return rows
+    unclear = (pd.DataFrame({"group": groups, "onset": onsets}).duplicated() | onsets.isna()).groupby(groups)
+    order = np.empty(len(rows), np.intp)
+    order[np.argsort(groups.to_numpy(), kind="stable")] = np.lexsort((onsets.mask(unclear.transform("any"), 0), groups))
+    return rows.iloc[order]
 
 
 def _detect(

@@ -90,6 +90,8 @@ class Evaluation:
         notes = [f"Information gain is measured against {self.baseline}."]
         if self.dataset.px_per_degree is None:
             notes.append(f"CC, KLD and SIM assume {self.dataset.blur_px:g} pixels per degree.")
+        if self.gold is None:
+            notes.append("There is no gold standard, which takes two named viewers of an image.")
         if empty := sum(stimulus.name not in self.dataset.fixations for stimulus in self.stimuli):
             notes.append(f"Images without fixations, left out of every mean: {empty}.")
         for model, result in self.models.items():

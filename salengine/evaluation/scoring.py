@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ from .shuffled import ShuffledAuc
 
 def evaluate(
     dataset: Dataset,
-    models: Sequence[str] | Mapping[str, Model],
+    models: str | Model | Sequence[str | Model] | Mapping[str, Model],
     split: str | None = None,
     progress: Progress = SILENT,
     *,
@@ -39,14 +40,15 @@ def evaluate(
     calibrate_on: Dataset | None = None,
     earlier: Evaluation | None = None,
 ) -> Evaluation:
-    """Score models, given by name or as a mapping from a label, on the data set's images or on one split.
+    """Score models, given by name, loaded, or as a mapping from a label, on the data set's images or on one split.
 
     `centre_bias` picks one of a trained model's centre biases instead of the one that suits the data set.
     Plain maps are calibrated on the data set `calibrate_on`, or else by cross-validation on this one.
     An `earlier` evaluation of the same data and split lends its floor and gold standard.
     """
     if not isinstance(models, Mapping):
-        models = {name: load_model(name) for name in models}
+        listed = [models] if isinstance(models, str | Path | Model) else models
+        models = dict((m.name, m) if isinstance(m, Model) else (str(m), load_model(m)) for m in listed)
     stimuli = dataset.in_split(split) if split else dataset.stimuli
     scored = [stimulus for stimulus in stimuli if stimulus.name in dataset.fixations]
     if not scored:

@@ -6,6 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from numpy.typing import NDArray
@@ -62,6 +63,8 @@ class Model(ABC):
     """Digests of the images whose fixations the model has learned from."""
     by_name: bool = False
     """Whether an image's map goes by its file's name rather than by its pixels."""
+    paths: Sequence[Path] = ()
+    """The user's files that its maps are read from."""
     parts: tuple[Model, ...] = ()
     """Models whose predictions `compute` takes in place of a prepared image. Several models can share a part."""
 

@@ -41,6 +41,7 @@ class ExternalMaps(PlainModel):
         if not location or not self._path.exists():
             raise UserError(f"There is no folder or file {location!r}. Give maps made elsewhere as {MAPS}DIR.")
         self._index = MapIndex(self._path)
+        self.paths = [file.path for file in self._index.files]
 
     @cached_property
     def needs_calibration(self) -> bool:  # type: ignore[override]
@@ -56,20 +57,31 @@ class ExternalMaps(PlainModel):
         if file.path.samefile(stimulus.path):
             raise UserError(f"{file} is the image itself. Keep the maps in a folder of their own.")
         values = file.read()
-        if values.shape == stimulus.shape[::-1] != stimulus.shape:
+        if _turned(values.shape, stimulus):
             raise UserError(
                 f"{file} is {values.shape[1]} wide and {values.shape[0]} high, and its image the reverse. "
                 "Save it as (rows, columns), the way up that the image was shown."
             )
         if not self.needs_calibration:
             return _natural_log(values, stimulus, file)
-        return values.clip(min=values[np.isfinite(values)].min()).astype(np.float32)
+        values = values.clip(min=values[np.isfinite(values)].min())
+        # A plain map's scale means nothing, and single precision would flatten an extreme one.
+        peak = abs(values).max()
+        return (values / peak if 0 < peak < 1e-12 or peak > 1e12 else values).astype(np.float32)
 
     def compute(self, prepared: Sequence[Map], progress: Progress) -> list[Prediction]:
         return [Prediction(values) for values in prepared]
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
         return super().readout() if self.needs_calibration else AsItIs()
+
+
+def _turned(shape: tuple[int, ...], stimulus: Stimulus) -> bool:
+    """Many models stretch every image to one wide size, so a tall image's map is turned only at its very size."""
+    tall = shape[0] > 1.1 * shape[1] and math.isclose(
+        shape[0] / shape[1], stimulus.width / stimulus.height, rel_tol=0.02
+    )
+    return tall or shape == stimulus.shape[::-1] != stimulus.shape
 
 
 def _natural_log(values: NDArray, stimulus: Stimulus, file: MapFile) -> Map:

@@ -39,6 +39,13 @@ class MapFile:
             if values.dtype.kind not in "biuf":
                 raise UserError(f"{self} holds no numbers.")
         values = values.squeeze() if values.ndim > 2 else values
+        if (
+            values.ndim == 3
+            and values.shape[2] == 4
+            and np.ptp(values[..., 3])
+            and not np.ptp(values[..., :3], (0, 1)).any()
+        ):
+            values = values[..., 3]
         if values.ndim == 3 and values.shape[2] in (3, 4):
             # JPEG leaves a little colour in a grey picture.
             if np.ptp(values[..., :3], axis=2).mean() > 0.01 * np.ptp(values[..., :3]):
@@ -59,7 +66,7 @@ class MapFile:
                 Image.open(file, formats=("PNG", "JPEG", "TIFF", "WEBP", "BMP")) as image,
             ):
                 return np.asarray(
-                    image if image.mode.startswith(("I", "F")) or image.mode == "L" else image.convert("RGB")
+                    image if image.mode.startswith(("I", "F")) or image.mode == "L" else image.convert("RGBA")
                 )
         if kind in (".npy", ".npz"):
             with self.path.open("rb") as file:
@@ -128,7 +135,7 @@ def _listed(path: Path) -> Iterator[tuple[str, MapFile]]:
     for file in find_files(path, _KINDS) if path.is_dir() else [path]:
         if file.suffix.lower() in _HDF5:
             yield from ((key, MapFile(file, key)) for key in _keys(file))
-        elif file.suffix.lower() in _KINDS and not file.name.endswith(".overlay.jpg"):
+        elif file.suffix.lower() in _KINDS:
             name = file.relative_to(path) if path.is_dir() else Path(file.name)
             yield name.with_suffix("").as_posix(), MapFile(file)
 

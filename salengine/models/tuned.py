@@ -23,7 +23,7 @@ class Tuned(PlainModel):
             raise UserError(f"{path} names another tuning file as its model.")
         self.name, self.calibration, self.base = path.stem, tuning.calibration, tuning.model
         self.parts = (Blend(self.name, tuning.scales) if tuning.scales else load_model(tuning.model),)
-        self.by_name = self.parts[0].by_name
+        self.by_name, self.paths = self.parts[0].by_name, self.parts[0].paths
         self.version = self.parts[0].version and f"{self.parts[0].version}/{self.calibration.as_json()}"
 
     def prepare(self, stimulus: Stimulus) -> list[Prediction]:

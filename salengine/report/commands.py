@@ -68,6 +68,7 @@ def _filter_words(chosen: Filter) -> list[str]:
         for column, values in chosen.columns.items()
         for value in values
     ]
+    words += [f"--without-viewer={name}" for name in chosen.without_viewers]
     times = {"--from-ms": chosen.from_ms, "--to-ms": chosen.to_ms}
     return (
         words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:.12g}" for o, t in times.items() if t is not None]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
-from ..errors import UserError
 from ..files import replacing
 from ..progress import SILENT, Progress
 from .document import Document, Figure, Part, printable
@@ -45,14 +44,6 @@ def undrawn(document: Document) -> str:
     if not (missing := fonts_for(map(printable, (*document.texts(), *drawn)))[1]):
         return ""
     return f"The report's fonts lack {' '.join(sorted(missing)[:12])}. HTML and SVG keep them; PDF and PNG do not."
-
-
-def protect(paths: Iterable[Path], sources: Iterable[Path]) -> None:
-    """A picture or a table must never take the place of the data that it came from."""
-    present = {path.resolve(): path for path in paths if path.exists()}
-    for source in sources if present else ():
-        if source.resolve() in present:
-            raise UserError(f"{present[source.resolve()]} is part of the data. Choose another name.")
 
 
 def _write(path: Path, content: bytes) -> None:

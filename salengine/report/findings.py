@@ -26,7 +26,7 @@ from .compared import Compared
 from .grids import Outlined, Scale, Tile
 from .numbers import number
 from .overlay import in_grey, overlay, signed_overlay
-from .provenance import describe_data, files_of, unlocated
+from .provenance import describe_data, unlocated
 from .titles import model_titles
 
 DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
@@ -142,4 +142,4 @@ class Findings:
             *self.models,
             *(c.model for c in (self.compared.comparison.conditions if self.compared else ())),
         ]
-        return unlocated(sentences, [*files_of(self.dataset), *(Path(name.removeprefix(MAPS)) for name in names)])
+        return unlocated(sentences, [*self.dataset.paths, *(Path(name.removeprefix(MAPS)) for name in names)])

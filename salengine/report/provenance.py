@@ -46,7 +46,7 @@ def describe_data(dataset: Dataset) -> list[str]:
     sentences += notes[:_MOST_NOTES] or ["Nothing was left out."]
     sentences += [f"There are {len(notes) - _MOST_NOTES:,} more such notes."] * (len(notes) > _MOST_NOTES)
     sentences.append(f"SHA-256 (first {_DIGITS} digits): {'; '.join(hashes)}.")
-    return unlocated(sentences, files_of(dataset))
+    return unlocated(sentences, dataset.paths)
 
 
 def describe_model(name: str, model: Model) -> str:
@@ -59,10 +59,6 @@ def describe_model(name: str, model: Model) -> str:
     elif model.version:
         parts.append(f"Version {hashlib.sha256(model.version.encode()).hexdigest()[:_DIGITS]}.")
     return " ".join(parts)
-
-
-def files_of(dataset: Dataset) -> list[Path]:
-    return [*(stimulus.path for stimulus in dataset.stimuli), *(one.path for one in dataset.files)]
 
 
 def unlocated(sentences: Sequence[str], paths: Iterable[Path]) -> list[str]:

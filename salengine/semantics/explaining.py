@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -187,8 +188,10 @@ def explainer_for(model: Model, prediction: Prediction, readout: Readout, stimul
     return None
 
 
-def explain(model: Model, stimulus: Stimulus, centre_bias: str | None = None, progress: Progress = SILENT) -> Explainer:
-    model, _ = with_bases(model)
+def explain(
+    model: Model, image: Stimulus | Path | str, centre_bias: str | None = None, progress: Progress = SILENT
+) -> Explainer:
+    (model, _), stimulus = with_bases(model), image if isinstance(image, Stimulus) else Stimulus.open(image)
     return Explainer(model, predict(model, stimulus, progress), model.readout(None, centre_bias), stimulus)
 
 

@@ -131,7 +131,9 @@ class Study:
             if data and not (saved.imported and data[1] in (saved.imported.usable, saved.imported.complete)):
                 imported = Imported.of(*data, progress)
                 fixations = self._store.add("fixations", ".npz", partial(pack, data[1].fixations))
-                saved = self._with(replace(saved, fixations=fixations), imported)
+                # Scores of other data would never be used again, but would still be listed.
+                same = saved.imported and _places(saved.imported.complete) == _places(data[1])
+                saved = self._with(replace(saved, fixations=fixations, results=saved.results if same else ()), imported)
             elif saved.imported and saved.imported.outdated:
                 saved = self._with(saved, saved.imported)
             self._commit(saved)
@@ -222,6 +224,10 @@ def result_key(dataset: Dataset, name: str, model: Model, centre_bias: str | Non
     for image, found in dataset.fixations.items():
         key.update(json.dumps([image, found.subject.tolist()]).encode() + found.x.tobytes() + found.y.tobytes())
     return key.hexdigest()
+
+
+def _places(dataset: Dataset) -> dict[str, tuple[bytes, bytes]]:
+    return {name: (found.x.tobytes(), found.y.tobytes()) for name, found in dataset.fixations.items()}
 
 
 def _read(store: Store, manifest: dict[str, Any], progress: Progress) -> _Saved:

@@ -32,7 +32,7 @@ _POINTS_PER_EPOCH = 10
 
 
 def train(
-    datasets: Sequence[Dataset],
+    datasets: Dataset | Sequence[Dataset],
     recipe: Recipe,
     folder: Path | str,
     *,
@@ -45,7 +45,7 @@ def train(
     `progress` is sent each `Loss` and `Validation`, those from before a stop included. The first data set gives the
     centre bias for unknown images.
     """
-    folder = Path(folder)
+    folder, datasets = Path(folder), [datasets] if isinstance(datasets, Dataset) else datasets
     hardware = choose_hardware()
     with joined(hardware) as team:
         if team.from_leader(is_model(folder)):

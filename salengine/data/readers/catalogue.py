@@ -55,7 +55,7 @@ def read_file(path: Path, settings: ImportSettings) -> list[Recording]:
         shown = ", ".join(repr(name[:40]) for name in table.header[:20])
         raise UnknownFormat(
             f"{path} has no columns for x and y: line {table.line} has {shown}. "
-            "Name them in a header, or with --column x=NAME --column y=NAME.",
+            "They must be in pixels or fractions. Name them in a header, or with --column x=NAME --column y=NAME.",
             table.header,
         )
     raise UnknownFormat(f"{path} is neither a table nor an eye tracker's export.")

@@ -25,7 +25,10 @@ _TRUE = ("1", "1.0", "true", "wahr", "yes", "y", "t", "valid", "")
 
 def assign(table: Table, roles: Roles, settings: ImportSettings) -> dict[str, str]:
     """The column of each role that has one. The user's choices come first; one that the table lacks is left out."""
-    chosen = {role: name and table.column(re.escape(key(name))) for role, name in settings.columns.items()}
+    chosen = {
+        role: name if name in ("", *table.header) else table.column(re.escape(key(name)))
+        for role, name in settings.columns.items()
+    }
     found = {role: table.column(*patterns) for role, patterns in roles.items()}
     found = {role: name for role, name in found.items() if name not in chosen.values()} | chosen
     return {role: name for role, name in found.items() if name}

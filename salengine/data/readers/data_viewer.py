@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from ..import_settings import ImportSettings
 from .columns import Columns, both_eyes
-from .plain import IMAGE
+from .plain import IMAGE, SUBJECT
 from .recording import Recording, since_start
 from .tables import Table, Text
 
 TITLE = "EyeLink Data Viewer report"
 
-_TRIAL = {"image": IMAGE, "subject": ("recordingsessionlabel", "datafile"), "trial": ("trialindex", "triallabel")}
+_TRIAL = {
+    "image": IMAGE,
+    "subject": ("recordingsessionlabel", "datafile", *SUBJECT),
+    "trial": ("trialindex", "triallabel"),
+}
 _FIXATIONS = _TRIAL | {
     "x": ("currentfixx",),
     "y": ("currentfixy",),

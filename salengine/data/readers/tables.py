@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -61,8 +61,15 @@ class Text:
         # A title is more likely to look like a header when it is split at spaces, so those come last.
         ways = [(n, line, sep) for n, line in enumerate(self.head, 1) for sep in _SEPARATORS if sep in line]
         ways.sort(key=lambda way: way[2] == " ")
-        split = (Table(self, sep, n, tuple(_split(line, sep))) for n, line, sep in ways)
+        split = (Table(self, sep, n, (*[""] * self._names_rows(n, sep), *_split(line, sep))) for n, line, sep in ways)
         return [table for table in split if sum(any(map(str.isalpha, name)) for name in table.header) > 1]
+
+    def _names_rows(self, line: int, separator: str) -> bool:
+        """R starts each row with its number in quotes, and gives that column no name."""
+        if line > 1 or not all(re.match(r'"\d+"', row) for row in self.head[1:] if row):
+            return False
+        header, *rows = (_split(row, separator) for row in self.head if row)
+        return bool(rows) and all(len(row) == len(header) + 1 and row[-1] for row in rows)
 
     def stated(self, label: str) -> str:
         """The value in a line such as "Subject: P01" above the table, or empty text."""
@@ -113,8 +120,8 @@ def _sheets(path: Path, data: bytes) -> list[Text]:
 
 
 def key(header: str) -> str:
-    """A column's name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", header.casefold())
+    """A column's name without case, spaces or punctuation. Signs that are units stay, as words."""
+    return re.sub(r"[\W_]+", "", header.casefold().replace("°", "deg").replace("%", "percent"))
 
 
 @dataclass(frozen=True)
@@ -143,8 +150,12 @@ class Table:
 
     def column(self, *patterns: str) -> str | None:
         """The first column whose `key` fits the first pattern that any fits."""
-        fitting = (next(filter(re.compile(pattern).fullmatch, self.keys), None) for pattern in patterns)
-        return next((self.header[self.keys.index(found)] for found in fitting if found is not None), None)
+        return next(iter(self.fitting(*patterns)), None)
+
+    def fitting(self, *patterns: str) -> list[str]:
+        """All columns that fit, in the order of the patterns."""
+        fits = (re.compile(pattern).fullmatch for pattern in patterns)
+        return [name for fit in fits for name, key in zip(self.header, self.keys, strict=True) if fit(key)]
 
     def read(self, texts: Collection[str], floats: Collection[str] = (), decimal: str = "auto") -> pd.DataFrame:
         """The named columns, as categories of stripped text or as floats. The index is the line's number."""
@@ -174,6 +185,23 @@ class Table:
             frame[name] = converted.get(name, frame[name]).astype(float)
         return frame
 
+    @cached_property
+    def _quoting(self) -> int:
+        """Trackers and scripts write quotes as they are, and one at the start of a note would swallow the next rows."""
+        with self.text.open() as file:
+            if not any('"' in block for block in iter(partial(file.read, 1 << 20), "")):
+                return csv.QUOTE_MINIMAL
+        with self.text.open() as file:
+            whole = len(self.header) - 1
+            for number, line in enumerate(islice(file, self.line, None), self.line + 1):
+                if '"' in line and line.count(self.separator) >= whole and _left_open(line, self.separator):
+                    if next(file, "").count(self.separator) < whole:
+                        continue
+                    if '"' in self.text.head[self.line - 1]:
+                        raise UserError(f"{self.text}, line {number} opens a quote that takes in the next rows.")
+                    return csv.QUOTE_NONE
+        return csv.QUOTE_MINIMAL
+
     def _parse(self, places: Sequence[int], direct: Sequence[int], mark: str) -> pd.DataFrame:
         # One column more than the header shows rows that were split too often. Wide exports are read in part.
         spare = len(self.header)
@@ -196,6 +224,7 @@ class Table:
                     na_values=dict.fromkeys(map(str, direct), numbers.MISSING),
                     skip_blank_lines=False,
                     skipinitialspace=True,
+                    quoting=self._quoting,
                 )
             except UnicodeError:
                 raise
@@ -247,6 +276,12 @@ def read_columns(path: Path, wanted: Mapping[str, Sequence[str]]) -> pd.DataFram
 def _split(line: str, separator: str) -> list[str]:
     line = line.strip() if separator == " " else line
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _left_open(line: str, separator: str) -> bool:
+    return line.count('"') % 2 == 1 and next(csv.reader([line], delimiter=separator, skipinitialspace=True))[
+        -1
+    ].endswith("\n")
 
 
 def _plain(cell: str) -> str:

@@ -84,8 +84,6 @@ def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[s
             f"The gold standard predicts each viewer from the others, with a kernel of "
             f"{number(gold.bandwidth_px, 1)} px and a share of {share(gold.centre_bias_share)} for the centre bias."
         )
-    else:
-        protocol.append("There is no gold standard, which takes two viewers of an image.")
     if findings.board and any(row.images >= MIN_IMAGES for row in findings.board.rows):
         protocol.append(f"Intervals are from {RESAMPLES:,} bootstrap samples of the images.")
     return [" ".join(protocol), " ".join(findings.unlocated(titled_notes(evaluation)))]

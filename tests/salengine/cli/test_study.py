@@ -98,3 +98,38 @@ def test_mistakes_exit_with_2_and_change_nothing(cli, study, options, message):
     before = (study / "study.json").read_bytes()
     code, _, said = cli("study", study, *options.split())
     assert code == 2 and message in said and (study / "study.json").read_bytes() == before
+
+
+@pytest.mark.parametrize("change", ["--import-again", "--drop-first"])
+@pytest.mark.parametrize(("content", "reason"), [(None, "is gone"), ("image,x,y\na,oops,1", "no longer be read")])
+def test_importing_again_never_loses_a_file_that_lay_in_the_folder(cli, study, tmp_path, change, content, reason):
+    table = (tmp_path / "gaze.csv").rename(tmp_path / "images" / "gaze.csv")
+    assert cli("study", tmp_path / "other", "--from", tmp_path / "images")[0] == 0
+    table.write_text(content) if content else table.unlink()
+    code, _, error = cli("study", tmp_path / "other", change)
+    assert (code, reason in error) == (2, True)
+    assert len(rows(cli("fixations", tmp_path / "other")[1])) == 12
+
+
+def test_leaving_out_a_viewer_lets_later_ones_in_and_drops_outdated_scores(cli, study, tmp_path):
+    assert cli("study", study, "--without-viewer", "p1", "--model", "rare")[0] == 0
+    with (tmp_path / "gaze.csv").open("a") as file:
+        file.write("\na,p4,9,9,200,b")
+    described = json.loads(cli("study", study, "--import-again", "--json")[1])
+    assert (described["filter"], described["results"]) == ("without viewer p1", [])
+    assert {row["subject"] for row in rows(cli("fixations", study)[1])} == {"p2", "p3", "p4"}
+
+
+def test_no_result_takes_the_place_of_its_input(cli, study, tmp_path):
+    images, maps, table = tmp_path / "images", tmp_path / "maps", tmp_path / "gaze.csv"
+    assert cli("predict", images, "--model", "rare", "--raw", "--out", maps)[0] == 0
+    assert cli("export", images, "--model", "rare", "--out", tmp_path / "all.hdf5")[0] == 0
+    before = {path: path.read_bytes() for path in (table, maps / "a.npy", tmp_path / "all.hdf5")}
+    for words in (
+        ("predict", images, "--model", f"maps:{maps}", "--out", maps),
+        ("export", images, "--model", f"maps:{tmp_path / 'all.hdf5'}", "--out", tmp_path / "all.hdf5"),
+        ("fixations", table, "--images", images, "--save-settings", table),
+    ):
+        code, _, error = cli(*words)
+        assert (code, "is part of the data" in error) == (2, True)
+    assert {path: path.read_bytes() for path in before} == before

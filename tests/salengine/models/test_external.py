@@ -107,3 +107,20 @@ def test_an_image_never_gets_the_map_of_its_namesake(folder, tmp_path):
         predict(model, Stimulus.open(tmp_path / "dogs" / "1.jpg", "dogs/1.jpg"))
     with pytest.raises(UserError, match="the image itself"):
         predict(load_model(f"maps:{tmp_path / 'dogs'}"), tmp_path / "dogs" / "1.jpg")
+
+
+def test_a_small_transposed_map_is_refused(stimulus, folder):
+    np.save(folder / "Café.v2.npy", VALUES.T)
+    with pytest.raises(UserError, match="the reverse"):
+        predict(load_model(f"maps:{folder}"), stimulus)
+
+
+@pytest.mark.parametrize("kind", ["alpha", "tiny"])
+def test_values_in_the_alpha_channel_or_on_a_tiny_scale_are_kept(stimulus, folder, kind):
+    if kind == "alpha":
+        Image.fromarray(np.dstack([*[VALUES * 0 + 255] * 3, VALUES]).astype(np.uint8)).save(folder / "Café.v2.png")
+    else:
+        np.save(folder / "Café.v2.npy", VALUES * 1e-50)
+    assert unit_range(predict(load_model(f"maps:{folder}"), stimulus).map) == pytest.approx(
+        unit_range(VALUES), abs=1e-5
+    )
