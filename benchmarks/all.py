@@ -19,6 +19,7 @@ BENCHMARKS = {
     "rank": [],
     "stalls": [],
     "scale": [],
+    "scale_models": [],
     "odd_one_out": [],
 }
 

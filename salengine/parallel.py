@@ -6,6 +6,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,3 +26,19 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = W
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def numpy_on_one_thread() -> Iterator[None]:
+    """NumPy's threads spin after each of our small products, on the cores that torch or the next image needs."""
+    from threadpoolctl import ThreadpoolController
+
+    pools = ThreadpoolController().select(user_api="blas")
+    # On Arm, torch has a BLAS of its own.
+    paths = [
+        pool["filepath"]
+        for pool in pools.info()
+        if {"torch", "torch.libs"}.isdisjoint(Path(pool["filepath"]).parts[-3:])
+    ]
+    with pools.select(filepath=paths).limit(limits=1):
+        yield

@@ -20,5 +20,4 @@ class Collector(GarbageCollector):
             super().check()
         else:
             self._modules = len(sys.modules)
-            gc.collect()
             gc.freeze()

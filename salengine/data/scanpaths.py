@@ -29,7 +29,7 @@ def onsets_ms(fixations: Fixations) -> NDArray[np.float64]:
     Without recorded onsets, it is the sum of the viewing's earlier durations, which leaves out the saccades.
     """
     onsets = np.array(fixations.extra.get("onset_ms", np.full(len(fixations), np.nan)), float)
-    if np.isnan(onsets).any():
+    if np.isnan(onsets).any() and not np.isnan(fixations.duration_ms).all():
         for rows in scanpaths(fixations):
             durations = fixations.duration_ms[rows]
             if np.isnan(onsets[rows]).all() and not np.isnan(durations).all():

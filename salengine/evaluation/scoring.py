@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
@@ -20,7 +19,7 @@ from ..models.centerbias import CenterBias
 from ..models.maps import Map
 from ..models.running import predict_all
 from ..models.spool import Spool
-from ..parallel import ordered_map
+from ..parallel import numpy_on_one_thread, ordered_map
 from ..progress import SILENT, Progress
 from . import metrics
 from .centre_bias import Baseline, BaselineReadout
@@ -55,8 +54,7 @@ def evaluate(
         raise UserError(f"No image of {dataset.name} has fixations, so there is nothing to score. Add a fixation file.")
     if earlier and not (earlier.dataset is dataset and earlier.split == split):
         earlier = None
-    # Images run on threads of their own, beside which the BLAS's would only wait.
-    with threadpool_limits(1, "blas"):
+    with numpy_on_one_thread():
         progress.update("Fitting the centre bias")
         baseline = (earlier and earlier.centre_bias) or Baseline(dataset)
         run = _Run(dataset, split, scored, baseline, calibrate_on, progress)

@@ -19,6 +19,7 @@ from ..models.cache import ArrayCache
 from ..models.factorized.folder import is_model, read_model, retitle
 from ..models.library import copy_model
 from ..models.running import predict_all
+from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
 from .alignment import MIN_IMAGES, Alignment, Concept, bases_digest, save_alignment, with_bases
@@ -33,6 +34,7 @@ _SAVE_EVERY_S = 60
 _CHECKPOINTS_MB = 2048
 
 
+@numpy_on_one_thread()
 def align(
     model: Model,
     source: RegionSource,

@@ -24,6 +24,7 @@ from ..models.factorized.folder import ALIGNMENT, is_model, save_model
 from ..models.factorized.model import FactorizedModel
 from ..models.factorized.prior import Prior
 from ..models.running import predict_all
+from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from .examples import Example, Source
 from .objective import Priors, Target
@@ -59,6 +60,7 @@ class Adaptation:
         )
 
 
+@numpy_on_one_thread()
 def adapt(
     model: Model, dataset: Dataset, folder: Path | str, *, title: str | None = None, progress: Progress = SILENT
 ) -> Adaptation:

@@ -15,7 +15,7 @@ from ..data.dataset import Dataset
 from ..errors import Cancelled, UserError
 from ..models.device import choose_hardware
 from ..models.factorized.folder import is_model
-from ..parallel import ordered_map
+from ..parallel import numpy_on_one_thread, ordered_map
 from ..progress import SILENT, Progress
 from .checkpoints import FOLDER, Checkpoint, read_checkpoint, write_checkpoint
 from .curves import Loss, Validation
@@ -31,6 +31,7 @@ _SAVE_EVERY_S = 120
 _POINTS_PER_EPOCH = 10
 
 
+@numpy_on_one_thread()
 def train(
     datasets: Dataset | Sequence[Dataset],
     recipe: Recipe,

@@ -79,8 +79,9 @@ class Runner:
     def loss(self, network: Network, example: Example, features: Tensor) -> Tensor:
         """For a neck, the mean of its members' losses."""
         parts = features.split(1, -1) if self.recipe.architecture.frozen else [features]
-        scored = (self.logits(network, example, part) for part in parts)
-        return torch.stack([target.loss(logits) for logits, target in scored]).mean()
+        first, target = self.logits(network, example, parts[0])
+        others = (network.priors(network.head(part.float()), target) for part in parts[1:])
+        return torch.stack([target.loss(logits) for logits in (first, *others)]).mean()
 
     def each(self, network: nn.Module, examples: Iterable[Example]) -> Iterator[tuple[Example, Tensor]]:
         """The examples with their features, without gradients."""

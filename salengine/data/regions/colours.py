@@ -38,12 +38,17 @@ def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
         ("blue", hue < 258),
         ("purple", hue >= 258),
     ]
-    named = np.select([rule for _, rule in rules], [name for name, _ in rules], "")
+    names = list(dict.fromkeys(name for name, _ in rules))
+    named = np.select(
+        [rule for _, rule in rules], [np.uint8(names.index(name)) for name, _ in rules], np.uint8(names.index(""))
+    )
     masks = {}
-    for name in dict.fromkeys(name for name, _ in rules if name):
-        solid = cv2.morphologyEx((named == name).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    for number, name in enumerate(names):
+        if not name or np.count_nonzero(pixels := named == number) < _SMALLEST_TOTAL * named.size:
+            continue
+        solid = cv2.morphologyEx(pixels.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         _, patches, statistics, _ = cv2.connectedComponentsWithStats(solid)
-        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size)[patches.astype(int)]
+        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size).take(patches)
         if mask.mean() >= _SMALLEST_TOTAL:
             masks[name] = mask
     return masks

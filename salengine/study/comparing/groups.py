@@ -8,12 +8,12 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ...data.regions.vocabulary import CATEGORIES
 from ...errors import UserError
 from ...models.catalogue import DEFAULT_MODEL, lasting_name, load_model
 from ...models.factorized.model import FactorizedModel
+from ...parallel import numpy_on_one_thread
 from ...progress import SILENT, Progress
 from ...semantics.alignment import Alignment, required_alignment, with_bases
 from ...semantics.weights import category_means, concept_weights, with_categories
@@ -33,8 +33,7 @@ def compare(conditions: Conditions, model: str = DEFAULT_MODEL, progress: Progre
     alignment = required_alignment(loaded)
     design = build_design(loaded, conditions, progress)
     analysis = Analysis(design, list(conditions.parts), alignment, sampling_unit(conditions), progress)
-    # The products are too small to share out.
-    with threadpool_limits(1, "blas"):
+    with numpy_on_one_thread():
         return analysis.comparison(conditions.by, lasting_name(model), loaded)
 
 
