@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from salengine.errors import Cancelled, UserError
 from salengine.progress import Progress
@@ -91,6 +91,10 @@ class Jobs(QObject):
         self._callbacks: dict[Job, tuple[Callable | None, ...]] = {}
         self._latest: dict[str, Job] = {}
         self._closed = False
+        # Jobs start once the present event is handled, or they would compete with its handlers for that lock.
+        self._unstarted: list[tuple[Lane, Job, Callable[[Progress], Any]]] = []
+        self._starter = QTimer(self, singleShot=True, interval=0)
+        self._starter.timeout.connect(self._start)
         self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._published.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
 
@@ -124,7 +128,9 @@ class Jobs(QObject):
             self._latest[key] = job
         self._callbacks[job] = done, failed, ended, published
         self.added.emit(job)
-        self._lanes[lane].submit(self._run, job, work)
+        self._unstarted.append((lane, job, work))
+        if not self._starter.isActive():
+            self._starter.start()
         return job
 
     def cancel(self, key: str) -> None:
@@ -134,6 +140,7 @@ class Jobs(QObject):
     def drain(self, lane: Lane) -> None:
         """Block until the lane's jobs have run. Their callbacks come later."""
         if not self._closed:
+            self._start()
             self._lanes[lane].submit(lambda: None).result()
 
     def close(self) -> None:
@@ -143,8 +150,15 @@ class Jobs(QObject):
             job.cancel()
             job.status = Status.CANCELLED
         self._callbacks.clear()
+        self._unstarted.clear()
+        self._starter.stop()
         for executor in self._lanes.values():
             executor.shutdown(cancel_futures=True)
+
+    def _start(self) -> None:
+        unstarted, self._unstarted = self._unstarted, []
+        for lane, job, work in unstarted:
+            self._lanes[lane].submit(self._run, job, work)
 
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
         try:
