@@ -68,6 +68,10 @@ def _can_export_areas(window: Window) -> object:
     return window.session.areas.by_image and not (window.session.scoring and window.session.scoring.active)
 
 
+def _has_looked_at_areas(window: Window) -> object:
+    return window.session.areas.by_image and window.session.dataset and window.session.dataset.fixations
+
+
 _SCANPATHS = _layer("Scanpaths", "S")
 SEPARATOR = None
 MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
@@ -96,6 +100,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         SEPARATOR,
         Command("&Copy view", exchange.copy_view, "Ctrl+Shift+C", _has_view),
         Command("&Paste", exchange.paste, "Ctrl+V"),
+        Command("Re&move this image", exchange.remove_image, needs=_has_data),
         Command("&Find", lambda w: w.focus_search(), "Ctrl+F", _has_data),
         SEPARATOR,
         Command("Pixels per &degree…", lambda w: ScaleDialog(w.session.data, w).open(), needs=_has_data),
@@ -132,6 +137,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         SEPARATOR,
         Command("&Import a table…", areas.import_areas, needs=_has_data),
         Command("E&xport with measures…", areas.export_areas, needs=_can_export_areas),
+        Command("Export by &viewer…", areas.export_by_viewer, needs=_has_looked_at_areas),
     ),
     "&Model": (
         Command("&Run again", lambda w: w.session.refresh(), "Ctrl+R", _has_data),

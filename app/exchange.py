@@ -12,6 +12,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from salengine.data.sources import canonical
 from salengine.errors import UserError
 from salengine.files import replacing
 from salengine.settings import data_folder
@@ -30,6 +31,16 @@ def add_files(window: Window) -> None:
 def open_folder(window: Window) -> None:
     if folder := QFileDialog.getExistingDirectory(window, "Open a study, a data set or a folder of images"):
         window.session.add([Path(folder)], alone=True)
+
+
+def remove_image(window: Window) -> None:
+    session = window.session
+    if not (stimulus := session.selected):
+        return
+    if any(path.name == stimulus.path.name and canonical(path) == stimulus.path for path in session.paths):
+        session.data.remove(stimulus.path)
+    else:
+        session.informed.emit(f"{stimulus.name} came with its folder. Filter by tags to leave it out.")
 
 
 def usable(content: QMimeData | None) -> bool:
@@ -55,11 +66,13 @@ def paste(window: Window) -> None:
 
 def copy_view(window: Window) -> None:
     if viewer := window.viewer:
+        window.session.areas.choose(None)
         QGuiApplication.clipboard().setImage(viewer.picture())
 
 
 def save_view(window: Window) -> None:
     if (viewer := window.viewer) and (scene := window.session.scene):
+        window.session.areas.choose(None)
         picture = viewer.picture()
         if path := ask_where(window, "Save the view", f"{scene.stimulus.path.stem}-view.png", "Pictures (*.png *.jpg)"):
             _write(window, path, lambda: _save_picture(picture, path))

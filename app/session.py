@@ -34,6 +34,9 @@ _PATIENCE_MS = 120
 class Session(QObject):
     dataset_changed = Signal()
     model_changed = Signal()
+    library_changed = Signal()
+    """One of the user's models was added, renamed or removed."""
+    model_removed = Signal(str)
     ranking_changed = Signal()
     selection_changed = Signal()
     beside_changed = Signal()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget
 
-from salengine.models.catalogue import OFFLINE_MODEL, available_models, model_title
+from salengine.models.catalogue import DEFAULT_MODEL, OFFLINE_MODEL, available_models, model_title
 from salengine.settings import data_folder
 from salengine.words import counted
 
@@ -73,6 +73,7 @@ class Window(QMainWindow):
         self._add_menus()
         session.dataset_changed.connect(self._dataset_changed)
         session.model_changed.connect(self.list_models)
+        session.library_changed.connect(self.list_models)
         session.model_changed.connect(self.banner.hide)
         session.scene_changed.connect(self._enable_commands)
         session.ranking_changed.connect(self._enable_commands)
@@ -118,7 +119,6 @@ class Window(QMainWindow):
             search.selectAll()
 
     def list_models(self) -> None:
-        """Call this after adding or removing a model."""
         self.models.clear()
         for index, entry in enumerate(available_models()):
             self.models.addItem(entry.title, entry.name)
@@ -209,9 +209,10 @@ class Window(QMainWindow):
             action.setEnabled(bool(command.needs(self)))
 
     def _failed(self, message: str) -> None:
-        offline = message.startswith("Cannot download the weights") and self.session.model != OFFLINE_MODEL
-        instead = f"Use {model_title(OFFLINE_MODEL)} instead", partial(self.session.set_model, OFFLINE_MODEL)
-        self.banner.say(message, instead if offline else None)
+        cures = {"Cannot download the weights": OFFLINE_MODEL, "There is no model named": DEFAULT_MODEL}
+        other = next((model for start, model in cures.items() if message.startswith(start)), self.session.model)
+        instead = f"Use {model_title(other)} instead", partial(self.session.set_model, other)
+        self.banner.say(message, instead if other != self.session.model else None)
 
     def _describe(self) -> None:
         dataset, keeper = self.session.dataset, self.session.study

@@ -58,3 +58,12 @@ def export_areas(window: Window) -> None:
     ):
         work = partial(tasks.export_areas, path, dataset, session.model, session.evaluation, session.centre_bias)
         session.jobs.submit(work, title=f"Saving {path.name}")
+
+
+def export_by_viewer(window: Window) -> None:
+    if dataset := window.session.annotated:
+        name = f"{dataset.name}-areas-by-viewer.csv"
+        if path := exchange.ask_where(window, "Export each viewer's measures", name, "Tables (*.csv)"):
+            window.session.jobs.submit(
+                partial(tasks.export_areas_by_viewer, path, dataset), title=f"Saving {path.name}", lane=Lane.FILES
+            )

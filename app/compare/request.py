@@ -12,7 +12,7 @@ from salengine.errors import UserError
 from salengine.models import catalogue
 from salengine.progress import Progress
 from salengine.report.commands import command, model_words
-from salengine.report.compared import Compared
+from salengine.report.compared import Compared, selection_of
 from salengine.settings import data_folder
 from salengine.training.recipe import preset
 
@@ -109,7 +109,9 @@ class GazeRequest:
             comparison, options = compare(conditions, self.model, progress), model_words([self.model])
             model = describe_model(self.model, catalogue.load_model(self.model))
             origin = [*origin, f"{catalogue.model_title(self.model)}. {model}"]
-        return Compared(comparison, tuple(origin), command("compare", *words, *options) if words else "")
+        return Compared(
+            comparison, tuple(origin), command("compare", *words, *options) if words else "", selection_of(self.dataset)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,6 +62,8 @@ class Setup(QWidget):
         self._candidates: dict[str, Candidate] = {}
         self._chosen = False
         """Whether the kind is the user's choice, and not a guess from the data."""
+        self._by = ""
+        """The column that the user chose."""
         self.kind, self.method = narrow_choice(_KINDS, "What to compare"), narrow_choice(_METHODS, "Method")
         self.hint = label(role="muted", wrap=True)
         self.by, self.levels = narrow_choice({}, "Column"), Ticks("Conditions")
@@ -96,6 +98,7 @@ class Setup(QWidget):
         for signal in (self.method.currentIndexChanged, self.models.itemChanged, self.align.toggled):
             signal.connect(self._arrange)
         self.kind.activated.connect(lambda: setattr(self, "_chosen", True))
+        self.by.activated.connect(lambda: setattr(self, "_by", self.by.currentData()))
         for field in (self.images, self.fixations, self.regions):
             field.text.setMinimumWidth(60)
             field.changed.connect(self._suggest_names)
@@ -140,11 +143,13 @@ class Setup(QWidget):
 
     def saved_state(self) -> dict[str, Any]:
         chosen = {"kind": self.kind.currentData()} if self._chosen else {}
-        return chosen | {"edges": self.edges.text(), "folders": list(map(str, self._folders))}
+        return chosen | {"by": self._by, "edges": self.edges.text(), "folders": list(map(str, self._folders))}
 
     def restore_state(self, state: dict[str, Any]) -> None:
         self._chosen, self._folders = "kind" in state, list(map(Path, state.get("folders", ())))
         select(self.kind, state.get("kind"))
+        self._by = state.get("by", "")
+        select(self.by, self._by)
         self.edges.setText(state.get("edges", "0 500 3000"))
 
     def _division(self, kind: str) -> Division:
@@ -185,7 +190,9 @@ class Setup(QWidget):
 
     def _offer(self, ways: Ways) -> None:
         self._ways = columns, _ = ways
-        refill(self.by, {name: name for name in columns})
+        refill(
+            self.by, {name: name for name in columns}, self._by if self._by in columns else next(iter(columns), None)
+        )
         if not self._chosen and (dataset := self._session.dataset):
             select(self.kind, GROUPS if columns else TIME if dataset.fixations else MODELS)
         self._list_levels()
@@ -235,8 +242,8 @@ def _ways(dataset: Dataset, progress: Progress) -> Ways:
     from salengine.study.comparing.conditions import comparable_tags, ways_to_divide
 
     known, offered = levels(dataset), ways_to_divide(dataset)
-    # Comparing single viewers is possible, but is seldom what is meant.
-    columns = sorted((name for name in known if name in offered), key=lambda name: name == VIEWER)
+    # Comparing single viewers or trials is possible, but is seldom what is meant.
+    columns = sorted((name for name in known if name in offered), key=lambda name: name in (VIEWER, "trial"))
     tags = comparable_tags(dataset)
     return {name: list(filter(None, known[name])) for name in columns}, tags * (len(tags) > 1)
 

@@ -35,6 +35,7 @@ class Compare(Workspace):
 
     def __init__(self, window: Window):
         super().__init__(window)
+        self._banner = window.banner
         self.compared: Compared | None = None
         self._saved: dict[str, Any] = {}
         self._job: Job | None = None
@@ -64,7 +65,7 @@ class Compare(Workspace):
         self.results.show_comparison(compared.comparison if compared else None)
         self._pages.setCurrentIndex(int(compared is not None))
         self.save_button.setEnabled(compared is not None)
-        self._say("")
+        self._data_changed()
         self.compared_changed.emit()
 
     def saved_state(self) -> dict[str, Any]:
@@ -95,6 +96,7 @@ class Compare(Workspace):
             self._say(str(error))
             return
         self._say("")
+        self._banner.hide()
         self.start_button.setText("Stop")
         title = f"Comparing: {self.setup.kind.currentText().lower()}"
         self._job = self.session.jobs.submit(work, self.show_compared, title=title, key="compare", ended=self._ended)
@@ -105,8 +107,8 @@ class Compare(Workspace):
             self.start_button.setText("Compare")
 
     def _data_changed(self) -> None:
-        if self.compared or self._job:
-            self._say("The data or the filter have changed since this comparison was started.")
+        outdated = self.compared and self.session.dataset and self.compared.outdated(self.session.dataset)
+        self._say("The data or the filter have changed since this comparison was started." if outdated else "")
 
     def _say(self, problem: str) -> None:
         self.problem.setText(problem)

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit
 
-from salengine.errors import UserError
 from salengine.models import catalogue
-from salengine.models.library import new_folder
+from salengine.models.library import free_title, new_folder
 from salengine.progress import Progress
 
 from ..widgets.forms import FormDialog
@@ -34,14 +33,8 @@ class AdaptDialog(FormDialog):
         self.form.addRow("Name", self.name)
 
     def start(self) -> None:
-        window, dataset, model, title = (
-            self._window,
-            self._dataset,
-            self._window.session.model,
-            self.name.text().strip(),
-        )
-        if not title:
-            raise UserError("Give the model a name.")
+        window, dataset, model = self._window, self._dataset, self._window.session.model
+        title = free_title(self.name.text())
 
         def work(progress: Progress) -> tuple[Path, Adaptation]:
             from salengine.training.adapting import adapt
@@ -50,7 +43,7 @@ class AdaptDialog(FormDialog):
             return folder, adapt(catalogue.load_model(model), dataset, folder, title=title, progress=progress)
 
         def done(result: tuple[Path, Adaptation]) -> None:
-            window.list_models()
+            window.session.library_changed.emit()
             window.session.informed.emit(f"{result[1]} The model is in the list as {title}.")
 
         window.session.jobs.submit(work, done, title=f"Adapting to {dataset.name}")

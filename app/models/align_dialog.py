@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from salengine.data.dataset import Dataset
 from salengine.errors import UserError
 from salengine.models import catalogue
-from salengine.models.library import new_folder
+from salengine.models.library import free_title, new_folder
 from salengine.progress import Progress
 
 from ..widgets.forms import FormDialog, PathField, tick
@@ -45,10 +45,8 @@ class AlignDialog(FormDialog):
         self.form.addRow("Model-labelled", column(row(*self.labels.values(), STRETCH, spacing=16), self.taught))
 
     def start(self) -> None:
-        window, session, title = self._window, self._window.session, self.name.text().strip()
+        window, session, title = self._window, self._window.session, free_title(self.name.text())
         images = self.images.path or (session.dataset.stimuli if session.dataset else None)
-        if not title:
-            raise UserError("Give the model a name.")
         if not images:
             raise UserError("Choose a folder of images.")
         annotations: list[Path | Dataset] = [path] if (path := self.annotations.path) else []

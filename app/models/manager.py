@@ -67,11 +67,12 @@ class ModelManager(QDialog):
         name, session = self.current.name, self._window.session
         if session.model == name:
             session.set_model(DEFAULT_MODEL)
+        session.model_removed.emit(name)
         self._change(lambda: library.remove_model(name))
 
     def _change(self, change: Callable[[], object]) -> None:
         def ended(job: Job) -> None:
-            self._window.list_models()
+            self._window.session.library_changed.emit()
             # The dialog may have been closed meanwhile.
             for manager in self._window.findChildren(ModelManager):
                 manager.problem.setText(job.error)
@@ -83,7 +84,7 @@ class ModelManager(QDialog):
         place, self._models = self.list.currentRow(), library.installed_models()
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems([model.card.title if model.card else model.name for model in self._models])
+        self.list.addItems(list(map(_title, self._models)))
         self.list.setCurrentRow(min(max(place, 0), len(self._models) - 1))
         self.list.blockSignals(False)
         self._describe()
@@ -132,3 +133,9 @@ class ModelManager(QDialog):
         question.setDefaultButton(answers.Cancel)
         if question.exec() == answers.Yes:
             self.remove()
+
+
+def _title(model: library.Installed) -> str:
+    if model.card:
+        return model.card.title
+    return f"{request.title} (unfinished)" if (request := Request.load(model.folder)) else model.name

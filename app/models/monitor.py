@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog
 
-from salengine.models.factorized.folder import read_card
+from salengine.models.factorized.folder import is_model, read_card
 from salengine.progress import Progress
 from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
 from salengine.training.curves import Loss, Validation
@@ -43,11 +44,14 @@ class TrainingMonitor(QDialog):
         self.stop = button("Stop", lambda: self.job.cancel())
         self.use = button("Use this model", self._use, "primary")
         self.use.hide()
+        self.resume = button("Resume", self._resume, "primary")
+        self.resume.hide()
+        self._again = partial(TrainingMonitor, window, title, folder, work)
         plots = row(
             frame("card", column(label("LOSS", "heading"), loss, margins=12)),
             frame("card", column(label("VALIDATION IG (BITS PER FIXATION)", "heading"), gain, margins=12)),
         )
-        footer = row(self.status, self.stop, self.use, button("Close", self.close), grow=self.status)
+        footer = row(self.status, self.stop, self.resume, self.use, button("Close", self.close), grow=self.status)
         self.setLayout(column(plots, footer, margins=16, spacing=12, grow=plots))
         self.resize(900, 420)
         self.job = window.session.jobs.submit(work, title=f"Training {title}", ended=self._ended, published=self._add)
@@ -68,13 +72,19 @@ class TrainingMonitor(QDialog):
     def _ended(self, job: Job) -> None:
         self._timer.stop()
         self.stop.hide()
-        self._window.list_models()
+        self._window.session.library_changed.emit()
         if job.status is Status.DONE:
             self.status.setText(f"Done. {read_card(self._folder).results()}")
             self.use.show()
             self.show()
         else:
-            self.status.setText(job.error or "Stopped. To go on from here, choose Resume in Model, Manage models.")
+            self.status.setText(job.error or "Stopped. You can also resume later, from Model ▸ Manage models.")
+            self.resume.setVisible(not job.error)
+
+    def _resume(self) -> None:
+        self.close()
+        if self._folder.exists() and not is_model(self._folder):
+            self._again().show()
 
     def _use(self) -> None:
         self._window.session.set_model(self._folder.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QSpinBox
 
 from salengine.errors import UserError
-from salengine.models.library import new_folder
+from salengine.models.library import free_title, new_folder
 from salengine.training.recipe import OBJECTIVES, PRESETS
 
 from ..jobs import Job, Lane
@@ -86,9 +87,7 @@ class TrainDialog(FormDialog):
         )
 
     def start(self) -> None:
-        request = self.request()
-        if not request.title:
-            raise UserError("Give the model a name.")
+        request = replace(self.request(), title=free_title(self.name.text()))
         if not (request.open_data or request.folders):
             raise UserError("Add a folder that holds images and their fixations.")
         if request.open_data and not (self._dataset and self._dataset.name == request.open_data):

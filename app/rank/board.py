@@ -46,6 +46,8 @@ class Board(QObject):
         self._base: Ranking | None = None
         self._job: Job | None = None
         session.ranking_changed.connect(self._follow)
+        session.model_removed.connect(self.remove)
+        session.library_changed.connect(self._retitle)
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -117,6 +119,10 @@ class Board(QObject):
         if session.ranking:
             self.names = list(dict.fromkeys([session.model, *self.names]))
             self.rankings.pop(session.model, None)
+        self._publish()
+
+    def _retitle(self) -> None:
+        self._titles.clear()
         self._publish()
 
     def _stop(self) -> None:

@@ -97,7 +97,10 @@ class Images(Page):
 
     def _count(self) -> None:
         shown, total = len(self.table.cells.rows), len(self._shown.names) if self._shown else 0
-        self.count.setText(f"{shown:,} of " * (shown < total) + counted(total, "image"))
+        means = (
+            f"  ·  the means are over {held:,}" if (held := self._shown.held_out if self._shown else 0) < total else ""
+        )
+        self.count.setText(f"{shown:,} of " * (shown < total) + counted(total, "image") + means)
 
     def _mark(self) -> None:
         if (ranking := self.session.ranking) and (stimulus := self.session.selected):

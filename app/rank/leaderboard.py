@@ -54,12 +54,13 @@ class Leaderboard(Page):
         )
         bar = row(self.maps, self._scope, self.remove, self.verify, self._more(), grow=self._scope)
         below = row(spacing=10)
-        for title, view, stretch in (
-            ("INFORMATION GAIN, WITH 95% INTERVALS", self.bars, 2),
-            ("PAIRED DIFFERENCES IN BITS, ROW MINUS COLUMN", self.pairs, 3),
+        self._paired_key = label(role="muted", wrap=True)
+        for title, views, stretch in (
+            ("INFORMATION GAIN, WITH 95% INTERVALS", [self.bars], 2),
+            ("PAIRED DIFFERENCES IN BITS, ROW MINUS COLUMN", [self._paired_key, self.pairs], 3),
         ):
             below.addWidget(
-                frame("card", column(label(title, "heading"), view, STRETCH, margins=12, spacing=4)), stretch
+                frame("card", column(label(title, "heading"), *views, STRETCH, margins=12, spacing=4)), stretch
             )
         content = column(frame("card", column(bar, self.table, margins=10)), below, self.notes, STRETCH, spacing=10)
         self.setLayout(column(scrolling(frame("", content))))
@@ -106,8 +107,9 @@ class Leaderboard(Page):
         self._scope.setText(board.note)
         paired = f"A star marks an adjusted p under {SIGNIFICANT}."
         if any(one.images != board.images for one in standings.pairs.values()):
-            paired += " A pair is compared on all images that are held out for both, which can be more than above."
-        self.notes.setText(bulleted([*standings.notes, *[paired] * bool(standings.pairs)]))
+            paired += " Each pair is compared on all images held out for both, so the cells can be of different images."
+        self._paired_key.setText(paired)
+        self.notes.setText(bulleted(list(standings.notes)))
         self._enable()
 
     def _title(self, standings: Standings, one: Row) -> str:

@@ -141,7 +141,8 @@ class Report(Workspace):
         compared = self._window.workspace(Compare).compared
         scored = board.evaluation if board.evaluation and session.model in board.evaluation.models else None
         awaited = (session.scoring and session.scoring.active) or (board.evaluation and session.model in board.names)
-        if not (dataset := session.annotated) or (awaited and not scored and not self.image):
+        waiting = (awaited and not scored) or (scored and set(board.names) - board.rankings.keys())
+        if not (dataset := session.annotated) or (waiting and not self.image):
             return None
         if self._sources is None:
             models, folder = (

@@ -34,7 +34,10 @@ def in_words(importance: Importance) -> str:
         bounds = f" (95% interval {number(interval[0], 2)} to {number(interval[1], 2)})" if interval else ""
         return f"{measure.capitalize()} {number(importance.value(measure), 2)}{unit}{bounds}."
 
-    return f"{told('effect', ' bits')} {told('weight', '')}"
+    weight = (
+        told("weight", "") if importance.weight else "It has no weight, since larger regions overlap its bases more."
+    )
+    return f"{told('effect', ' bits')} {weight}"
 
 
 def importance_rows(kind: str, named: Mapping[str, Importance], measure: str) -> list[BarRow]:

@@ -66,6 +66,7 @@ class Semantics(Workspace):
             signal.connect(self._open)
         self.details.explored.connect(self._explore)
         self.session.model_changed.connect(self._outdate)
+        self.session.dataset_changed.connect(lambda: self._list() if self.isVisible() else None)
 
     def showEvent(self, event: object) -> None:
         if self._stale:

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
 
 def on_other_data(session: Session, forget: Callable[[], object]) -> None:
-    """Call `forget` when what was open has been replaced, but not when it has been added to or imported again."""
+    """Call `forget` when what was open has been replaced, but not merely added to, taken from or imported again."""
     known = set(session.paths)
 
     def opened() -> None:
         nonlocal known
         before, known = known, set(session.paths)
-        if not (before and before <= known):
+        if not (before and known and (before <= known or known <= before)):
             forget()
 
     session.data.opened.connect(opened)

@@ -141,3 +141,12 @@ def export_areas(
     measured = measure_dataset(dataset, catalogue.load_model(model), readouts, centre_bias, progress)
     with replacing(path) as temporary:
         temporary.write_text(areas_csv(dataset.areas, measured), "utf-8-sig")
+
+
+def export_areas_by_viewer(path: Path, dataset: Dataset, progress: Progress) -> None:
+    from salengine.data.export import rows_csv
+    from salengine.study.attention import measure_by
+
+    rows = measure_by(dataset, VIEWER, progress)
+    with replacing(path) as temporary:
+        temporary.write_text(rows_csv(rows), "utf-8-sig")

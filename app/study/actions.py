@@ -38,6 +38,7 @@ def reopen(window: Window, folder: Path) -> None:
 def save_as(window: Window) -> None:
     name = f"{window.session.dataset.name} study" if window.session.dataset else "Study"
     if folder := exchange.ask_where(window, "Name a new folder for the study", name.replace(".", " "), ""):
+        window.banner.hide()
         window.session.study.save_as(folder)
 
 

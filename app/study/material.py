@@ -14,6 +14,7 @@ from PySide6.QtCore import QObject, Signal
 from salengine.data.dataset import Dataset
 from salengine.data.filters import EVERYTHING, Filter
 from salengine.data.inputs import Inputs
+from salengine.data.sources import canonical
 from salengine.study.store import study_folder
 from salengine.study.work import Work
 
@@ -68,6 +69,18 @@ class Material(QObject):
 
         submit = self._session.jobs.submit
         submit(tasks.write_samples, written, title="Preparing the samples", lane=Lane.FILES, key="samples")
+
+    def remove(self, path: Path) -> None:
+        """Take out an image that was added by itself. Its areas and tags stay, in case it comes back."""
+        inputs = replace(self.inputs, paths=tuple(one for one in self.inputs.paths if canonical(one) != path))
+        if not self.imported or len(self.imported.stimuli) < 2:
+            self.clear()
+            return
+        held = self.imported if self._session.study.folder else None
+        work = partial(tasks.open_inputs, inputs, self._work.px_per_degree, held)
+        self._session.jobs.submit(
+            work, partial(self.extend, inputs), title=f"Removing {path.name}", lane=Lane.FILES, key="open"
+        )
 
     def clear(self) -> None:
         self._drops.clear()

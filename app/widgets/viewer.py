@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..state.scene import Scene
 from .canvas import Canvas
 from .parts import Caption, column, frame, row, tip
 
-_EXPORT_SCALE = 2
+_LEAST_SCALE, _MOST_SCALE = 2, 5
 
 
 class ColourBar(QWidget):
@@ -72,10 +73,16 @@ class Viewer(QWidget):
             self.scene_changed.emit()
 
     def picture(self) -> QImage:
-        """What shows of the image, with the colour bar below, at twice the screen's size."""
+        """What shows of the image, with the colour bar below, at twice the screen's size or the photo's own."""
+        across = (
+            self.canvas.view.viewPixelSize()[0] * self.scene.photo.shape[1] / self.scene.stimulus.width
+            if self.scene
+            else 0
+        )
+        scale = min(max(_LEAST_SCALE, math.ceil(across)), _MOST_SCALE)
         if not (self.partner and self.partner.scene):
-            return self._own_picture()
-        left, right, gap = self._own_picture(), self.partner.picture(), 16 * _EXPORT_SCALE
+            return self._own_picture(scale)
+        left, right, gap = self._own_picture(scale), self.partner._own_picture(scale), 16 * scale
         both = QImage(left.width() + gap + right.width(), max(left.height(), right.height()), left.format())
         both.fill(QApplication.palette().base().color())
         with QPainter(both) as painter:
@@ -83,12 +90,12 @@ class Viewer(QWidget):
             painter.drawImage(left.width() + gap, 0, right)
         return both
 
-    def _own_picture(self) -> QImage:
+    def _own_picture(self, scale: int) -> QImage:
         area, bar = self.canvas.image_area(), self.colour_bar
         strip = QRect(0, 0, bar.width() + 20, bar.height() + 16) if bar.layer else QRect()
         width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
-        picture = QImage(width * _EXPORT_SCALE, height * _EXPORT_SCALE, QImage.Format.Format_RGB32)
-        picture.setDevicePixelRatio(_EXPORT_SCALE)
+        picture = QImage(width * scale, height * scale, QImage.Format.Format_RGB32)
+        picture.setDevicePixelRatio(scale)
         picture.fill(QApplication.palette().base().color())
         with QPainter(picture) as painter:
             painter.setRenderHints(self.canvas.renderHints())

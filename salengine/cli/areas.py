@@ -25,21 +25,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="or none (default: %(default)s)")
     add_centre_bias_option(parser)
+    parser.add_argument("--by", metavar="COLUMN", help="what was observed for each subject, or each group of a column")
     parser.add_argument("--json", action="store_true", help="print JSON in place of CSV")
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..data.area_tables import areas_csv
+    from ..data.export import rows_csv
     from ..evaluation.scoring import evaluate
     from ..models.catalogue import load_model
     from ..models.centerbias import CenterBias
-    from ..study.attention import measure_dataset
+    from ..study.attention import measure_by, measure_dataset
 
     model = None if arguments.model == "none" else load_model(arguments.model)
     dataset = with_areas(open_data(arguments.data, arguments, progress), arguments)
     if not any(dataset.areas.get(stimulus.name) for stimulus in dataset.stimuli):
         raise UserError(f"{dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE.")
+    if arguments.by:
+        rows = measure_by(dataset, arguments.by, progress)
+        _print(rows, rows_csv(rows), arguments.json)
+        return
     readouts = None
     if model and dataset.fixations and (model.needs_calibration or isinstance(model, CenterBias)):
         # These densities are fitted to the data, as they are in the window and in `evaluate`.
@@ -47,9 +53,14 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     measured = measure_dataset(dataset, model, readouts, arguments.centre_bias, progress)
     if model:
         note(*(f"{name} has no map." for name, entries in measured.items() if entries[0].predicted_share is None))
-    if arguments.json:
-        print_json({"areas": [{"image": name} | asdict(one) for name, entries in measured.items() for one in entries]})
+    rows = [{"image": name} | asdict(one) for name, entries in measured.items() for one in entries]
+    _print(rows, areas_csv(dataset.areas, measured), arguments.json)
+
+
+def _print(rows: list[dict[str, object]], table: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"areas": rows})
     else:
         sys.stdout.flush()
-        sys.stdout.buffer.write(areas_csv(dataset.areas, measured).encode())
+        sys.stdout.buffer.write(table.encode())
         sys.stdout.buffer.flush()

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     dataset = open_data((arguments.fixations and arguments.images) or arguments.paths, arguments, progress)
     if not dataset.fixations:
         raise UserError(f"{dataset.name} has no fixations.")
-    read = [report for report in dataset.files if not report.error]
+    read = [report for report in dataset.files if report.format and not report.error]
     note(*dict.fromkeys(f"Format: {report.format}." for report in read))
     note(*dict.fromkeys(f"Columns: {', '.join(map('='.join, r.columns.items()))}." for r in read if r.columns))
     note(*dict.fromkeys(report.geometry for report in read if report.geometry not in report.remarks))

@@ -47,11 +47,11 @@ def measure_areas(
         shares = covered([as_region(area) for area in parts], stimulus.shape, grid)
         predicted = None if density is None else float(np.average(shares, weights=density.astype(float)))
         measures = Measures(name, float(shares.mean(dtype=float)), predicted)
-        measured.append(_observed(measures, parts, fixations) if fixations else measures)
+        measured.append(observed(measures, parts, fixations) if fixations else measures)
     return measured
 
 
-def _observed(measures: Measures, parts: Sequence[Area], fixations: Fixations) -> Measures:
+def observed(measures: Measures, parts: Sequence[Area], fixations: Fixations) -> Measures:
     inside = np.any([area.contains(fixations.x, fixations.y) for area in parts], axis=0)
     numbers, durations = viewing_numbers(fixations), fixations.duration_ms
     looked, first = np.unique(numbers[inside], return_index=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
 import numpy as np
@@ -32,3 +33,12 @@ def _cells(column: np.ndarray | pd.Categorical) -> np.ndarray | pd.Categorical:
 def inert(text: str) -> str:
     """Text that a spreadsheet does not run as a formula."""
     return f"'{text}" if FORMULA.match(text) else text
+
+
+def rows_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """With the columns that all rows have."""
+    names = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
+    cells = [[inert(one) if isinstance(one := row[name], str) else one for name in names] for row in rows]
+    return pd.DataFrame(cells, columns=list(map(inert, names))).to_csv(
+        index=False, float_format="%.8g", lineterminator="\n"
+    )

@@ -89,7 +89,7 @@ def levels(dataset: Dataset) -> dict[str, list[str]]:
     """The sorted values of `VIEWER` and of each extra column of text."""
     found: dict[str, set[str]] = defaultdict(set)
     for fixations in dataset.fixations.values():
-        for name, column in _texts(fixations).items():
+        for name, column in text_columns(fixations).items():
             found[name].update(column.tolist())
     return {name: sorted(values, key=natural) for name, values in found.items()}
 
@@ -144,7 +144,7 @@ def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
 def _sift(fixations: Mapping[str, Fixations], chosen: Filter, remarks: list[str]) -> dict[str, Fixations]:
     kept, untimed = {}, 0
     for image, found in fixations.items():
-        keep, texts, onsets = ~np.isin(found.subject, chosen.without_viewers), _texts(found), onsets_ms(found)
+        keep, texts, onsets = ~np.isin(found.subject, chosen.without_viewers), text_columns(found), onsets_ms(found)
         for name, values in chosen.columns.items():
             keep &= np.isin(texts.get(name, ""), values)
         if chosen.timed:
@@ -163,7 +163,7 @@ def _sift(fixations: Mapping[str, Fixations], chosen: Filter, remarks: list[str]
     return kept
 
 
-def _texts(fixations: Fixations) -> dict[str, NDArray]:
+def text_columns(fixations: Fixations) -> dict[str, NDArray]:
     return {VIEWER: fixations.subject} | {name: c for name, c in fixations.extra.items() if c.dtype.kind != "f"}
 
 

@@ -51,6 +51,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         tags |= {image: tags.get(image, ()) + more for image, more in read_tags(Path(table), index).items() if more}
         fixations, lacking = join(Path(table), fixations, index)
         problems += lacking
+        reports.append(FileReport(Path(table), remarks=("Its columns were joined to the fixations.",)))
     splits = dict(dataset.splits)
     for path in sources.split_tables:
         own = ImageIndex(s for s in dataset.stimuli if s.path.is_relative_to(path.parent))

@@ -19,14 +19,14 @@ def scores_of(evaluation: Evaluation, model: str, images: Sequence[str], metric:
     return np.array([per_image[name][metric] for name in images], float)
 
 
-def best(evaluation: Evaluation, model: str, count: int) -> list[str]:
-    """From the highest information gain down."""
-    images = evaluation.shared([model])
+def best(evaluation: Evaluation, model: str, count: int, beside: Sequence[str] = ()) -> list[str]:
+    """From the highest information gain down, among the images that are held out for the models `beside` too."""
+    images = evaluation.shared([model, *beside])
     return _highest(images, scores_of(evaluation, model, images), count)
 
 
-def worst(evaluation: Evaluation, model: str, count: int) -> list[str]:
-    images = evaluation.shared([model])
+def worst(evaluation: Evaluation, model: str, count: int, beside: Sequence[str] = ()) -> list[str]:
+    images = evaluation.shared([model, *beside])
     return _highest(images, -scores_of(evaluation, model, images), count)
 
 

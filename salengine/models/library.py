@@ -11,7 +11,7 @@ from ..errors import UserError
 from ..files import replacing
 from ..settings import data_folder
 from ..words import unused
-from .catalogue import CATALOGUE
+from .catalogue import CATALOGUE, available_models
 from .factorized.folder import ALIGNMENT, CARD, WEIGHTS, Card, is_model, read_card, read_model, retitle
 
 
@@ -61,12 +61,20 @@ def new_folder(title: str) -> Path:
     return library_folder() / unused(slug(title), taken.__contains__, "{}-{}")
 
 
+def free_title(title: str) -> str:
+    """The title, with a number if another model has it."""
+    if not (title := title.strip()):
+        raise UserError("Give the model a name.")
+    return unused(title, {entry.title for entry in available_models()}.__contains__)
+
+
 def import_model(source: Path) -> Installed:
     """Check a model folder and copy it into the library, without its checkpoints and stages."""
     trained, _ = read_model(source)
-    folder = new_folder(trained.card.title)
+    folder, title = new_folder(trained.card.title), free_title(trained.card.title)
     copy_model(source, folder)
-    return Installed(folder.name, folder, trained.card)
+    retitle(folder, title)
+    return Installed(folder.name, folder, read_card(folder))
 
 
 def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
@@ -88,6 +96,8 @@ def export_model(name: str, folder: Path) -> None:
 def rename_model(name: str, title: str) -> None:
     if not title.strip():
         raise UserError("A model's title cannot be empty.")
+    if any(entry.title == title.strip() and entry.name != name for entry in available_models()):
+        raise UserError(f"Another model is called {title.strip()}. Choose another name.")
     retitle(find_installed(name).folder, title.strip())
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ..data.dataset import Dataset
 from ..data.names import unique_names
 from ..errors import UserError
 from ..study.comparing.results import Comparison, Condition, Difference
@@ -34,15 +35,35 @@ class Compared:
     """Sentences on the data and models behind it, where those may not be the report's."""
     command: str = ""
     """The `salengine compare` that gives it."""
+    selection: str = ""
+    """`selection_of` the data that were open, if it was made from those."""
+
+    def outdated(self, dataset: Dataset) -> bool:
+        return self.selection not in ("", selection_of(dataset))
 
     def as_json(self) -> dict[str, Any]:
-        return {"comparison": self.comparison.as_json(), "origin": list(self.origin), "command": self.command}
+        return {
+            "comparison": self.comparison.as_json(),
+            "origin": list(self.origin),
+            "command": self.command,
+            "selection": self.selection,
+        }
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Compared:
         comparison = Comparison.from_json(saved["comparison"])
         _check(comparison)
-        return cls(comparison, tuple(map(str, saved.get("origin", ()))), str(saved.get("command", "")))
+        return cls(
+            comparison,
+            tuple(map(str, saved.get("origin", ()))),
+            str(saved.get("command", "")),
+            str(saved.get("selection", "")),
+        )
+
+
+def selection_of(dataset: Dataset) -> str:
+    """It changes with the filter and with what was imported, and is quick enough for the window."""
+    return " ".join([f"{dataset.fixation_count} on {len(dataset.fixations)}.", *dataset.filtered[:1]])
 
 
 def without_folders(comparison: Comparison) -> Comparison:

@@ -37,7 +37,7 @@ class Reason:
     name: str
     """The bases' concept, or the basis itself for a model that is not aligned."""
     absent: bool
-    """Whether the bases count by being less active here than elsewhere in the image."""
+    """Whether the bases count mainly by being less active here than elsewhere in the image."""
     bits: float
     bases: tuple[int, ...]
     """The one that counts most comes first."""
@@ -145,12 +145,14 @@ class Explainer:
             names, groups = [f"basis {basis}" for basis in range(len(bits))], np.arange(len(bits))
         else:
             names, groups = [concept.name for concept in self.alignment.concepts], self._naming(self.alignment, excess)
-        groups = 2 * groups + (excess < 0)
-        sums = np.bincount(groups, bits)
+        sums, lacking = np.bincount(groups, bits), np.bincount(groups, bits * (excess < 0))
         order = np.argsort(-abs(bits))
         return [
             Reason(
-                names[group // 2], bool(group % 2), float(sums[group]), tuple(order[groups[order] == group].tolist())
+                names[group],
+                bool(abs(lacking[group]) > abs(sums[group] - lacking[group])),
+                float(sums[group]),
+                tuple(order[groups[order] == group].tolist()),
             )
             for group in np.argsort(-abs(sums))[:count]
             if abs(sums[group]) >= 0.005

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from ..data.area_measures import Measures, measure_areas
+from ..data.area_measures import Measures, measure_areas, observed
 from ..data.dataset import Dataset
+from ..data.filters import levels, spelled_as, text_columns
+from ..data.names import natural
+from ..data.scanpaths import onsets_ms
 from ..errors import UserError
 from ..models import maps
 from ..models.base import Model, Readout
@@ -15,6 +19,31 @@ from ..models.running import predict_all
 from ..progress import SILENT, Progress
 
 DENSITY_SIDE = 512
+
+
+def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> list[dict[str, object]]:
+    """What was observed in each area, with a row for each value of a column, such as each viewer or group.
+
+    A row also has the other columns that have one value for it, so that a viewer's group stands beside their name.
+    """
+    column, rows = spelled_as(column, levels(dataset), "column"), []
+    for stimulus in progress.track([s for s in dataset.fixated if dataset.areas.get(s.name)], "Measuring areas"):
+        areas, found = dataset.areas[stimulus.name], dataset.fixations[stimulus.name]
+        # Onsets that are sums of durations could not be told from a part of the fixations.
+        found = replace(found, extra={**found.extra, "onset_ms": onsets_ms(found)})
+        surfaces = measure_areas(areas, stimulus, None, None)
+        for value in sorted(set(text_columns(found)[column].tolist()), key=natural):
+            part = found[text_columns(found)[column] == value]
+            labels = {name: str(c[0]) for name, c in text_columns(part).items() if (c == c[0]).all()}
+            for surface in surfaces:
+                measures = asdict(observed(surface, [area for area in areas if area.name == surface.name], part))
+                del measures["predicted_share"]
+                rows.append(
+                    {"image": stimulus.name, column: value}
+                    | {n: v for n, v in labels.items() if n not in measures}
+                    | measures
+                )
+    return rows
 
 
 def measure_dataset(

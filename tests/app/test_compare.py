@@ -8,7 +8,7 @@ from reporting import AWKWARD, made_up_comparison
 
 from salengine.data.filters import Filter
 from salengine.models.library import import_model
-from salengine.report.compared import Compared
+from salengine.report.compared import Compared, selection_of
 from salstudio.compare import setup
 from salstudio.compare.workspace import Compare
 from salstudio.widgets.parts import Caption
@@ -160,7 +160,7 @@ def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, w
 
 def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, settle, study, tmp_path):
     session = compare.session
-    compare.show_compared(Compared(made_up_comparison(), ("Made up.",)))
+    compare.show_compared(Compared(made_up_comparison(), ("Made up.",), selection=selection_of(session.dataset)))
     session.data.set_filter(Filter(to_ms=600))
     settle()
     assert "have changed" in compare.problem.text()
@@ -172,4 +172,25 @@ def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, set
     assert compare.compared is None
     settle(tmp_path / "kept")
     assert (compare.compared.comparison, compare.compared.origin) == (made_up_comparison(), ("Made up.",))
+    assert compare.problem.text() == ""
+
+
+def test_a_comparison_of_other_data_says_so_in_the_report_and_after_reopening(
+    window, compare, run, settle, qtbot, tmp_path
+):
+    run()
+    session = window.session
+    session.data.set_filter(Filter(to_ms=600))
+    session.study.save_as(tmp_path / "kept")
+    settle()
+    session.clear()
+    settle(tmp_path / "kept")
+    assert "have changed since" in compare.problem.text()
+    window.show_workspace("Report")
+    report = window.workspaces["Report"]
+    qtbot.waitUntil(lambda: report.draft is not None, timeout=120_000)
+    assert any("made with other data" in text for text in report.draft.usual.texts())
+    window.show_workspace("Compare")
+    session.data.set_filter(Filter())
+    settle()
     assert compare.problem.text() == ""

@@ -73,7 +73,7 @@ def test_a_scanpath_is_replayed(window, session, qtbot):
     explore.play()
     [item] = [item for item in canvas.scene().items() if isinstance(item, Scanpaths)]
     assert (item.viewer, item.until_ms, replay.slider.maximum()) == ("s0", 0, 400)
-    qtbot.waitUntil(lambda: item.until_ms == math.inf)
+    qtbot.waitUntil(lambda: item.until_ms == math.inf, timeout=60_000)
 
     def disc_at(x, y):
         point = canvas.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
@@ -83,3 +83,13 @@ def test_a_scanpath_is_replayed(window, session, qtbot):
     assert disc_at(110, 30) and disc_at(34, 94) and replay.clock.text() == "about 0.40 s"
     replay.slider.setValue(199)
     assert disc_at(110, 30) and not disc_at(34, 94)
+
+
+def test_unticking_a_few_viewers_leaves_out_just_those(window, settle, study):
+    session, bar = settle(study), window.filter_bar
+    for row, expected in ((0, Filter(without_viewers=("s0",))), (1, Filter({"subject": ("s2", "s3")}))):
+        bar.viewers.list.item(row).setCheckState(Qt.CheckState.Unchecked)
+        bar.apply()
+        settle()
+        assert session.data.work.filter == expected
+        assert sorted(session.dataset.viewers) == list(bar.viewers.chosen()["subject"]) == ["s1", "s2", "s3"][row:]

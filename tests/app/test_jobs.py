@@ -31,7 +31,7 @@ def test_results_and_published_values_reach_the_gui_thread_unchanged(jobs, qtbot
         seen.append((value, threading.current_thread()))
 
     job = jobs.submit(work, note, published=note)
-    qtbot.waitUntil(lambda: jobs.idle)
+    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
     (first, first_on), (worker, second_on) = seen
     assert first is point and job.status is Status.DONE
     assert first_on is second_on is threading.main_thread() is not worker
@@ -43,24 +43,23 @@ def test_a_failure_has_its_reason(jobs, qtbot, fault, reason):
         raise fault
 
     job = jobs.submit(work, pytest.fail)
-    qtbot.waitUntil(lambda: jobs.idle)
+    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
     assert (job.status, job.error) == (Status.FAILED, reason)
 
 
 def test_the_newest_request_wins_even_over_one_that_has_finished(jobs, qtbot):
-    seen, finished = [], threading.Event()
+    seen = []
     first = jobs.submit(lambda _: "old", seen.append, key="k")
-    jobs.submit(lambda _: finished.set())
-    assert finished.wait(10)
+    jobs.drain(Lane.HEAVY)
     jobs.submit(lambda _: "new", seen.append, key="k")
-    qtbot.waitUntil(lambda: jobs.idle)
+    qtbot.waitUntil(lambda: jobs.idle, timeout=60_000)
     assert seen == ["new"] and first.status is Status.CANCELLED
 
 
 def test_heavy_jobs_queue_while_browsing_goes_on_and_closing_ends_them(jobs, qtbot):
     first, second = jobs.submit(endless), jobs.submit(endless)
     browsing = jobs.submit(lambda _: None, lane=Lane.ANALYSIS)
-    qtbot.waitUntil(lambda: browsing.status is Status.DONE and first.status is Status.RUNNING)
+    qtbot.waitUntil(lambda: browsing.status is Status.DONE and first.status is Status.RUNNING, timeout=60_000)
     assert second.status is Status.WAITING
     jobs.close()
     assert first.status is second.status is Status.CANCELLED

@@ -35,6 +35,8 @@ def test_a_run_is_started_stopped_resumed_and_used(world, window, settle, monkey
     assert "Stopped" in window.findChild(TrainingMonitor).status.text()
     manager = opened(window, actions.manage, ModelManager)
     assert "not finished" in manager.details.text()
+    assert manager.list.currentItem().text() == "<b>Mine</b> (unfinished)"
+    assert window.findChild(TrainingMonitor).resume.isVisible()
     manager.resume.click()
     [resumed] = [one for one in window.findChildren(TrainDialog) if one.isVisible()]
     resumed.accept()
@@ -91,3 +93,24 @@ def test_switching_the_centre_bias_off_rescores(world, window, settle):
     settle()
     assert session.scene.explainer.prior.name == "none"
     assert session.ranking.by_key["ig"].mean != before
+
+
+def test_the_leaderboard_follows_the_library_whose_titles_differ(world, window, settle):
+    settle(world.data)
+    manager, board = opened(window, actions.manage, ModelManager), window.workspaces["Rank"].board
+    for _ in range(2):
+        manager.import_from(world.model)
+        settle()
+    board.add(["model", "model-2"])
+    settle()
+    assert [board.title(name) for name in board.names[1:]] == ["model", "model (2)"]
+    manager.rename("model (2)")
+    settle()
+    assert "Another model is called" in manager.problem.text()
+    manager.rename("First")
+    settle()
+    assert board.choices["model"] == "First"
+    manager.remove()
+    settle()
+    assert list(board.evaluation.models)[1:] == ["model-2"]
+    QDialog.close(manager)

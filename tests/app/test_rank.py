@@ -25,7 +25,10 @@ def test_images_are_ranked_sorted_and_searched(rank, settle, study):
     rank.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
     assert listed(rank) == ["c-none.png", "a-half.png", "b-all.png", "d-unseen.png"]
     rank.images.search.setText("PNG al")
-    assert listed(rank) == ["a-half.png", "b-all.png"] and rank.images.count.text() == "2 of 4 images"
+    assert (
+        listed(rank) == ["a-half.png", "b-all.png"]
+        and rank.images.count.text() == "2 of 4 images  ·  the means are over 3"
+    )
 
 
 def test_a_bar_lists_its_images(rank, settle, study):

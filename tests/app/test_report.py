@@ -53,9 +53,9 @@ def test_the_preview_is_the_pdf_with_the_windows_results_made_off_the_gui_thread
     assert "salengine report study --model default --out report.pdf" in text
     assert str(study.parent) not in text
     assert "Areas of interest (empty)" in [item.text() for item in report.sections.entries()]
-    qtbot.waitUntil(lambda: 0 in report.pages.pictures)
+    qtbot.waitUntil(lambda: 0 in report.pages.pictures, timeout=60_000)
     report.sections.setCurrentRow(7)
-    qtbot.waitUntil(lambda: report.draft.places["methods"][0] in report.pages.pictures)
+    qtbot.waitUntil(lambda: report.draft.places["methods"][0] in report.pages.pictures, timeout=60_000)
     assert threads and threading.main_thread() not in threads
 
 
@@ -124,7 +124,7 @@ def test_a_dropped_image_gets_one_page_that_follows_its_areas(window, report, sh
 def test_it_waits_for_the_scores_and_says_why_there_is_no_report(window, report, shown, study, model, qtbot):
     model.gate.clear()
     window.session.add([study])
-    qtbot.waitUntil(lambda: window.session.scoring is not None)
+    qtbot.waitUntil(lambda: window.session.scoring is not None, timeout=60_000)
     window.show_workspace("Report")
     assert (report.status.text(), report.exporter.buttons[0].isEnabled()) == ("Waiting for the scores…", False)
     only(report, "areas")

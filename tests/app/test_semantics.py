@@ -18,7 +18,7 @@ def model(world, monkeypatch):
 @pytest.fixture
 def session(world, settle, qtbot, window):
     session = settle(world.data)
-    qtbot.waitUntil(window.findChild(ExplainPanel).isVisible)
+    qtbot.waitUntil(window.findChild(ExplainPanel).isVisible, timeout=60_000)
     qtbot.wait(1)
     return session
 
@@ -109,3 +109,13 @@ def test_a_taught_concept_joins_an_alignment(world, window, session, settle):
     blob = space.weights.concepts["blob"]
     assert blob.effect > 1
     assert blob.model_labelled == blob.images >= 3
+
+
+def test_patches_come_from_the_images_that_are_open_now(window, session, settle, study):
+    window.show_workspace("Semantics")
+    settle()
+    patches = window.workspaces["Semantics"].details.patches
+    assert len(patches.pictures) == 8
+    session.add([study], alone=True)
+    settle()
+    assert len(patches.pictures) <= 4

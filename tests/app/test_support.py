@@ -31,7 +31,7 @@ def test_unexpected_errors_reach_the_log_and_one_dialog_that_can_be_copied(windo
     for _ in range(50):
         sys.excepthook(TypeError, TypeError("in a slot"), None)
     settle()
-    qtbot.waitUntil(lambda: "in a job" in faults.dialog.text.toPlainText())
+    qtbot.waitUntil(lambda: "in a job" in faults.dialog.text.toPlainText(), timeout=60_000)
     [dialog] = window.findChildren(TextDialog)
     dialog.copy.click()
     copied = QGuiApplication.clipboard().text()

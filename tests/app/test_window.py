@@ -148,3 +148,14 @@ def test_a_failed_download_offers_the_model_that_needs_none(window, settle, stud
     settle(study / "a-half.png")
     window.banner.remedy.click()
     assert settle().scene.analysed and window.session.model == "rare"
+
+
+def test_an_image_that_was_added_by_itself_can_be_removed(window, settle, study):
+    settle(study / "a-half.png", study / "b-all.png")
+    exchange.remove_image(window)
+    assert [stimulus.name for stimulus in settle().dataset.stimuli] == ["b-all.png"]
+    exchange.remove_image(window)
+    assert settle().dataset is None
+    settle(study)
+    exchange.remove_image(window)
+    assert "came with its folder" in window.banner.text.text() and len(settle().dataset.stimuli) == 4

@@ -48,7 +48,7 @@ def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
             continue
         solid = cv2.morphologyEx(pixels.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         _, patches, statistics, _ = cv2.connectedComponentsWithStats(solid)
-        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size).take(patches)
+        mask = (solid > 0) & (statistics[:, cv2.CC_STAT_AREA] >= _SMALLEST_PATCH * solid.size)[patches.astype(np.intp)]
         if mask.mean() >= _SMALLEST_TOTAL:
             masks[name] = mask
     return masks

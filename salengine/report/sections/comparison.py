@@ -35,6 +35,10 @@ def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[B
     clearest = list(dict.fromkeys((one.a, one.b) for one in result.differences))[:_MOST_PAIRS]
     pairs = [pair for pair in result.pairs() if pair in clearest]
     yield Paragraph(f"By {result.by}: {', '.join(names[:-1])} and {names[-1]}. {result.verdict()}")
+    if findings.compared.outdated(findings.dataset):
+        yield Paragraph(
+            "This comparison was made with other data or another filter than the rest of this report.", "caution"
+        )
     if result.notes:
         yield Paragraph(" ".join(findings.unlocated(result.notes)), "note" if result.unit else "caution")
     gains = [Panel("Overall gain", compared.gain_rows(result), marks=[1])]

@@ -38,8 +38,9 @@ def examples(findings: Findings, count: int, progress: Progress) -> Iterator[Blo
         yield from grid_figures("predictions", f"{caption}. A peak is a multiple of chance.", strips(names), [DENSITY])
         return
     model, titles = findings.scored[0], findings.titles
-    best = picks.best(evaluation, model, count)
-    worst = [name for name in picks.worst(evaluation, model, count) if name not in best]
+    beside = findings.scored if len(evaluation.shared(findings.scored)) >= 2 * count else ()
+    best = picks.best(evaluation, model, count, beside)
+    worst = [name for name in picks.worst(evaluation, model, count, beside) if name not in best]
     for key, end, names in (("best", "highest", best), ("worst", "lowest", worst)):
         caption = f"The held-out images on which {titles[model]} has its {end} information gain. {_MEANING}"
         yield from grid_figures(key, caption, strips(names), [DENSITY])

@@ -77,7 +77,7 @@ def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[s
     protocol = [
         f"{counted(len(evaluation.stimuli), 'image')}{split} went into scoring. Each metric was taken on the map that "
         f"suits it{sources}, image by image, and then averaged. Fixations were blurred with a sigma of "
-        f"{evaluation.dataset.blur_px:g} px for CC, KLD and SIM."
+        f"{evaluation.dataset.blur_px:.3g} px for CC, KLD and SIM."
     ]
     if gold := evaluation.gold:
         protocol.append(

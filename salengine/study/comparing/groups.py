@@ -77,7 +77,7 @@ class Analysis:
         by_concept, by_category = map(clearest_first, differences)
         return Comparison(
             by,
-            self._method(loaded.name),
+            self._method(loaded.trained.card.title),
             self._unit,
             conditions,
             by_concept,

@@ -133,3 +133,14 @@ def test_no_result_takes_the_place_of_its_input(cli, study, tmp_path):
         code, _, error = cli(*words)
         assert (code, "is part of the data" in error) == (2, True)
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_areas_are_measured_for_each_viewer_and_each_group(cli, study):
+    def measured(column):
+        return [
+            (r.get("subject"), r["group"], r["dwell_ms"], r["viewings"])
+            for r in rows(cli("areas", study, "--by", column)[1])
+        ]
+
+    assert measured("subject") == [("p1", "a", "400", "1"), ("p2", "b", "0", "1"), ("p3", "b", "0", "1")]
+    assert measured("Group") == [(None, "a", "400", "1"), (None, "b", "0", "2")]
