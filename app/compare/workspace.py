@@ -28,6 +28,7 @@ _INVITATION = (
     "Choose conditions at the left, and press Compare. You will see which concepts each prefers, apart from how "
     "strongly it follows its preferences at all, and where on any image that makes a difference."
 )
+_OUTDATED = "The data or the filter have changed since this comparison was started."
 
 
 class Compare(Workspace):
@@ -107,8 +108,15 @@ class Compare(Workspace):
             self.start_button.setText("Compare")
 
     def _data_changed(self) -> None:
-        outdated = self.compared and self.session.dataset and self.compared.outdated(self.session.dataset)
-        self._say("The data or the filter have changed since this comparison was started." if outdated else "")
+        self._say("")
+        self.session.jobs.cancel("outdated")
+        if (compared := self.compared) and (dataset := self.session.dataset):
+            self.session.jobs.submit(
+                lambda _: compared.outdated(dataset),
+                lambda outdated: self._say(_OUTDATED) if outdated else None,
+                lane=Lane.DETAILS,
+                key="outdated",
+            )
 
     def _say(self, problem: str) -> None:
         self.problem.setText(problem)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
+
+import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.names import unique_names
@@ -62,8 +65,16 @@ class Compared:
 
 
 def selection_of(dataset: Dataset) -> str:
-    """It changes with the filter and with what was imported, and is quick enough for the window."""
-    return " ".join([f"{dataset.fixation_count} on {len(dataset.fixations)}.", *dataset.filtered[:1]])
+    """A checksum of the gaze, its columns and the images' tags, whatever the images' names and order."""
+    total = 0
+    for image, found in dataset.fixations.items():
+        checksum = zlib.crc32(ascii(sorted(dataset.tags.get(image, ()))).encode())
+        extra = [found.extra[name] for name in sorted(found.extra)]
+        for column in (found.x, found.y, found.duration_ms, found.subject, *extra):
+            cells = np.nan_to_num(column).tobytes() if column.dtype.kind == "f" else ascii(column.tolist()).encode()
+            checksum = zlib.crc32(cells, checksum)
+        total += checksum
+    return f"{total:x}"
 
 
 def without_folders(comparison: Comparison) -> Comparison:

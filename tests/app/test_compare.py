@@ -172,7 +172,7 @@ def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, set
     assert compare.compared is None
     settle(tmp_path / "kept")
     assert (compare.compared.comparison, compare.compared.origin) == (made_up_comparison(), ("Made up.",))
-    assert compare.problem.text() == ""
+    assert "have changed" in compare.problem.text()
 
 
 def test_a_comparison_of_other_data_says_so_in_the_report_and_after_reopening(
