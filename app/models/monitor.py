@@ -24,6 +24,12 @@ from ..widgets.plot import Plot
 if TYPE_CHECKING:
     from ..window import Window
 
+_MEANING = (
+    "Information gain (IG) is how many bits better than the centre bias the model predicts gaze on held-out images. "
+    "The saved model is the best epoch with its weights refitted, and Rank scores it against the baseline of the data "
+    "that are open, so both figures differ somewhat from the curve."
+)
+
 
 class TrainingMonitor(QDialog):
     """Starts the run. Closing it leaves the run going."""
@@ -52,8 +58,8 @@ class TrainingMonitor(QDialog):
             frame("card", column(label("VALIDATION IG (BITS PER FIXATION)", "heading"), gain, margins=12)),
         )
         footer = row(self.status, self.stop, self.resume, self.use, button("Close", self.close), grow=self.status)
-        self.setLayout(column(plots, footer, margins=16, spacing=12, grow=plots))
-        self.resize(900, 420)
+        self.setLayout(column(plots, label(_MEANING, "muted", wrap=True), footer, margins=16, spacing=12, grow=plots))
+        self.resize(900, 460)
         self.job = window.session.jobs.submit(work, title=f"Training {title}", ended=self._ended, published=self._add)
         self._timer = QTimer(self, interval=500)
         self._timer.timeout.connect(lambda: self.status.setText(describe(self.job)))
