@@ -37,7 +37,7 @@ def estimates(values: NDArray) -> list[Estimate | None]:
     means = values.mean(0).tolist()
     bounds = [(None, None)] * len(means)
     if count >= MIN_IMAGES:
-        resampled = _weighted_means(values, lambda random: np.bincount(random.integers(count, size=count), None, count))
+        resampled = _weighted_means(values, _times_drawn)
         bounds = np.quantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], 0).T.tolist()
     return [None if np.isnan(mean) else Estimate(mean, *pair) for mean, pair in zip(means, bounds, strict=True)]
 
@@ -47,7 +47,7 @@ def sign_flip_p(differences: NDArray) -> list[float]:
     count = len(differences)
     if not count:
         return [1.0] * differences.shape[1]
-    flipped = _weighted_means(differences, lambda random: 2 * random.integers(2, size=count) - 1)
+    flipped = _weighted_means(differences, lambda random, shape: 2 * random.integers(2, size=shape) - 1)
     extreme = np.abs(flipped) >= np.abs(differences.mean(0)) * (1 - 1e-9)
     return ((extreme.sum(0) + 1) / (RESAMPLES + 1)).tolist()
 
@@ -59,8 +59,15 @@ def holm(p: Sequence[float]) -> list[float]:
     return adjusted[order.argsort()].tolist()
 
 
-def _weighted_means(values: NDArray, draw: Callable[[np.random.Generator], NDArray]) -> NDArray:
+def _times_drawn(random: np.random.Generator, shape: tuple[int, int]) -> NDArray:
+    resamples, count = shape
+    drawn = random.integers(count, size=shape) + count * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(shape)
+
+
+def _weighted_means(values: NDArray, draw: Callable[[np.random.Generator, tuple[int, int]], NDArray]) -> NDArray:
     """One set of weights serves all columns, which makes every pair of models and every metric one product."""
     random = np.random.default_rng(0)
-    chunks = (np.array([draw(random) for _ in range(100)], float) for _ in range(RESAMPLES // 100))
+    # Thousands of short draws, each letting go of the GIL and seizing it again, would starve a window's thread.
+    chunks = (draw(random, (100, len(values))).astype(float) for _ in range(RESAMPLES // 100))
     return np.concatenate([weights @ values for weights in chunks]) / len(values)
