@@ -106,7 +106,7 @@ class Leaderboard(Page):
         self.bars.show_rows(bars, whole=True)
         self._scope.setText(board.note)
         paired = f"A star marks an adjusted p under {SIGNIFICANT}."
-        if any(one.images != board.images for one in standings.pairs.values()):
+        if any(one.images != len(board.images) for one in standings.pairs.values()):
             paired += " Each pair is compared on all images held out for both, so the cells can be of different images."
         self._paired_key.setText(paired)
         self.notes.setText(bulleted(list(standings.notes)))

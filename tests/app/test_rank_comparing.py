@@ -45,6 +45,7 @@ def test_the_leaderboard_lists_models_between_ceiling_and_floor(rank):
     mean = np.mean([gain(rank, "default", name) for name in ("a-half.png", "b-all.png", "c-none.png")])
     assert float(rows["Saliency Studio"][2].replace("−", "-")) == pytest.approx(mean, abs=1e-3)
     assert rows["Centre bias"][1:3] == ["3", "0.000"]
+    assert "different images" not in rank.leaderboard._paired_key.text()
 
 
 def test_models_are_compared_only_where_all_are_held_out(window, rank, settle, model):
@@ -53,6 +54,7 @@ def test_models_are_compared_only_where_all_are_held_out(window, rank, settle, m
     settle()
     rank.show_page(rank.leaderboard)
     assert {row[1] for row in rank.leaderboard.table.texts()} == {"2"}
+    assert "different images" in rank.leaderboard._paired_key.text()
     rank.show_page(rank.versus)
     assert names(rank.versus.table) == ["a-half.png", "c-none.png"]
 
