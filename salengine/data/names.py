@@ -37,16 +37,8 @@ def near_twins(column: str, values: Iterable[str]) -> list[str]:
     """A sentence if two of a column's distinct values look like one that was typed in two ways."""
     seen: dict[str, str] = {}
     for value in values:
-        if (
-            (
-                other := seen.setdefault(
-                    re.sub(r"(?<=\d)\.0+$", "", value.casefold().replace(",", ".")).rstrip("."), value
-                )
-            )
-            != value
-            and other
-            and value
-        ):
+        plain = re.sub(r"(?<=\d)\.0+$", "", value.casefold().replace(",", ".")).rstrip(".")
+        if (other := seen.setdefault(plain, value)) != value and other and value:
             return [
                 f"{other!r} and {value!r} in the column {column!r} count as different. Respell one if they are not."
             ]

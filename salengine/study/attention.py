@@ -32,8 +32,9 @@ def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> li
         # Onsets that are sums of durations could not be told from a part of the fixations.
         found = replace(found, extra={**found.extra, "onset_ms": onsets_ms(found)})
         surfaces = measure_areas(areas, stimulus, None, None)
-        for value in sorted(set(text_columns(found)[column].tolist()), key=natural):
-            part = found[text_columns(found)[column] == value]
+        values = text_columns(found)[column]
+        for value in sorted(set(values.tolist()), key=natural):
+            part = found[values == value]
             labels = {name: str(c[0]) for name, c in text_columns(part).items() if (c == c[0]).all()}
             for surface in surfaces:
                 measures = asdict(observed(surface, [area for area in areas if area.name == surface.name], part))

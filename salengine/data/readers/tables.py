@@ -279,9 +279,8 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _left_open(line: str, separator: str) -> bool:
-    return line.count('"') % 2 == 1 and next(csv.reader([line], delimiter=separator, skipinitialspace=True))[
-        -1
-    ].endswith("\n")
+    rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    return line.count('"') % 2 == 1 and next(rows)[-1].endswith("\n")
 
 
 def _plain(cell: str) -> str:

@@ -13,11 +13,9 @@ from PIL import Image
 from ...data.images import Stimulus, load_image
 from ...errors import UserError
 from ...progress import Progress
-from ...settings import Settings, cache_folder
 from ..base import Lazy, Prediction
-from ..cache import shared_cache
 from ..factorized.architecture import DINOV2_SMALL, Architecture
-from ..factorized.inputs import feature_key, read_inputs
+from ..factorized.inputs import feature_cache, feature_key, read_inputs
 from ..maps import resize, unit_range
 from ..tuning import PlainModel
 from .deeprare import OUTPUT
@@ -43,8 +41,7 @@ class TimmRarity(PlainModel):
     def prepare(self, stimulus: Stimulus) -> NDArray:
         """Pixels, or features that training has left in the cache."""
         if self._dinov2:
-            cache = shared_cache(cache_folder() / "features", Settings.load().feature_cache_mb)
-            cached = cache.get(feature_key(stimulus, DINOV2))
+            cached = feature_cache().get(feature_key(stimulus, DINOV2))
             return next(iter(cached.values())) if cached else read_inputs(stimulus.path, DINOV2)[0]
         image = Image.fromarray(load_image(stimulus.path, 2 * SIDE))
         width, height = (32 * max(2, round(side * SIDE / max(image.size) / 32)) for side in image.size)
