@@ -6,12 +6,14 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from .errors import CannotWrite, UserError
+
+FIGURE_KINDS = ("svg", "pdf", "png")
 
 
 @contextmanager
@@ -38,6 +40,11 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
             temporary.unlink()
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
@@ -50,6 +57,14 @@ def read_json(path: Path) -> Any:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON: {error}.") from error
+
+
+def kind_of(path: Path, kinds: Sequence[str], what: str) -> str:
+    """The file's ending without its dot, which must be one of `kinds`."""
+    kind = path.suffix[1:].lower()
+    if (kind := {"htm": "html"}.get(kind, kind)) not in kinds:
+        raise UserError(f"{what} cannot be saved as {path.name}. Use the ending {' or '.join('.' + k for k in kinds)}.")
+    return kind
 
 
 def refuse_newer(what: object, version: int, newest: int) -> None:

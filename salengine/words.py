@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 
@@ -21,3 +22,8 @@ def unused(name: str, taken: Callable[[str], bool], form: str = "{} ({})") -> st
         number += 1
         found = form.format(name, number)
     return found
+
+
+def printable(text: str) -> str:
+    """File names can hold control characters and undecodable bytes, which no XML file may."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from salengine.data.areas import Area, Areas, colours_by_name
 from salengine.data.images import Stimulus
-from salengine.report.colours import MARKS
+from salengine.figures.colours import MARKS
 
 from ..jobs import Lane
 from ..state import tasks

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
+from salengine.figures.colours import Colours, lookup_table
 from salengine.progress import Progress
-from salengine.report.colours import Colours, lookup_table
 from salengine.study.comparing.results import Condition
 
 from ..jobs import Lane
@@ -75,7 +75,7 @@ class DifferenceView(QWidget):
 
 
 def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:
-    from salengine.report.overlay import signed_limit
+    from salengine.figures.overlay import signed_limit
     from salengine.study.comparing.models import difference_map
 
     a, b, colours = pair

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget
 
+from salengine.figures.bars import Row
+from salengine.figures.numbers import number, p_value, span
 from salengine.report import compared
-from salengine.report.document import Row
-from salengine.report.numbers import number, p_value, span
 from salengine.study.comparing.results import Comparison, Difference
 
 from ..session import Session

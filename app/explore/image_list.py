@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QListView, QStyle, QStyledItemDelegate
 
 from salengine.data.images import Stimulus
-from salengine.report.numbers import number
+from salengine.figures.numbers import number
 from salengine.words import counted
 
 from ..session import Session

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, QStringListModel, Qt
 
 from salengine.data.images import Stimulus
-from salengine.report.colours import half_share
-from salengine.report.numbers import number
+from salengine.figures.colours import half_share
+from salengine.figures.numbers import number
 
 from ..areas.editor import AreaEditor
 from ..jobs import Lane

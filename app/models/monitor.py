@@ -11,9 +11,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog
 
+from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
 from salengine.models.factorized.folder import is_model, read_card
 from salengine.progress import Progress
-from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
 from salengine.training.curves import Loss, Validation
 
 from ..jobs import Job, Status

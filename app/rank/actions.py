@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMenu
 
+from salengine.figures.colours import BEHIND
+from salengine.figures.numbers import number
 from salengine.models.catalogue import FLOOR, MAPS, RARITY, STUDIED_MODELS, available_models
 from salengine.progress import Progress
-from salengine.report.colours import BEHIND
-from salengine.report.numbers import number
 
 from .. import exchange
 from ..widgets.parts import STRETCH, button, column, label, row, tip

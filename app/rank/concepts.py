@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
-from salengine.report.colours import AHEAD, BEHIND
-from salengine.report.numbers import number, share, span
+from salengine.figures.colours import AHEAD, BEHIND
+from salengine.figures.numbers import number, share, span
 
 from ..jobs import Job
 from ..widgets.bars import Bar, BarList, BarRow

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from salengine.report.colours import NEUTRAL
+from salengine.figures.colours import NEUTRAL
 
 from ..widgets.parts import tip
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
+from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
 
 from ..widgets.plot import Plot
 

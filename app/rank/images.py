@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from salengine.report.numbers import number
+from salengine.figures.numbers import number
 from salengine.report.titles import titled_notes
 from salengine.words import counted
 

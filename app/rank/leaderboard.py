@@ -9,9 +9,9 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QMenu, QPushButton, QTableWidget
 
 from salengine.evaluation.statistics import SIGNIFICANT
+from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
+from salengine.figures.numbers import NONE, number, p_value, share, span
 from salengine.models.catalogue import FLOOR, MISSING_PYSALIENCY, has_pysaliency
-from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
-from salengine.report.numbers import NONE, number, p_value, share, span
 from salengine.words import counted
 
 from ..widgets.bars import Bar, BarList, BarRow

@@ -13,13 +13,13 @@ from salengine.evaluation import picks
 from salengine.evaluation.gains import Densities
 from salengine.evaluation.metrics import heat_map
 from salengine.evaluation.results import Evaluation
+from salengine.figures.colours import DIVERGING, SEQUENTIAL, lookup_table
+from salengine.figures.numbers import number
 from salengine.models import maps
 from salengine.models.catalogue import FLOOR
 from salengine.models.maps import Map
 from salengine.models.running import predict
 from salengine.progress import Progress
-from salengine.report.colours import DIVERGING, SEQUENTIAL, lookup_table
-from salengine.report.numbers import number
 from salengine.semantics.explaining import explainer_for
 
 from ..state.layers import Layer, Look, MapLayer, PointLayer

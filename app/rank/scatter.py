@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt, Signal
 
-from salengine.report.colours import AHEAD, BEHIND, NEUTRAL
+from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
 
 from ..state.ranking import Duel, Rows
 from ..widgets.plot import Plot

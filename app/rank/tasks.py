@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from salengine.data.dataset import Dataset
 from salengine.errors import UserError
-from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 from salengine.report.titles import titled_notes
 from salengine.study.study import Study, result_key
+from salengine.tables import write_table
 
 from ..state.ranking import Ranking
 
@@ -112,11 +112,10 @@ def export_maps(dataset: Dataset, name: str, centre_bias: str | None, path: Path
 
 def export_scores(evaluation: Evaluation, path: Path, progress: Progress) -> None:
     """Everything as JSON, or the leaderboard as CSV."""
-    from salengine.evaluation.summary import as_csv, as_json
+    from salengine.evaluation.summary import as_json, leaderboard_table
     from salengine.files import write_json
 
     if path.suffix.lower() == ".json":
         write_json(path, as_json(evaluation))
     else:
-        with replacing(path) as temporary:
-            temporary.write_text(as_csv(evaluation), "utf-8-sig", newline="")
+        write_table(leaderboard_table(evaluation), path)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from salengine.figures.numbers import number, p_value, span
 from salengine.progress import Progress
-from salengine.report.numbers import number, p_value, span
 from salengine.words import counted
 
 from .. import exchange

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from salengine.errors import UserError
-from salengine.files import protect
+from salengine.files import FIGURE_KINDS, protect
 from salengine.progress import Progress
 from salengine.report.document import Document, Figure
-from salengine.report.outline import FIGURE_KINDS, WIDTHS
+from salengine.report.outline import WIDTHS
 
 from .. import exchange
 from ..jobs import Lane

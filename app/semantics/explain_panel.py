@@ -9,8 +9,8 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from salengine.errors import UserError
-from salengine.report.colours import DRAWS, NEUTRAL, REPELS
-from salengine.report.numbers import number
+from salengine.figures.colours import DRAWS, NEUTRAL, REPELS
+from salengine.figures.numbers import number
 
 from ..explore.panels import Panel
 from ..session import Session

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from salengine.report.colours import DIVERGING, SEQUENTIAL, lookup_table
+from salengine.figures.colours import DIVERGING, SEQUENTIAL, lookup_table
 
 from ..state.layers import Layer, Line, LineLayer, Look, MapLayer
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from salengine.report.colours import CATEGORY_COLOURS
-from salengine.report.numbers import number
+from salengine.figures.colours import CATEGORY_COLOURS
+from salengine.figures.numbers import number
 
 from ..widgets.bars import Bar, BarRow
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QComboBox, QDialog
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
+from salengine.figures.colours import SEQUENTIAL, lookup_table
 from salengine.progress import Progress
-from salengine.report.colours import SEQUENTIAL, lookup_table
 from salengine.semantics.lessons import Click, own_lessons, own_lessons_file, write_lessons
 
 from ..jobs import Lane

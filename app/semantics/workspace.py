@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtWidgets import QStackedLayout
 
+from salengine.figures.colours import CATEGORY_COLOURS
 from salengine.models import catalogue
 from salengine.progress import Progress
-from salengine.report.colours import CATEGORY_COLOURS
 
 from ..jobs import Lane
 from ..models import actions

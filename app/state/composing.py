@@ -16,11 +16,11 @@ from salengine.data.images import Rgb, Stimulus
 from salengine.data.names import natural
 from salengine.data.scanpaths import has_recorded_onsets, onsets_ms, scanpaths
 from salengine.evaluation.metrics import heat_map
+from salengine.figures.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.models import catalogue, maps
 from salengine.models.base import Model, Prediction
 from salengine.models.running import predict
 from salengine.progress import Progress
-from salengine.report.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from salengine.report.colours import FADING
+from salengine.figures.colours import FADING
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from salengine.files import replacing
-from salengine.report.numbers import number
+from salengine.figures.numbers import number
+from salengine.tables import write_table
 
 if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
@@ -65,10 +64,9 @@ class Table:
         return order[keep[order]]
 
     def write_csv(self, path: Path, rows: Rows) -> None:
-        with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(self.by_key)
-            writer.writerows([_cell(column, row) for column in self.columns] for row in rows)
+        import pandas as pd
+
+        write_table(pd.DataFrame({column.key: column.values[rows] for column in self.columns}), path)
 
 
 class Ranking(Table):
@@ -141,12 +139,3 @@ class Duel(Table):
 
     def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
         return super().rows(column, descending, search, gain or (-np.inf, np.inf))
-
-
-def _cell(column: Column, row: int) -> object:
-    value = column.values[row].item()
-    if column.numeric:
-        return "" if np.isnan(value) else value if column.decimals else int(value)
-    from salengine.data.export import inert
-
-    return inert(value)

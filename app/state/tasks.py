@@ -17,11 +17,11 @@ from salengine.data.images import Stimulus
 from salengine.data.inputs import Inputs
 from salengine.data.names import natural
 from salengine.data.scanpaths import onsets_ms
-from salengine.files import replacing
 from salengine.models import catalogue
 from salengine.progress import Progress
 from salengine.study.study import Study, result_key
 from salengine.study.work import Work
+from salengine.tables import write_table
 
 from .ranking import Ranking
 from .scene import Scene
@@ -134,19 +134,17 @@ def read_areas(path: Path, stimuli: Sequence[Stimulus], progress: Progress) -> t
 def export_areas(
     path: Path, dataset: Dataset, model: str, evaluation: Evaluation | None, centre_bias: str | None, progress: Progress
 ) -> None:
-    from salengine.data.area_tables import areas_csv
+    from salengine.data.area_tables import area_table
     from salengine.study.attention import measure_dataset
 
     readouts = evaluation.models[model].readouts if evaluation else None
     measured = measure_dataset(dataset, catalogue.load_model(model), readouts, centre_bias, progress)
-    with replacing(path) as temporary:
-        temporary.write_text(areas_csv(dataset.areas, measured), "utf-8-sig")
+    write_table(area_table(dataset.areas, measured), path)
 
 
 def export_areas_by_viewer(path: Path, dataset: Dataset, progress: Progress) -> None:
-    from salengine.data.export import rows_csv
+    import pandas as pd
+
     from salengine.study.attention import measure_by
 
-    rows = measure_by(dataset, VIEWER, progress)
-    with replacing(path) as temporary:
-        temporary.write_text(rows_csv(rows), "utf-8-sig")
+    write_table(pd.DataFrame(measure_by(dataset, VIEWER, progress)), path)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractListModel, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from salengine.report.numbers import number
+from salengine.figures.numbers import number
 
 from .parts import Index, tip
 

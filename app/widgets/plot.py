@@ -5,7 +5,7 @@ from __future__ import annotations
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from salengine.report.colours import NEUTRAL
+from salengine.figures.colours import NEUTRAL
 
 
 class Plot(pg.PlotWidget):

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
-from salengine.report.numbers import number
+from salengine.figures.numbers import number
 
 from ..state.layers import Layer, Look, MapLayer
 from ..state.scene import Scene

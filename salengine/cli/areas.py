@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from .console import note, print_json
+from .console import note, print_csv, print_json
 from .model_option import add_centre_bias_option
 from .options import add_data_options, open_data, with_areas
 
@@ -31,8 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..data.area_tables import areas_csv
-    from ..data.export import rows_csv
+    import pandas as pd
+
+    from ..data.area_tables import area_table
     from ..evaluation.scoring import evaluate
     from ..models.catalogue import load_model
     from ..models.centerbias import CenterBias
@@ -44,7 +44,10 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise UserError(f"{dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE.")
     if arguments.by:
         rows = measure_by(dataset, arguments.by, progress)
-        _print(rows, rows_csv(rows), arguments.json)
+        if arguments.json:
+            print_json({"areas": rows})
+        else:
+            print_csv(pd.DataFrame(rows))
         return
     readouts = None
     if model and dataset.fixations and (model.needs_calibration or isinstance(model, CenterBias)):
@@ -54,13 +57,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if model:
         note(*(f"{name} has no map." for name, entries in measured.items() if entries[0].predicted_share is None))
     rows = [{"image": name} | asdict(one) for name, entries in measured.items() for one in entries]
-    _print(rows, areas_csv(dataset.areas, measured), arguments.json)
-
-
-def _print(rows: list[dict[str, object]], table: str, as_json: bool) -> None:
-    if as_json:
+    if arguments.json:
         print_json({"areas": rows})
     else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(table.encode())
-        sys.stdout.buffer.flush()
+        print_csv(area_table(dataset.areas, measured))

@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
 from ..progress import Progress
+from ..tables import csv_bytes
 from ..training.curves import Validation
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ConsoleProgress(Progress):
@@ -58,6 +62,13 @@ def note(*lines: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))
+
+
+def print_csv(table: pd.DataFrame) -> None:
+    """Always in UTF-8, since it is meant to be redirected into a file."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(csv_bytes(table))
+    sys.stdout.buffer.flush()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..errors import UserError
 from ..files import protect
 from ..progress import Progress
 from ..words import counted
-from .console import note
+from .console import note, print_csv
 from .options import add_filter_options, add_import_options, import_settings, open_data
 
 
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..data.export import write_fixations
+    from ..data.export import fixation_table
     from ..study.store import study_folder
 
     arguments.fixations = [] if any(map(study_folder, arguments.paths)) else arguments.paths
@@ -43,5 +42,4 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if arguments.save_settings:
         protect([arguments.save_settings], [*dataset.paths, *(arguments.import_joins or ())])
         import_settings(arguments).save(arguments.save_settings)
-    sys.stdout.flush()
-    write_fixations(dataset, sys.stdout.buffer, times=arguments.times)
+    print_csv(fixation_table(dataset, times=arguments.times))

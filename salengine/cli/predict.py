@@ -30,8 +30,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     from PIL import Image
 
     from ..data.images import OVERLAY, load_image
+    from ..figures.overlay import overlay
     from ..models.running import predict_all
-    from ..report.overlay import overlay
 
     model = open_model(arguments.model)
     dataset = open_images(arguments.paths, progress)

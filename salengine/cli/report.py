@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import protect, read_json
+from ..files import FIGURE_KINDS, kind_of, protect, read_json
 from ..models.catalogue import DEFAULT_MODEL, load_model
 from ..progress import Progress
 from ..report import outline as choices
-from ..report.outline import FIGURE_KINDS, REPORT_KINDS, SECTIONS, TABLE_KINDS, WIDTHS, Outline, kind_of
+from ..report.outline import REPORT_KINDS, SECTIONS, TABLE_KINDS, WIDTHS, Outline
 from .compare import add_condition_options
 from .console import note, print_json, print_table
 from .evaluate import add_scoring_options, chosen_models

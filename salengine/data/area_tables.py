@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..errors import UserError
 from .area_measures import Measures
 from .areas import Area, Areas
-from .export import inert
 from .images import Stimulus
 from .names import ImageIndex
 from .readers.plain import IMAGE
@@ -72,19 +70,15 @@ def _area(row: Mapping) -> Area:
     return Area(row["name"], shape, tuple(map(tuple, corners.tolist())))
 
 
-def areas_csv(areas: Areas, measured: Mapping[str, Sequence[Measures]]) -> str:
+def area_table(areas: Areas, measured: Mapping[str, Sequence[Measures]]) -> pd.DataFrame:
     """A row for each shape on the measured images. The measures stand in the first row of each name."""
-    out = io.StringIO()
-    header = ["image", *(field.name for field in fields(Measures)), "shape", *_BOX, "points"]
-    writer = csv.DictWriter(out, header, lineterminator="\n")
-    writer.writeheader()
+    rows = []
     for image, entries in measured.items():
         unwritten = {entry.name: asdict(entry) for entry in entries}
         for area in areas[image]:
             left, top, right, bottom = area.box
-            row = unwritten.pop(area.name, {}) | dict(zip(_BOX, (left, top, right - left, bottom - top), strict=True))
-            points = " ".join(f"{x:.8g} {y:.8g}" for x, y in area.points) * (area.shape == "polygon")
+            box = dict(zip(_BOX, (left, top, right - left, bottom - top), strict=True))
+            points = " ".join(f"{x:.8g} {y:.8g}" for x, y in area.points) if area.shape == "polygon" else ""
             texts = {"image": image, "name": area.name, "shape": area.shape, "points": points}
-            numbers = {key: f"{value:.8g}" for key, value in row.items() if isinstance(value, int | float)}
-            writer.writerow(numbers | {key: inert(text) for key, text in texts.items()})
-    return out.getvalue()
+            rows.append(unwritten.pop(area.name, {}) | box | texts)
+    return pd.DataFrame(rows, columns=["image", *(field.name for field in fields(Measures)), "shape", *_BOX, "points"])

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from dataclasses import astuple
 from typing import Any
 
-from ..data.export import inert
+import pandas as pd
+
 from .leaderboard import Comparison, Difference, Estimates, Leaderboard, Row, compare_models, leaderboard
 from .metrics import METRICS
 from .results import Evaluation
@@ -38,18 +37,16 @@ def as_json(evaluation: Evaluation, board: Leaderboard | None = None) -> dict[st
     }
 
 
-def as_csv(evaluation: Evaluation) -> str:
-    """The leaderboard, with a column for each end of each interval."""
-    board, text = leaderboard(evaluation), io.StringIO()
-    writer = csv.writer(text)
+def leaderboard_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each model, with a column for each end of each interval."""
     keys = [metric.key for metric in METRICS]
-    ends = (f"{prefix}{key}{end}" for prefix in ("", "raw_") for key in keys for end in ("", "_low", "_high"))
-    writer.writerow(["model", "images", "explained", *ends])
-    for row in board.listed():
-        found = (scores.get(key) for scores in (row.scores, row.raw or {}) for key in keys)
-        cells = (cell for one in found for cell in (astuple(one) if one else (None,) * 3))
-        writer.writerow([inert(row.model), row.images, row.explained, *cells])
-    return text.getvalue()
+    ends = [f"{prefix}{key}{end}" for prefix in ("", "raw_") for key in keys for end in ("", "_low", "_high")]
+    rows = []
+    for row in leaderboard(evaluation).listed():
+        estimates = (scores.get(key) for scores in (row.scores, row.raw or {}) for key in keys)
+        cells = (cell for one in estimates for cell in (astuple(one) if one else (None,) * 3))
+        rows.append([row.model, row.images, row.explained, *cells])
+    return pd.DataFrame(rows, columns=["model", "images", "explained", *ends])
 
 
 def _model(evaluation: Evaluation, row: Row, shared: set[str]) -> dict[str, Any]:

@@ -13,10 +13,11 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.names import unique_names
 from ..errors import UserError
+from ..figures.bars import Bar, Row
+from ..figures.colours import SERIES, Colours
+from ..figures.numbers import number
 from ..study.comparing.results import Comparison, Condition, Difference
-from .colours import SERIES, Colours
-from .document import INTERVAL, TEXT, Bar, Column, P, Row, Table
-from .numbers import number
+from .document import INTERVAL, TEXT, Column, P, Table
 
 GAIN = (
     "How strongly each condition follows the preferences, where 1 is the conditions' mean. A noisier group has a lower "

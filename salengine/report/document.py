@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from .numbers import NONE, number, p_value, share, span
+from ..figures.numbers import NONE, number, p_value, share, span
 from .outline import TITLE, Outline
 
 if TYPE_CHECKING:
-    from .drawing import Drawing
+    from ..figures.drawing import Drawing
 
 TEXT, NUMBER, INTERVAL, SHARE, P = "text", "number", "interval", "share", "p"
 
@@ -63,23 +62,6 @@ class Table:
         return replace(
             self, columns=[self.columns[p] for p in kept], rows=[[row[p] for p in kept] for row in self.rows]
         )
-
-
-@dataclass(frozen=True)
-class Bar:
-    value: float
-    colour: str
-    interval: Sequence[float] | None = None
-
-
-@dataclass(frozen=True)
-class Row:
-    """Of a bar chart, in a figure or in the window."""
-
-    label: str
-    bars: Sequence[Bar]
-    text: str = ""
-    """At the right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +127,3 @@ class Document:
                 if isinstance(block, Table):
                     yield from (block.omission, *(column.title for column in block.columns))
                     yield from map("".join, block.shown())
-
-
-def printable(text: str) -> str:
-    """File names can hold control characters and undecodable bytes, which no XML file may."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from pathlib import Path
 
-from ..files import replacing
+from ..figures.fonts import fonts_for
+from ..files import FIGURE_KINDS, kind_of, write_bytes
 from ..progress import SILENT, Progress
-from .document import Document, Figure, Part, printable
-from .fonts import fonts_for
-from .outline import FIGURE_KINDS, REPORT_KINDS, TABLE_KINDS, WIDTHS, kind_of
+from ..words import printable
+from .document import Document, Figure, Part
+from .outline import REPORT_KINDS, TABLE_KINDS, WIDTHS
 from .pdf_pages import typeset
 from .table_files import table_file
 from .web_page import web_page
@@ -17,15 +18,15 @@ from .web_page import web_page
 
 def write_report(document: Document, path: Path, progress: Progress = SILENT) -> None:
     paged = kind_of(path, REPORT_KINDS, "A report") == "pdf"
-    _write(path, typeset(document, progress).content if paged else web_page(document, progress))
+    write_bytes(path, typeset(document, progress).content if paged else web_page(document, progress))
 
 
 def write_part(part: Part, path: Path, width: float = WIDTHS["double"]) -> None:
     """`width` is a figure's, in mm."""
     if isinstance(part, Figure):
-        _write(path, part.drawing.file(kind_of(path, FIGURE_KINDS, f"The figure {part.key}"), width))
+        part.drawing.save(path, width)
     else:
-        _write(path, table_file(part, kind_of(path, TABLE_KINDS, f"The table {part.key}")))
+        write_bytes(path, table_file(part, kind_of(path, TABLE_KINDS, f"The table {part.key}")))
 
 
 def part_files(document: Document, folder: Path, kinds: Collection[str]) -> dict[Path, Part]:
@@ -44,8 +45,3 @@ def undrawn(document: Document) -> str:
     if not (missing := fonts_for(map(printable, (*document.texts(), *drawn)))[1]):
         return ""
     return f"The report's fonts lack {' '.join(sorted(missing)[:12])}. HTML and SVG keep them; PDF and PNG do not."
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)

@@ -13,6 +13,10 @@ from ..data.images import Rgb, Stimulus
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard, leaderboard
 from ..evaluation.results import Evaluation, Scores
+from ..figures.colours import DIVERGING, MARKS, SEQUENTIAL
+from ..figures.grids import Outlined, Scale, Tile
+from ..figures.numbers import number
+from ..figures.overlay import in_grey, overlay, signed_overlay
 from ..models import maps
 from ..models.base import Model, Readout
 from ..models.catalogue import FLOOR, MAPS, model_title
@@ -21,11 +25,7 @@ from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
 from ..words import counted
-from .colours import DIVERGING, MARKS, SEQUENTIAL
 from .compared import Compared
-from .grids import Outlined, Scale, Tile
-from .numbers import number
-from .overlay import in_grey, overlay, signed_overlay
 from .provenance import describe_data, unlocated
 from .titles import model_titles
 

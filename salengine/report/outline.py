@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
@@ -41,7 +40,6 @@ WIDTHS = {"single": 89.0, "medium": 136.0, "double": 183.0}
 NARROWEST, WIDEST = 80.0, 400.0
 MOST_EXAMPLES = 12
 REPORT_KINDS = ("html", "pdf")
-FIGURE_KINDS = ("svg", "pdf", "png")
 TABLE_KINDS = ("csv", "xlsx", "tex")
 
 
@@ -82,10 +80,3 @@ class Outline:
         except (AttributeError, TypeError):
             pass
         raise UserError("An outline has sections (a list), texts (by key), examples (a whole number) and paper.")
-
-
-def kind_of(path: Path, kinds: Sequence[str], what: str) -> str:
-    kind = path.suffix[1:].lower()
-    if (kind := {"htm": "html"}.get(kind, kind)) not in kinds:
-        raise UserError(f"{what} cannot be saved as {path.name}. Use the ending {' or '.join('.' + k for k in kinds)}.")
-    return kind

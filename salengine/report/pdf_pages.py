@@ -14,10 +14,11 @@ import pypdfium2 as pdfium
 from fpdf import FPDF, FontFace
 from numpy.typing import NDArray
 
+from ..figures.drawing import FAINT, INK, MUTED, POINT, Layers
+from ..figures.fonts import BOLD, MONO, REGULAR, fonts_for
 from ..progress import SILENT, Progress
-from .document import TEXT, Block, Document, Figure, Paragraph, Section, Table, printable
-from .drawing import FAINT, INK, MUTED, POINT, Layers
-from .fonts import BOLD, MONO, REGULAR, fonts_for
+from ..words import printable
+from .document import TEXT, Block, Document, Figure, Paragraph, Section, Table
 from .outline import PAPERS
 
 _MARGIN = 18.0

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import re
 from typing import Any
 
+import pandas as pd
 import xlsxwriter
 
-from ..data.export import inert
-from .document import INTERVAL, SHARE, TEXT, Column, Table, printable
+from ..tables import csv_file
+from ..words import printable
+from .document import INTERVAL, SHARE, TEXT, Column, Table
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -49,10 +50,8 @@ def _flat(table: Table) -> tuple[list[Column], list[list[Any]]]:
 
 
 def _csv(table: Table) -> bytes:
-    file = io.StringIO()
-    csv.writer(file).writerows([inert(c) if isinstance(c, str) else c for c in row] for row in _flat(table)[1])
-    # Without the mark, Excel takes the file for the system's code page.
-    return file.getvalue().encode("utf-8-sig")
+    header, *rows = _flat(table)[1]
+    return csv_file(pd.DataFrame(rows, columns=header))
 
 
 def _xlsx(table: Table) -> bytes:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from ..figures.fonts import BOLD, FALLBACKS, REGULAR, font_faces, fonts_for
 from ..progress import SILENT, Progress
 from ..settings import resource
-from .document import TEXT, Document, Figure, Paragraph, printable
-from .fonts import BOLD, FALLBACKS, REGULAR, font_faces, fonts_for
+from ..words import printable
+from .document import TEXT, Document, Figure, Paragraph
 
 _WIDTH = 174.0
 

@@ -44,7 +44,8 @@ def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> li
                     | {n: v for n, v in labels.items() if n not in measures}
                     | measures
                 )
-    return rows
+    common = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
+    return [{name: row[name] for name in common} for row in rows]
 
 
 def measure_dataset(

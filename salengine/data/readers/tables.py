@@ -18,11 +18,11 @@ import numpy as np
 import pandas as pd
 
 from ...errors import UserError
+from ...tables import FORMULA
 from ..encoding import encoding_of
 from . import numbers
 
 MAX_BYTES, MAX_ROWS = 4 << 30, 50_000_000
-FORMULA = re.compile(r"[=@]|[-+](?![\d.]*$)")
 """Starts a cell that a spreadsheet would run. An apostrophe before it keeps it text."""
 _HEAD_LINES = 300
 _SEPARATORS = ("\t", ";", ",", "|", " ")

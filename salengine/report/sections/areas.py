@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from ...data.area_measures import measure_areas
 from ...data.images import Stimulus
+from ...figures.grids import Strip
 from ...progress import Progress
 from ..document import SHARE, TEXT, Block, Column, Table
 from ..findings import DENSITY, Findings
-from ..grids import Strip
 from .pictures import grid_figures
 
 _LISTED = 60

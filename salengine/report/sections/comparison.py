@@ -7,17 +7,17 @@ from functools import partial
 
 from ...data.sampling import spread_sample
 from ...errors import UserError
+from ...figures.charts import Panel, bars
+from ...figures.drawing import Drawing
+from ...figures.grids import Scale, Strip, Tile
+from ...figures.numbers import number
+from ...figures.overlay import signed_limit, signed_overlay
 from ...progress import Progress
 from ...study.comparing.models import difference_map
 from ...study.comparing.results import Comparison
 from .. import compared
-from ..charts import Panel, bars
 from ..document import Block, Figure, Paragraph
-from ..drawing import Drawing
 from ..findings import Findings
-from ..grids import Scale, Strip, Tile
-from ..numbers import number
-from ..overlay import signed_limit, signed_overlay
 from .concepts import halves
 from .pictures import grid_figures
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
+from ...figures.bars import Bar, Row
+from ...figures.charts import Panel, bars
+from ...figures.colours import CATEGORY_COLOURS
+from ...figures.drawing import Drawing
+from ...figures.numbers import number
 from ...progress import Progress
 from ...semantics.alignment import alignment_of
 from ...semantics.weights import MEASURES, Importance, SemanticWeights, semantic_weights
-from ..charts import Panel, bars
-from ..colours import CATEGORY_COLOURS
 from ..compared import AXES
-from ..document import INTERVAL, TEXT, Bar, Block, Column, Figure, Paragraph, Row, Table
-from ..drawing import Drawing
+from ..document import INTERVAL, TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import Findings
-from ..numbers import number
 
 _SHOWN, _LISTED = 60, 12
 

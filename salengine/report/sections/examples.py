@@ -8,15 +8,15 @@ from ...data.sampling import spread_sample
 from ...evaluation import picks
 from ...evaluation.gains import Densities
 from ...evaluation.metrics import heat_map
+from ...figures.colours import DIVERGING
+from ...figures.grids import Scale, Strip, Tile
+from ...figures.numbers import number
+from ...figures.overlay import signed_overlay
 from ...models import maps
 from ...progress import Progress
 from ...study.attention import DENSITY_SIDE
-from ..colours import DIVERGING
 from ..document import Block, Paragraph
 from ..findings import DENSITY, POLARITY, Findings
-from ..grids import Scale, Strip, Tile
-from ..numbers import number
-from ..overlay import signed_overlay
 from .pictures import grid_figures
 
 _MEANING = "Dots are fixations, and a peak is given as a multiple of chance."

@@ -8,13 +8,13 @@ from importlib.metadata import version
 
 from ...evaluation.results import Evaluation
 from ...evaluation.statistics import MIN_IMAGES, RESAMPLES
+from ...figures.numbers import number, share
 from ...models.factorized.model import FactorizedModel
 from ...semantics.alignment import alignment_of
 from ...words import counted
 from ..citations import WORKS, cited, works_of_data, works_of_model
 from ..document import Block, Paragraph
 from ..findings import Findings
-from ..numbers import number, share
 from ..provenance import describe_model
 from ..titles import titled_notes
 

@@ -8,14 +8,15 @@ from functools import partial
 
 from ...data.images import Stimulus
 from ...evaluation.metrics import METRICS
+from ...figures.bars import Bar, Row
+from ...figures.charts import Panel, bars
+from ...figures.colours import DRAWS, REPELS, half_share
+from ...figures.drawing import Drawing
+from ...figures.grids import Strip, grid
+from ...figures.numbers import number, share
 from ...progress import Progress
-from ..charts import Panel, bars
-from ..colours import DRAWS, REPELS, half_share
-from ..document import TEXT, Bar, Block, Column, Figure, Paragraph, Row, Table
-from ..drawing import Drawing
+from ..document import TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import DENSITY, Findings
-from ..grids import Strip, grid
-from ..numbers import number, share
 from ..provenance import describe_data, describe_model
 from .areas import measures_table
 

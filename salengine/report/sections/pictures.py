@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from ...figures.drawing import Drawing
+from ...figures.grids import MOST_ACROSS, Scale, Strip, grid
 from ..document import Figure
-from ..drawing import Drawing
-from ..grids import MOST_ACROSS, Scale, Strip, grid
 
 _MOST_LINES = 4
 

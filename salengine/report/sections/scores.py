@@ -10,15 +10,16 @@ from ...evaluation.leaderboard import GOLD, Leaderboard, compare_models
 from ...evaluation.leaderboard import Row as Standing
 from ...evaluation.metrics import METRICS
 from ...evaluation.picks import scores_of
+from ...figures.bars import Bar, Row
+from ...figures.charts import Panel, Spread, bars, histograms
+from ...figures.colours import AHEAD, NEUTRAL
+from ...figures.drawing import Drawing
+from ...figures.numbers import number, share, span
 from ...models.catalogue import FLOOR
 from ...progress import Progress
 from ...words import counted
-from ..charts import Panel, Spread, bars, histograms
-from ..colours import AHEAD, NEUTRAL
-from ..document import INTERVAL, SHARE, TEXT, Bar, Block, Column, Figure, P, Paragraph, Row, Table
-from ..drawing import Drawing
+from ..document import INTERVAL, SHARE, TEXT, Block, Column, Figure, P, Paragraph, Table
 from ..findings import Findings
-from ..numbers import number, share, span
 
 _MOST_HISTOGRAMS = 9
 _BOUNDS = {

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from salengine.data.area_measures import Measures, measure_areas
-from salengine.data.area_tables import areas_csv, read_areas
+from salengine.data.area_tables import area_table, read_areas
 from salengine.data.areas import Area
 from salengine.data.regions import DrawnRegions, Vocabulary, concept_masks
 from salengine.errors import UserError
+from salengine.tables import csv_bytes
 
 BOX = Area("Box", "rectangle", ((400, 300), (0, 0)))
 OVAL = Area("=Oval", "ellipse", ((400, 0), (800, 600)))
@@ -54,7 +55,9 @@ def test_namesakes_count_once_and_what_is_off_the_image_not_at_all(load):
 def test_a_written_table_has_no_formulas_and_reads_back(load, put):
     dataset = load(GAZE)
     areas = {"a.png": (replace(BOX, points=BOX.points[::-1]), OVAL, WEDGE)}
-    text = areas_csv(areas, {"a.png": measure_areas(areas["a.png"], dataset.stimuli[0], None, None)})
+    text = csv_bytes(
+        area_table(areas, {"a.png": measure_areas(areas["a.png"], dataset.stimuli[0], None, None)})
+    ).decode()
     assert ",'=Oval," in text and read_areas(put("areas.csv", text), dataset.stimuli) == (areas, [])
 
 

@@ -9,12 +9,12 @@ from reporting import AWKWARD, IMAGES, Page, made_up_comparison, pdf_pages
 
 from salengine.errors import Cancelled, UserError
 from salengine.evaluation.leaderboard import leaderboard
+from salengine.figures.numbers import number
 from salengine.progress import Progress
 from salengine.report.compared import Compared
 from salengine.report.composing import Composer
 from salengine.report.document import Document, Paragraph, Section
 from salengine.report.exporting import undrawn, write_report
-from salengine.report.numbers import number
 from salengine.report.outline import Outline
 from salengine.report.pdf_pages import page_picture, typeset
 from salengine.report.provenance import describe_data, unlocated

@@ -12,12 +12,13 @@ from PIL import Image
 from reporting import AWKWARD, Page, pdf_pages
 
 from salengine.errors import UserError
-from salengine.report.charts import Panel, Spread, bars, histograms
-from salengine.report.document import Bar, Figure, Row
-from salengine.report.drawing import MM, TALLEST, Drawing
+from salengine.figures.bars import Bar, Row
+from salengine.figures.charts import Panel, Spread, bars, histograms
+from salengine.figures.drawing import MM, TALLEST, Drawing
+from salengine.figures.grids import Strip, Tile, grid
+from salengine.figures.overlay import overlay, signed_limit, signed_overlay
+from salengine.report.document import Figure
 from salengine.report.exporting import write_part
-from salengine.report.grids import Strip, Tile, grid
-from salengine.report.overlay import overlay, signed_limit, signed_overlay
 
 
 def chart(*names):

@@ -21,7 +21,7 @@ def test_csv_has_every_row_whole_numbers_and_no_formula(tmp_path):
     write_part(TABLE, tmp_path / "t.csv")
     header, *rows = csv.reader((tmp_path / "t.csv").read_text("utf-8-sig").splitlines())
     assert header == ["'=Name", "IG", "CI, low", "CI, high", "Share", "p"]
-    assert rows[2] == ["'=SUM(A1)", "-1.23456789", "-2.0", "0.5", "0.256", "0.0002"]
+    assert rows[2] == ["'=SUM(A1)", "-1.23456789", "-2", "0.5", "0.256", "0.0002"]
     assert (rows[4][0], rows[-1]) == (AWKWARD[4], ["last", "", "", "", "", ""])
 
 

@@ -14,8 +14,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from .bars import Row
 from .colours import AHEAD, BEHIND
-from .document import Row
 from .drawing import INK, MM, MUTED, SIZE, SMALL, TALLEST, elided, sheet, text_width, wrapped
 
 LINE = 3.2

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
@@ -20,7 +21,8 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from PIL import Image
 
-from .document import printable
+from ..files import FIGURE_KINDS, kind_of, write_bytes
+from ..words import printable
 from .fonts import FALLBACKS, REGULAR, font_faces, fonts_for
 
 MM = 1 / 25.4
@@ -128,6 +130,10 @@ class Drawing:
         with self.drawn(width) as figure:
             return self._saved(figure, kind, dpi=_PNG_DPI if kind == "png" else _PRINT_DPI)
 
+    def save(self, path: Path, width: float) -> None:
+        """As SVG, PDF or PNG, by the file's ending."""
+        write_bytes(path, self.file(kind_of(path, FIGURE_KINDS, "A figure"), width))
+
     @contextmanager
     def drawn(self, width: float) -> Iterator[Figure]:
         """Matplotlib's settings are global, so figures take turns, and a user's own settings are kept out."""
@@ -144,8 +150,18 @@ class Drawing:
         return file.getvalue()
 
 
+class _NotebookFigure(Figure):
+    """A notebook shows it without pyplot, which would keep every figure alive and may load Qt."""
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png")
+        return file.getvalue()
+
+
 def sheet(width: float, height: float) -> Figure:
-    return Figure((width * MM, height * MM), dpi=72)
+    """An empty figure of this size in mm."""
+    return _NotebookFigure((width * MM, height * MM), dpi=72)
 
 
 def text_width(text: str, size: float = SMALL) -> float:
