@@ -8,6 +8,10 @@ from dataclasses import replace
 import numpy as np
 from harness import data, seconds, show, show_time
 
+from salengine.comparison.analysis import Analysis
+from salengine.comparison.conditions import VIEWERS
+from salengine.comparison.design import build_design
+from salengine.comparison.statistics import adjusted_p
 from salengine.data.dataset import Dataset
 from salengine.data.fixations import Fixations
 from salengine.data.opening import open_dataset
@@ -18,10 +22,8 @@ from salengine.models.catalogue import load_model
 from salengine.models.running import predict_all
 from salengine.progress import SILENT
 from salengine.semantics.alignment import required_alignment, with_bases
-from salengine.study.comparing.conditions import VIEWERS, divide
-from salengine.study.comparing.design import build_design
-from salengine.study.comparing.groups import Analysis, compare
-from salengine.study.comparing.statistics import adjusted_p
+from salengine.study.comparing.conditions import divide
+from salengine.study.comparing.groups import compare
 
 IMAGES = 120
 random = np.random.default_rng(0)

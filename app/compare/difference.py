@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from salengine.comparison.results import Condition
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.figures.colours import Colours, lookup_table
 from salengine.progress import Progress
-from salengine.study.comparing.results import Condition
 
 from ..jobs import Lane
 from ..session import Session
@@ -75,8 +75,8 @@ class DifferenceView(QWidget):
 
 
 def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:
+    from salengine.comparison.models import difference_map
     from salengine.figures.overlay import signed_limit
-    from salengine.study.comparing.models import difference_map
 
     a, b, colours = pair
     values = difference_map(a, b, stimulus, progress)

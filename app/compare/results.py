@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget
 
+from salengine.comparison.results import Comparison, Difference
 from salengine.figures.bars import Row
 from salengine.figures.numbers import number, p_value, span
 from salengine.report import compared
-from salengine.study.comparing.results import Comparison, Difference
 
 from ..session import Session
 from ..widgets.bars import Bar, BarList, BarRow, Legend

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
+from salengine.comparison.question import Question, Retraining
 from salengine.data.dataset import Dataset
 from salengine.errors import UserError
 from salengine.models.factorized.architecture import ARCHITECTURES
@@ -25,7 +27,7 @@ from ..widgets.fields import narrow_choice
 from ..widgets.forms import PathField, refill, select
 from ..widgets.parts import STRETCH, Part, button, column, frame, label, row
 from .lists import Candidate, Ticks, candidates
-from .request import Division, GazeRequest, ModelsRequest, OtherData, Retraining
+from .request import GazeRequest, ModelsRequest, OtherData
 
 GROUPS, TAGS, TIME, DATA, MODELS = "groups", "tags", "time", "data", "models"
 _KINDS = {
@@ -126,14 +128,15 @@ class Setup(QWidget):
             return ModelsRequest(models, dataset if self.align.isChecked() else None, regions)
         if not dataset.fixations:
             raise UserError("These images have no fixations. Drop a fixation file on the window, or compare models.")
-        retraining = Retraining(self.architecture.currentData(), self.preset.currentData())
+        retraining = Retraining(self.architecture.currentData(), self.preset.currentData(), regions)
+        question = Question() if kind == DATA else self._division(kind)
         return GazeRequest(
             dataset,
             data_words(session.data.inputs, session.data.work, session.study.folder),
-            session.model,
-            self._other_data() if kind == DATA else self._division(kind),
-            retraining if self.method.currentData() == "retrain" else None,
-            regions,
+            replace(
+                question, model=session.model, retraining=retraining if self.method.currentData() == "retrain" else None
+            ),
+            self._other_data() if kind == DATA else None,
         )
 
     def add_folder(self, folder: Path) -> None:
@@ -152,7 +155,7 @@ class Setup(QWidget):
         select(self.by, self._by)
         self.edges.setText(state.get("edges", "0 500 3000"))
 
-    def _division(self, kind: str) -> Division:
+    def _division(self, kind: str) -> Question:
         if kind == TIME:
             try:
                 edges = [float(word) for word in re.split(r"[\s;,]+", self.edges.text().strip(" ,;"))]
@@ -162,12 +165,12 @@ class Setup(QWidget):
             unclear = re.search(r"\s", self.edges.text().strip()) and re.search(r"\d,\d", self.edges.text())
             if unclear or len(edges) < 3 or not all(0 <= low < high < math.inf for low, high in pairwise(edges)):
                 raise UserError("Give three or more rising times in milliseconds, such as 0 500 3000.")
-            return Division("time", edges_ms=edges)
+            return Question("time", windows_ms=edges)
         if not self.levels.count():
             raise UserError(_LACKING[kind] if self._ways else "The data are still being read. Try again in a moment.")
         if len(ticked := self.levels.ticked()) < 2:
             raise UserError("Tick at least two conditions.")
-        return Division("tag" if kind == TAGS else self.by.currentData(), ticked)
+        return Question("tag" if kind == TAGS else self.by.currentData(), ticked)
 
     def _other_data(self) -> OtherData:
         ours, theirs = (field.text().strip() or field.placeholderText() for field in self.names)

@@ -6,17 +6,19 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..comparison.question import Question, Retraining
+from ..data.names import unique_names
 from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..models.factorized.architecture import ARCHITECTURES
 from ..progress import Progress
-from ..training.recipe import PRESETS, preset
+from ..training.recipe import PRESETS
 from .console import note, print_json, print_table, span
 from .options import add_data_options, open_data
 
 if TYPE_CHECKING:
-    from ..study.comparing.conditions import Conditions
-    from ..study.comparing.results import Comparison
+    from ..comparison.results import Comparison
+    from ..data.dataset import Dataset
 
 _SHOWN = 15
 
@@ -46,23 +48,21 @@ def add_condition_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..study.comparing.groups import compare
-    from ..study.comparing.models import compare_models, retrain_and_compare
+    from ..study.comparing.groups import run_comparison, run_model_comparison
 
     models = arguments.model or [DEFAULT_MODEL]
     if not arguments.data:
         if len(models) < 2:
             raise UserError("Give DATA with --by COLUMN, several DATA, or several aligned models with --model.")
-        result = compare_models({model: model for model in models})
+        result = run_model_comparison({model: model for model in models})
     elif len(models) > 1:
         raise UserError("Conditions are compared with one model. To compare models, give no DATA.")
-    elif arguments.retrain:
-        recipe = preset(arguments.arch, arguments.preset)
-        result = retrain_and_compare(
-            _conditions(arguments, progress), recipe, arguments.retrain, arguments.regions, progress
-        )
     else:
-        result = compare(_conditions(arguments, progress), models[0], progress)
+        retraining = arguments.retrain and Retraining(
+            arguments.arch, arguments.preset, arguments.regions, arguments.retrain
+        )
+        question = Question(arguments.by or "", arguments.levels, arguments.windows, models[0], retraining)
+        result = run_comparison(_data(arguments, progress), question, progress)
     note(*result.notes)
     if arguments.json:
         print_json(result.as_json())
@@ -70,21 +70,16 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         _print(result)
 
 
-def _conditions(arguments: argparse.Namespace, progress: Progress) -> Conditions:
-    from ..data.names import unique_names
-    from ..study.comparing.conditions import divide, of_datasets, ways_to_divide
-
-    if len(arguments.data) > 1 and (arguments.by or arguments.fixations):
-        raise UserError("--by and --fixations go with one DATA. Several are compared with each other as they are.")
+def _data(arguments: argparse.Namespace, progress: Progress) -> Dataset | dict[str, Dataset]:
+    if len(arguments.data) > 1 and arguments.fixations:
+        raise UserError("--fixations goes with one DATA. Several are compared with each other as they are.")
     datasets = [open_data(path, arguments, progress) for path in arguments.data]
-    if len(datasets) > 1:
-        names = [dataset.name for dataset in datasets]
-        if len(set(names)) < len(names):
-            names = unique_names([path.resolve() for path in arguments.data])
-        return of_datasets(dict(zip(names, datasets, strict=True)))
-    if not arguments.by:
-        raise UserError(f"Say what to compare with --by: {', '.join(ways_to_divide(datasets[0]))}.")
-    return divide(datasets[0], arguments.by, arguments.levels, arguments.windows)
+    if len(datasets) == 1:
+        return datasets[0]
+    names = [dataset.name for dataset in datasets]
+    if len(set(names)) < len(names):
+        names = unique_names([path.resolve() for path in arguments.data])
+    return dict(zip(names, datasets, strict=True))
 
 
 def _print(result: Comparison) -> None:

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from ..comparison.results import Comparison, Condition, Difference
 from ..data.dataset import Dataset
 from ..data.names import unique_names
 from ..errors import UserError
 from ..figures.bars import Bar, Row
 from ..figures.colours import SERIES, Colours
 from ..figures.numbers import number
-from ..study.comparing.results import Comparison, Condition, Difference
 from .document import INTERVAL, TEXT, Column, P, Table
 
 GAIN = (

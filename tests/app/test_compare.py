@@ -135,7 +135,7 @@ def test_a_models_stages_are_offered_and_aligned_on_request(world, compare, run,
 
 
 def test_retraining_makes_a_model_for_each_condition(world, compare, run, monkeypatch):
-    monkeypatch.setattr("salstudio.compare.request.preset", lambda *_: world.recipe(epochs=1, bases=8))
+    monkeypatch.setattr("salengine.study.comparing.groups.preset", lambda *_: world.recipe(epochs=1, bases=8))
     choose(compare.setup.method, "retrain")
     compare.setup.regions.text.setText(str(world.masks))
     comparison = run()
@@ -155,7 +155,7 @@ def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, w
     assert "no model named" in compare.results.difference.key.text()
     compare.session.set_model(str(world.model))
     run()
-    assert "Align with concepts" in window.banner.text.text()
+    assert "not aligned" in window.banner.text.text()
 
 
 def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, settle, study, tmp_path):

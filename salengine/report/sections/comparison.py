@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from ...comparison.models import difference_map
+from ...comparison.results import Comparison
 from ...data.sampling import spread_sample
 from ...errors import UserError
 from ...figures.charts import Panel, bars
@@ -13,8 +15,6 @@ from ...figures.grids import Scale, Strip, Tile
 from ...figures.numbers import number
 from ...figures.overlay import signed_limit, signed_overlay
 from ...progress import Progress
-from ...study.comparing.models import difference_map
-from ...study.comparing.results import Comparison
 from .. import compared
 from ..document import Block, Figure, Paragraph
 from ..findings import Findings

@@ -1,1 +1,1 @@
-"""Semantic weights under several conditions, side by side."""
+"""Dividing the data of a study into conditions, and running a comparison of them."""

@@ -1,14 +1,14 @@
-"""Dividing data into the conditions that are compared, and finding the unit that a test may shuffle."""
+"""Dividing data into the conditions that are compared."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from ...comparison.conditions import MAX_CONDITIONS, Conditions
 from ...data.dataset import Dataset
 from ...data.filters import Filter, apply_filter, image_tags, levels, spelled_as
 from ...data.names import natural
@@ -16,26 +16,7 @@ from ...errors import UserError
 
 TAG, TIME = "tag", "time"
 """What can be compared besides a column's values."""
-VIEWERS, IMAGES = "viewers", "images"
-MAX_CONDITIONS = 8
 DEFAULT_EDGES_MS = (0.0, 500.0, 3000.0)
-
-
-@dataclass(frozen=True, eq=False)
-class Conditions:
-    by: str
-    parts: Mapping[str, Dataset]
-
-    def __post_init__(self) -> None:
-        if not 2 <= len(self.parts) <= MAX_CONDITIONS:
-            some = ", ".join(list(self.parts)[:MAX_CONDITIONS]) or "none"
-            raise UserError(
-                f"A comparison needs 2 to {MAX_CONDITIONS} conditions, and {self.by} has {len(self.parts)} ({some}). "
-                "Choose another column, or name the levels to compare."
-            )
-        for name, part in self.parts.items():
-            if not part.fixations:
-                raise UserError(f"There are no fixations in the condition {name}.")
 
 
 def ways_to_divide(dataset: Dataset) -> list[str]:
@@ -82,24 +63,6 @@ def of_datasets(datasets: Mapping[str, Dataset]) -> Conditions:
         return replace(dataset, fixations=fixations)
 
     return Conditions("data set", {name: apart(name, dataset) for name, dataset in datasets.items()})
-
-
-def sampling_unit(conditions: Conditions) -> str | None:
-    """`IMAGES` where each image is in one condition, else `VIEWERS`, or None where they cannot be told apart."""
-    of_image, of_viewer, seen_by = defaultdict(set), defaultdict(set), defaultdict(set)
-    for name, part in conditions.parts.items():
-        for stimulus in part.fixated:
-            of_image[stimulus.path.resolve()].add(name)
-            for viewer in set(part.fixations[stimulus.name].subject.tolist()):
-                of_viewer[viewer].add(name)
-                seen_by[viewer].add(stimulus.name)
-    # A name that is never on two images stands for one scanpath, of who knows whom.
-    identified = "" not in of_viewer and (len(of_image) == 1 or any(len(images) > 1 for images in seen_by.values()))
-    if all(len(names) == 1 for names in of_image.values()):
-        # Where the viewers differ as well, the fewer of the two limit what can be concluded.
-        nested = identified and all(len(names) == 1 for names in of_viewer.values())
-        return VIEWERS if nested and len(of_viewer) < len(of_image) else IMAGES
-    return VIEWERS if identified else None
 
 
 def comparable_tags(dataset: Dataset) -> list[str]:

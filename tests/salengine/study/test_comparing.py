@@ -4,16 +4,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from salengine.comparison.conditions import sampling_unit
+from salengine.comparison.models import compare_models, difference_map, retrain_and_compare
+from salengine.comparison.results import Comparison
+from salengine.comparison.statistics import Totals, adjusted_p, margins
 from salengine.data.fixations import Fixations
 from salengine.data.opening import open_dataset
 from salengine.errors import UserError
 from salengine.models.detectors import detect
 from salengine.progress import SILENT
-from salengine.study.comparing.conditions import divide, of_datasets, sampling_unit, ways_to_divide
+from salengine.study.comparing.conditions import divide, of_datasets, ways_to_divide
 from salengine.study.comparing.groups import compare
-from salengine.study.comparing.models import compare_models, difference_map, retrain_and_compare
-from salengine.study.comparing.results import Comparison
-from salengine.study.comparing.statistics import Totals, adjusted_p, margins
 
 
 def edited(dataset, edit):
@@ -71,7 +72,7 @@ def test_a_noisier_group_has_a_lower_gain_and_no_preferences(world):
 
 @pytest.mark.parametrize("paired", [False, True])
 def test_the_test_keeps_its_size_over_many_correlated_measures(paired, monkeypatch):
-    monkeypatch.setattr("salengine.study.comparing.statistics.PERMUTATIONS", 99)
+    monkeypatch.setattr("salengine.comparison.statistics.PERMUTATIONS", 99)
     random, alarms, missed = np.random.default_rng(0), 0, []
     for _ in range(150):
         own = random.normal(size=(14, 5)) @ random.normal(size=(5, 30))
@@ -109,7 +110,7 @@ def test_image_groups_that_do_not_differ_are_not_told_apart(world):
 
 
 def test_a_small_group_of_images_is_kept_whole_when_a_large_one_is_thinned(world, monkeypatch):
-    monkeypatch.setattr("salengine.study.comparing.design.MAX_IMAGES", 12)
+    monkeypatch.setattr("salengine.comparison.design.MAX_IMAGES", 12)
     dataset = world.dataset()
     tagged = replace(dataset, tags={s.name: ("rare" if i < 4 else "usual",) for i, s in enumerate(dataset.stimuli)})
     result = compare(divide(tagged, "tag"), str(world.aligned))

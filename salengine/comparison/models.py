@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...data.images import Stimulus
-from ...data.regions.source import fingerprint_of
-from ...errors import UserError
-from ...models import maps
-from ...models.catalogue import lasting_name, load_model
-from ...models.factorized.folder import is_model
-from ...models.library import slug
-from ...models.running import predict
-from ...progress import SILENT, Progress
-from ...semantics.alignment import with_bases
-from ...semantics.weights import semantic_weights
-from ...training.recipe import Recipe
+from ..data.images import Stimulus
+from ..data.regions.source import fingerprint_of
+from ..errors import UserError
+from ..models import maps
+from ..models.catalogue import lasting_name, load_model
+from ..models.factorized.folder import is_model
+from ..models.library import slug
+from ..models.running import predict
+from ..progress import SILENT, Progress
+from ..semantics.alignment import with_bases
+from ..semantics.weights import semantic_weights
+from ..training.recipe import Recipe
 from .conditions import MAX_CONDITIONS, Conditions
 from .results import Comparison, Condition, Difference, clearest_first
 
@@ -89,11 +89,11 @@ def retrain_and_compare(
 
     All are aligned on the conditions' images, with the annotations in `regions` or else with automatic labels.
     """
-    from ...semantics.aligning import align
-    from ...semantics.labelling import ALL
-    from ...semantics.probe_set import open_probe_set
-    from ...training.examples import split_examples
-    from ...training.run import train
+    from ..semantics.aligning import align
+    from ..semantics.labelling import ALL
+    from ..semantics.probe_set import open_probe_set
+    from ..training.examples import split_examples
+    from ..training.run import train
 
     stimuli = list({s.path: s for part in conditions.parts.values() for s in part.fixated}.values())
     source = open_probe_set(stimuli, regions, () if regions else ALL, None, progress)
@@ -109,6 +109,24 @@ def retrain_and_compare(
     result = compare_models(models)
     trained = f"A {recipe.architecture.name} model was trained on each condition for {recipe.epochs} epochs."
     return replace(result, by=conditions.by, method=f"{trained} {result.method}")
+
+
+def align_alike(
+    models: Mapping[str, str], stimuli: Sequence[Stimulus], regions: Sequence[Path], folder: Path, progress: Progress
+) -> dict[str, str]:
+    """Copies of the models in `folder`, aligned on one set of regions, which makes their effects comparable."""
+    from ..semantics.aligning import align
+    from ..semantics.labelling import ALL
+    from ..semantics.probe_set import open_probe_set
+
+    loaded = {title: with_bases(load_model(name))[0] for title, name in models.items()}
+    source = open_probe_set(stimuli, regions, () if regions else ALL, None, progress)
+    aligned = {}
+    for title, model in loaded.items():
+        copy = folder / f"{model.digest[:12]}-{source.fingerprint[:12]}"
+        align(model, source, copy, title=title, progress=progress)
+        aligned[title] = str(copy)
+    return aligned
 
 
 def difference_map(a: Condition, b: Condition, stimulus: Stimulus, progress: Progress = SILENT) -> maps.Map:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ...errors import UserError
-from ...evaluation.statistics import SIGNIFICANT
-from ...files import refuse_newer
+from ..errors import UserError
+from ..evaluation.statistics import SIGNIFICANT
+from ..files import refuse_newer
 
 FORMAT = 1
 
@@ -70,6 +70,10 @@ class Comparison:
     prediction: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """By the condition fitted to and then the one predicted: information gain on held-out images."""
     notes: list[str] = field(default_factory=list)
+    origin: list[str] = field(default_factory=list)
+    """Sentences on the data and models behind it, since it can outlast the filter and the model."""
+    command: str = ""
+    """The `salengine compare` that repeats it, where one can."""
 
     def condition(self, name: str) -> Condition:
         return next(condition for condition in self.conditions if condition.name == name)

@@ -10,19 +10,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...data.dataset import Dataset
-from ...data.fixations import Fixations
-from ...data.images import Stimulus
-from ...data.sampling import spread_sample
-from ...errors import UserError
-from ...evaluation.centre_bias import Baseline
-from ...models import maps
-from ...models.factorized.axes import principal_axes, telling_points
-from ...models.factorized.model import FactorizedModel
-from ...models.running import predict_all
-from ...models.spool import Spool
-from ...progress import Progress
-from ...semantics.alignment import required_alignment
+from ..data.dataset import Dataset
+from ..data.fixations import Fixations
+from ..data.images import Stimulus
+from ..data.sampling import spread_sample
+from ..errors import UserError
+from ..evaluation.centre_bias import Baseline
+from ..models import maps
+from ..models.factorized.axes import principal_axes, telling_points
+from ..models.factorized.model import FactorizedModel
+from ..models.running import predict_all
+from ..models.spool import Spool
+from ..progress import Progress
+from ..semantics.alignment import required_alignment
 from .conditions import Conditions
 
 MAX_IMAGES = 1500

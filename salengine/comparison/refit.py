@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag, null_space
 from scipy.optimize import minimize
 
-from ...progress import Progress
+from ..progress import Progress
 from .design import PLACE, Design, Gaze
 
 LAPSES = 2

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
-from ...progress import Progress
+from ..progress import Progress
 
 PERMUTATIONS = 1999
 

@@ -1,0 +1,1 @@
+"""Data quality, and tests between groups and conditions."""
