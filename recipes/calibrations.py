@@ -1,12 +1,14 @@
 """Fit the shipped centre bias, scales and calibrations: python recipes/calibrations.py MIT1003 OSIE [MODEL...]
 
 All use MIT1003's train and val splits, and the scales of deeprare-plus OSIE's val as well.
+It also lists the fingerprints of all its images, which DeepGaze was trained on.
 Which cues a model has is read from its present file.
 """
 
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from salengine.evaluation.centre_bias import CentreBias
 from salengine.evaluation.search import tune
 from salengine.models.blend import Blend
 from salengine.models.catalogue import CATALOGUE, load_model
+from salengine.models.training_images import fingerprints
 from salengine.models.tuning import shipped_path
 from salengine.settings import resource
 
@@ -29,6 +32,7 @@ def main(folder: str, osie: str, *names: str) -> None:
     dataset = open_dataset(folder)
     stimuli = dataset.in_split("train", "val")
     np.save(resource("calibrations") / "centerbias.npy", CentreBias.fit(dataset, stimuli).logits())
+    (resource("calibrations") / "mit1003-images.txt").write_text("\n".join(fingerprints(dataset.stimuli)) + "\n")
     with ConsoleProgress() as progress:
         for name in names or [entry.name for entry in CATALOGUE if shipped_path(entry.name).exists()]:
             model = load_model(name)
@@ -40,7 +44,8 @@ def main(folder: str, osie: str, *names: str) -> None:
                 search = tune(model, data, "ig" if name in BY_GAIN else "auc", progress)
                 print(name, *search.tried[0], flush=True)
                 model = Blend(name, search.tuning.scales)
-            tune(model, [(dataset, stimuli)], None, progress).tuning.save(shipped_path(name))
+            tuning = tune(model, [(dataset, stimuli)], None, progress).tuning
+            replace(tuning, training_images=()).save(shipped_path(name))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from ..models.centerbias import CenterBias
 from ..models.maps import Map
 from ..models.running import predict_all
 from ..models.spool import Spool
+from ..models.training_images import TrainingImages, fingerprints
 from ..parallel import numpy_on_one_thread, ordered_map
 from ..progress import SILENT, Progress
 from . import metrics
@@ -123,6 +124,7 @@ class _Run:
             scored = [stimulus for stimulus in self._scored if stimulus.name in spool]
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
+            trained_on = model.trained_on.among(scored)
             readouts, calibration = self._readouts(model, own, scored, spool, digests)
 
             def logits(stimulus: Stimulus) -> Map:
@@ -138,7 +140,6 @@ class _Run:
                 return image.score_density(logits(stimulus)), None if raw is None else image.score_map(raw)
 
             both = self._each(score, scored, f"Scoring {model.name}")
-        trained_on = frozenset(s.name for s in scored if digests[s.name] in model.trained_on)
         per_image = {name: scores for name, (scores, _) in both.items()}
         raw = {name: scores for name, (_, scores) in both.items() if scores}
         return ModelResult(per_image, readouts, calibration, trained_on, failed, raw)
@@ -152,7 +153,7 @@ class _Run:
         if not model.needs_calibration:
             return dict.fromkeys(names, own), str(own)
         if self._calibrate_on:
-            calibration, how = self._fit_elsewhere(model, self._calibrate_on, {digests[name] for name in names})
+            calibration, how = self._fit_elsewhere(model, self._calibrate_on, scored)
             return dict.fromkeys(names, calibration), how
         fitting = [stimulus for stimulus in self._fitting if stimulus.name in spool]
         if len({digests[s.name] for s in fitting}) < MIN_IMAGES:
@@ -165,21 +166,21 @@ class _Run:
         readouts = cross_validate(self._dataset, fitting, scored, spool, digests, self._progress)
         return readouts, f"{how} {len(fitting)} images"
 
-    def _fit_elsewhere(self, model: Model, other: Dataset, seen: set[str]) -> tuple[Readout, str]:
+    def _fit_elsewhere(self, model: Model, other: Dataset, scored: Sequence[Stimulus]) -> tuple[Readout, str]:
         # Another experiment's images may have the same names as these, and maps made elsewhere go by name.
         taken = {stimulus.name for stimulus in self._dataset.stimuli} if model.by_name else ()
         wanted = [s for s in fitting_images(other, None) if s.name not in taken]
         with closing(Spool()) as spool:
-            digests, _ = spool_maps(model, wanted, spool, self._progress)
-            fitting = [s for s in wanted if s.name in digests and digests[s.name] not in seen]
+            spool_maps(model, wanted, spool, self._progress)
+            copies = TrainingImages(fingerprints(scored)).among(wanted)
+            fitting = [s for s in wanted if s.name in spool and s.name not in copies]
             if len(fitting) < MIN_IMAGES:
                 raise UserError(
                     f"Calibrating {model.name} on {other.name} takes {MIN_IMAGES} images that have fixations and a "
                     f"map and are not among those scored; there are {len(fitting)}."
                 )
-            return fit_calibration(
-                other, fitting, spool, self._progress
-            ), f"fitted on {len(fitting)} images of {other.name}"
+            calibration = fit_calibration(other, fitting, spool, self._progress)
+        return calibration, f"fitted on {len(fitting)} images of {other.name}"
 
     def _each(self, function: Callable, stimuli: Sequence[Stimulus], stage: str) -> dict:
         results = self._progress.track(ordered_map(function, stimuli), stage, len(stimuli))

@@ -19,6 +19,7 @@ from ..models.base import Model
 from ..models.blend import Blend
 from ..models.calibration import GRID, Calibration, coarse
 from ..models.running import predict_all
+from ..models.training_images import fingerprint
 from ..models.tuned import Tuned
 from ..models.tuning import Tuning
 from ..progress import SILENT, Progress
@@ -58,6 +59,8 @@ def tune(
 ) -> Search:
     """Fit the model to some images of some data sets. `by` is a key of `CRITERIA`, or None to keep the scales."""
     name = model.name
+    # A model that is tuned again starts from scales that its earlier images chose.
+    earlier_images = model.trained_on.records
     if isinstance(model, Tuned):
         name, model = model.base, model.parts[0]
     if not model.needs_calibration:
@@ -79,7 +82,8 @@ def tune(
         best, tried = ranked[0], [(dict(zip(scales, one, strict=True)), scores[one]) for one in ranked]
     progress.update("Calibrating")
     calibration = _calibrate(_examples(samples, best), progress)
-    return Search(Tuning(name, dict(zip(scales, best, strict=False)), calibration), len(samples), tried)
+    images = tuple(sorted({*earlier_images, *(sample.fingerprint for sample in samples)}))
+    return Search(Tuning(name, dict(zip(scales, best, strict=False)), calibration, images), len(samples), tried)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +92,7 @@ class _Sample:
     """(cues, GRID, GRID)."""
     stimulus: Stimulus
     points: NDArray
+    fingerprint: str
 
 
 def _samples(model: Model, data: Sequence[tuple[Dataset, Sequence[Stimulus]]], progress: Progress) -> list[_Sample]:
@@ -102,7 +107,8 @@ def _samples(model: Model, data: Sequence[tuple[Dataset, Sequence[Stimulus]]], p
         if len(predictions) == len(parts):
             cues = model.cue_maps(predictions) if isinstance(model, Blend) else [predictions[0].map]
             grids = np.stack([maps.resize(cue, (GRID, GRID)) for cue in cues])
-            samples.append(_Sample(grids, stimulus, dataset.fixations[stimulus.name].relative(stimulus.shape)))
+            points = dataset.fixations[stimulus.name].relative(stimulus.shape)
+            samples.append(_Sample(grids, stimulus, points, fingerprint(stimulus)))
     return samples
 
 

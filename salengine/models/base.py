@@ -16,6 +16,7 @@ from ..data.images import Stimulus
 from ..progress import Progress
 from . import maps
 from .maps import Map, Shape
+from .training_images import TrainingImages
 
 if TYPE_CHECKING:
     from .detectors import Detection
@@ -59,8 +60,8 @@ class Model(ABC):
     """Changes whenever the maps would, because it keys the cache. None for maps that are not worth caching."""
     needs_calibration: bool = False
     """Whether the map is not a log density, so that scoring fits a calibration to the data."""
-    trained_on: frozenset[str] = frozenset()
-    """Digests of the images whose fixations the model has learned from."""
+    trained_on: TrainingImages = TrainingImages()
+    """The images whose fixations the model has learned from."""
     by_name: bool = False
     """Whether an image's map goes by its file's name rather than by its pixels."""
     paths: Sequence[Path] = ()

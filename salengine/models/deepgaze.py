@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import io
+import os
+import pickle
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from typing import Any
 
@@ -12,22 +17,26 @@ from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus, load_image
 from ..errors import UserError
 from ..progress import Progress
+from ..settings import resource
 from . import maps
 from .base import Lazy, Model, Prediction, Readout
 from .centerbias import AsItIs, shipped_centre_bias
+from .training_images import TrainingImages
 
 _SIDE = 1024
 """MIT1003's longer side, which the networks were trained at."""
-
-
-class _Trained(AsItIs):
-    def __str__(self) -> str:
-        return f"{super().__str__()}; it was trained on all of MIT1003, so scores on those images flatter it"
+_MIT1003_NAMES = r"(i\d{7,10}|i\w*(static|seq)_\w+|syntheticData\d+)\.\w+"
+"""We have fingerprints of 753 of its 1,003 images, and know the others by these names."""
+_SALICON_NAMES = r"COCO_(train|val)2014_\d{12}\.\w+"
+_WEIGHTS_ONLY = "TORCH_FORCE_WEIGHTS_ONLY_LOAD"
 
 
 class DeepGaze(Model):
     def __init__(self, name: str, network: str):
         self.name, self.version, self._class = name, f"{name}/1", network
+        mit1003 = (resource("calibrations") / "mit1003-images.txt").read_text().split()
+        names = f"{_MIT1003_NAMES}|{_SALICON_NAMES}" if network == "DeepGazeIIE" else _MIT1003_NAMES
+        self.trained_on = TrainingImages(mit1003, names)
         self._network = Lazy(self._load_network)
 
     def prepare(self, stimulus: Stimulus) -> Rgb:
@@ -53,7 +62,7 @@ class DeepGaze(Model):
         return hardware.in_batches(run, prepared)
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
-        return _Trained()
+        return AsItIs()
 
     def _load_network(self, progress: Progress) -> Any:
         from .device import choose_hardware
@@ -62,9 +71,36 @@ class DeepGaze(Model):
         hardware.batch = 1
         progress.update(f"Loading {self._class}")
         try:
-            network = getattr(import_module("deepgaze_pytorch"), self._class)(pretrained=True)
+            with _tensors_only(), _quiet():
+                network = getattr(import_module("deepgaze_pytorch"), self._class)(pretrained=True)
+        except pickle.UnpicklingError as error:
+            raise UserError(
+                f"The downloaded weights of {self._class} hold more than tensors, so they were not opened. "
+                "Delete them from torch's folder hub/checkpoints, and try again."
+            ) from error
         except (ImportError, OSError) as error:
             raise UserError(
                 f"deepgaze_pytorch cannot load {self._class}: {error}. Its weights come from GitHub."
             ) from error
         return hardware, network.to(hardware.device).eval()
+
+
+@contextmanager
+def _tensors_only() -> Iterator[None]:
+    """torch.hub unpickles its downloads, which runs any code in them. This variable overrules it."""
+    before = os.environ.get(_WEIGHTS_ONLY)
+    os.environ[_WEIGHTS_ONLY] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[_WEIGHTS_ONLY]
+        else:
+            os.environ[_WEIGHTS_ONLY] = before
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """torch.hub prints, though standard output is for results, and a window on Windows has neither stream."""
+    with redirect_stdout(io.StringIO()), redirect_stderr(sys.stderr or io.StringIO()):
+        yield

@@ -13,6 +13,7 @@ from .blend import Blend
 from .catalogue import load_model
 from .maps import Map, Shape
 from .running import predict
+from .training_images import TrainingImages
 from .tuning import PlainModel, Tuning
 
 
@@ -22,6 +23,7 @@ class Tuned(PlainModel):
         if tuning.model.lower().endswith(".json"):
             raise UserError(f"{path} names another tuning file as its model.")
         self.name, self.calibration, self.base = path.stem, tuning.calibration, tuning.model
+        self.trained_on = TrainingImages(tuning.training_images)
         self.parts = (Blend(self.name, tuning.scales) if tuning.scales else load_model(tuning.model),)
         self.by_name, self.paths = self.parts[0].by_name, self.parts[0].paths
         self.version = self.parts[0].version and f"{self.parts[0].version}/{self.calibration.as_json()}"

@@ -23,6 +23,8 @@ class Tuning:
     scales: Mapping[str, float]
     """By cue; empty for a model that is no blend."""
     calibration: Calibration
+    training_images: tuple[str, ...] = ()
+    """The fingerprints of the images whose fixations it was fitted to."""
 
     @classmethod
     def load(cls, path: Path, origin: str = "") -> Tuning:
@@ -35,7 +37,8 @@ class Tuning:
             if not all(0 <= scale < math.inf for scale in scales.values()):
                 raise ValueError("a scale must be 0 or more")
             calibration = Calibration.from_json(fields["calibration"], origin or f"the one in {path.name}")
-            return cls(str(fields["model"]), scales, calibration)
+            images = tuple(map(str, fields.get("training_images", ())))
+            return cls(str(fields["model"]), scales, calibration, images)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{path} is damaged ({type(error).__name__}: {error}).") from error
 
@@ -45,7 +48,8 @@ class Tuning:
 
     def save(self, path: Path) -> None:
         fields = {"model": self.model, "scales": dict(self.scales), "calibration": self.calibration.as_json()}
-        write_json(path, {"format": _FORMAT, "version": _VERSION, **fields})
+        images = {"training_images": self.training_images} if self.training_images else {}
+        write_json(path, {"format": _FORMAT, "version": _VERSION, **fields, **images})
 
 
 def shipped_path(model: str) -> Path:

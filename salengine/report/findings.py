@@ -74,7 +74,7 @@ class Findings:
         return result.per_image.get(stimulus.name) if result else None
 
     def trained_on(self, model: str, stimulus: Stimulus) -> bool:
-        return stimulus.digest() in self.models[model].trained_on
+        return stimulus in self.models[model].trained_on
 
     def readout(self, model: str, stimulus: Stimulus) -> Readout:
         """The very one that was scored, if the image was."""

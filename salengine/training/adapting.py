@@ -24,6 +24,7 @@ from ..models.factorized.folder import ALIGNMENT, is_model, save_model
 from ..models.factorized.model import FactorizedModel
 from ..models.factorized.prior import Prior
 from ..models.running import predict_all
+from ..models.training_images import fingerprints
 from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from .examples import Example, Source
@@ -129,11 +130,11 @@ def adapt(
     change = gains[:, 1] - gains[:, 0]
     margin = stats.t.ppf(0.975, len(change) - 1) * stats.sem(change)
     low, high = (float(change.mean() + sign * margin) for sign in (-1, 1))
-    seen = sum(example.digest in model.trained_on for example in examples)
+    seen = len(model.trained_on.among(example.stimulus for example in examples))
     before, after = gains.mean(0).tolist()
     result = Adaptation(len(examples), before, after, low, high, seen)
     images = dict(trained.card.training_images)
-    images[dataset.name] = tuple(sorted({*images.get(dataset.name, ()), *digests}))
+    images[dataset.name] = tuple(sorted({*images.get(dataset.name, ()), *fingerprints(e.stimulus for e in examples)}))
     card = replace(
         trained.card,
         title=title or folder.resolve().name,

@@ -16,6 +16,7 @@ from ..errors import UserError
 from ..evaluation.centre_bias import CentreBias
 from ..models.factorized.prior import OFF
 from ..models.maps import Map
+from ..models.training_images import fingerprints
 from ..progress import SILENT, Progress
 from ..words import unused
 
@@ -68,7 +69,10 @@ class Examples:
         return digest.hexdigest()
 
     def training_images(self) -> dict[str, tuple[str, ...]]:
-        return {s.name: tuple(sorted({e.digest for e in self.training if e.source is s})) for s in self.sources}
+        return {
+            source.name: tuple(sorted(set(fingerprints(e.stimulus for e in self.training if e.source is source))))
+            for source in self.sources
+        }
 
 
 def split_examples(

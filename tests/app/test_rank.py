@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from salengine.data.images import Stimulus
+from salengine.models.training_images import TrainingImages
 from salstudio import exchange
 from salstudio.rank.workspace import Rank
 
@@ -49,7 +50,7 @@ def test_a_row_opens_its_image(window, rank, settle, study, qtbot):
 
 
 def test_training_images_are_flagged_and_left_out_of_the_mean(rank, settle, study, model):
-    model.trained_on = frozenset([Stimulus.open(study / "b-all.png").digest()])
+    model.trained_on = TrainingImages([Stimulus.open(study / "b-all.png").digest()])
     gain = settle(study).ranking.by_key["ig"]
     assert listed(rank, rank.table.cells.columnCount() - 1) == ["Trained on", "", "", "No fixations"]
     assert gain.mean == pytest.approx(gain.values[[0, 2]].mean())

@@ -11,6 +11,7 @@ from salengine.evaluation import lost_bits
 from salengine.models import catalogue
 from salengine.models.base import Prediction
 from salengine.models.detectors import Detection
+from salengine.models.training_images import TrainingImages
 from salstudio import exchange
 from salstudio.rank import actions, leaderboard
 from salstudio.rank.workspace import Rank
@@ -49,7 +50,7 @@ def test_the_leaderboard_lists_models_between_ceiling_and_floor(rank):
 
 
 def test_models_are_compared_only_where_all_are_held_out(window, rank, settle, model):
-    model.trained_on = frozenset([window.session.dataset.stimuli[1].digest()])
+    model.trained_on = TrainingImages([window.session.dataset.stimuli[1].digest()])
     window.session.refresh()
     settle()
     rank.show_page(rank.leaderboard)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from ...errors import UserError
 from ...progress import Progress
 from ...settings import resource
 from ..base import Lazy, Model, Prediction
+from ..training_images import TrainingImages
 from .folder import read_model
 from .inputs import feature_cache, feature_key, read_inputs
 from .prior import OFF, Prior
@@ -33,7 +35,7 @@ class FactorizedModel(Model):
         self.trained, self.digest = read_model(folder)
         self.name = name or self.trained.card.title
         self.version = f"factorized/1/{self.trained.card.architecture}/{self.digest}"
-        self.trained_on = frozenset(d for digests in self.trained.card.training_images.values() for d in digests)
+        self.trained_on = TrainingImages(chain(*self.trained.card.training_images.values()))
         self._network = Lazy(self._load_network)
 
     @classmethod
@@ -90,8 +92,8 @@ class FactorizedModel(Model):
         if dataset.name.lower() in map(str.lower, sets):
             return dataset.name
         sample = [stimulus for stimulus in spread_sample(dataset.stimuli, 64) if stimulus.path.is_file()]
-        digests = {stimulus.digest() for stimulus in sample}
-        return next((name for name, known in sets.items() if 2 * len(digests.intersection(known)) > len(digests)), "")
+        known = {name: TrainingImages(records).among(sample) for name, records in sets.items()}
+        return next((name for name in sets if 2 * len(known[name]) > len(sample)), "")
 
     def _load_network(self, progress: Progress) -> Inference:
         from .network import Inference

@@ -105,3 +105,10 @@ def test_errors_by_the_users_regions(cli, spots, names, tmp_path):
     found = json.loads(cli(*arguments, "--json")[1])
     assert found["lost_bits"]["losses"][0]["concept"] == "ball" and found["ahead"] == [] and len(found["behind"]) == 8
     assert "falls short on ball" in cli(*arguments)[1]
+
+
+def test_a_tuned_model_is_scored_only_on_images_that_it_was_not_tuned_on(cli, spots, tmp_path):
+    assert cli("tune", spots, "--model", "rare", "--out", tmp_path / "mine.json")[0] == 0
+    [model] = json.loads(cli("evaluate", spots, "--model", tmp_path / "mine.json", "--json")[1])["models"].values()
+    held_out = {name for name, scores in model["per_image"].items() if not scores["trained_on"]}
+    assert held_out == {"spots00.png", "spots04.png", "spots08.png", "spots12.png"} and model["images"] == 4

@@ -19,6 +19,7 @@ from salengine.models import maps
 from salengine.models.calibration import GRID, Calibration, coarse
 from salengine.models.catalogue import load_model
 from salengine.models.factorized.prior import Prior
+from salengine.models.training_images import TrainingImages
 
 SAVED = Path(__file__).with_name("evaluation-1.json")
 
@@ -94,7 +95,7 @@ def test_models_are_compared_on_shared_held_out_images(dataset, names, spots, tm
     for index in range(8):
         shutil.copy(spots.parent / "truth" / f"spots{index:02}.npy", tmp_path)
     trained = load_model(names["noise"])
-    trained.trained_on = frozenset([dataset.stimuli[0].digest()])
+    trained.trained_on = TrainingImages([dataset.stimuli[0].digest()])
     found = evaluate(dataset, {"part": load_model(f"maps:{tmp_path}"), "trained": trained})
     board, [pair] = leaderboard(found), compare_models(found)
     assert board.images == tuple(f"spots{index:02}.png" for index in range(1, 8)) and "7 images" in board.note

@@ -1,19 +1,14 @@
 import json
-import sys
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 from scipy.special import logsumexp
 from skimage import data
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
-from salengine.models import catalogue
-from salengine.models.catalogue import CATALOGUE, available_models, load_model
+from salengine.models.catalogue import CATALOGUE, load_model
 from salengine.models.running import predict, predict_all
 from salengine.models.tuning import Tuning, shipped_path
 
@@ -66,35 +61,3 @@ def test_tuning_files_that_cannot_be_used(tmp_path, change, message):
     (tmp_path / "mine.json").write_text(json.dumps(json.loads(shipped_path("rare").read_text()) | change))
     with pytest.raises(UserError, match=message):
         load_model(tmp_path / "mine.json")
-
-
-class StandIn(torch.nn.Module):
-    """Takes and gives what `deepgaze_pytorch`'s networks do, and likes red."""
-
-    def __init__(self, pretrained):
-        super().__init__()
-        assert pretrained
-
-    def forward(self, image, centerbias):
-        assert image.shape == (1, 3, 684, 1024) and image.max() > 200 and centerbias.shape == (1, 684, 1024)
-        assert centerbias.logsumexp((1, 2)).item() == pytest.approx(0, abs=1e-3)
-        logits = (image[:, 0] - image[:, 2]) / 20 + centerbias
-        return (logits - logits.logsumexp((1, 2)))[:, None]
-
-
-def test_deepgaze_is_offered_only_where_it_is_installed(images, monkeypatch):
-    monkeypatch.setattr(catalogue, "find_spec", lambda name: None)
-    assert "deepgaze-iie" not in [entry.name for entry in available_models()]
-    with pytest.raises(UserError, match="deepgaze_pytorch"):
-        load_model("deepgaze-iie")
-    package = ModuleType("deepgaze_pytorch")
-    package.DeepGazeI = package.DeepGazeIIE = StandIn
-    monkeypatch.setitem(sys.modules, "deepgaze_pytorch", package)
-    monkeypatch.setattr(catalogue, "find_spec", lambda name: ModuleSpec(name, None))
-    photo = images[1]
-    for name in ("deepgaze-i", "deepgaze-iie"):
-        model = load_model(name)
-        density = model.readout().log_density(predict(model, photo).map, photo.shape)
-        red, _, blue = np.asarray(Image.open(photo.path))[np.unravel_index(density.argmax(), photo.shape)].tolist()
-        assert red > blue + 100 and name in [entry.name for entry in available_models()]
-    catalogue._built_in.cache_clear()

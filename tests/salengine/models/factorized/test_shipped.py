@@ -39,6 +39,6 @@ def test_it_is_small_and_its_concepts_make_sense():
 @pytest.mark.parametrize("name", ["mit1003", "osie"])
 def test_it_has_learned_from_no_test_image_and_knows_its_data_sets(shared, name):
     model, dataset = load_model("default"), open_dataset(shared / name)
-    assert model.trained_on.isdisjoint(stimulus.digest() for stimulus in dataset.in_split("test"))
+    assert not model.trained_on.among(dataset.in_split("test"))
     assert model.readout(dataset).name == name
     assert model.readout().name == "mit1003"
