@@ -91,7 +91,7 @@ class Session(QObject):
     @property
     def annotated(self) -> Dataset | None:
         """The data set with its present areas and tags, which change without `dataset` doing so."""
-        return self.data.work.onto(self.dataset) if self.dataset else None
+        return self.data.work.annotate(self.dataset) if self.dataset else None
 
     def add(self, paths: Sequence[Path], *, alone: bool = False) -> None:
         """Open paths together with those opened so far, or `alone`. If that fails, what was open stays."""

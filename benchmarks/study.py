@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from screen import open_window, wait_until
 
 from salengine.data.inputs import Inputs
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 from salengine.study.work import Work
 from salstudio.explore.workspace import Explore
 
@@ -27,12 +27,12 @@ def run() -> None:
     with empty_home() as home:
         inputs, folder, imported = _write(home / "data"), home / "study", []
         importing = seconds(lambda: imported.append(inputs.open()))
-        with closing(Study.new(folder)) as study:
+        with closing(SavedStudy.new(folder)) as study:
             show_time("Creating the study", seconds(lambda: study.save(Work(), (inputs, imported.pop()))))
             work = replace(study.work, view={"model": "centerbias"})
             show_time("Saving a change", seconds(lambda: study.save(work), 5))
         baseline = f"importing its files: {duration(importing)}"
-        opening = seconds(lambda: Study.open(folder).dataset(), 3)
+        opening = seconds(lambda: SavedStudy.open(folder).dataset(), 3)
         show("Opening 10,000 images, in the engine", duration(opening), baseline, "under 2 s", opening < 2)
         with open_window() as window:
 

@@ -25,12 +25,12 @@ class OtherData:
         from salengine.data.filters import apply_filter
         from salengine.data.opening import open_dataset
         from salengine.study.store import study_folder
-        from salengine.study.study import Study
+        from salengine.study.study import SavedStudy
 
         if self.images and (folder := study_folder(self.images)):
             if self.fixations:
                 raise UserError("A study brings its own fixations. Leave the fixations empty.")
-            study = Study.open(folder, progress=progress)
+            study = SavedStudy.open(folder, progress=progress)
             return apply_filter(study.dataset(), study.work.filter)
         images = self.images or [stimulus.path for stimulus in dataset.stimuli]
         scale = None if self.images else dataset.px_per_degree

@@ -15,7 +15,7 @@ from salengine.models import catalogue
 from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 from salengine.report.titles import titled_notes
-from salengine.study.study import Study, result_key
+from salengine.study.study import SavedStudy, result_key
 from salengine.tables import write_table
 
 from ..state.ranking import Ranking
@@ -44,7 +44,7 @@ def score(
     name: str,
     centre_bias: str | None,
     calibrate_on: Path | None,
-    study: Study | None,
+    study: SavedStudy | None,
     progress: Progress,
 ) -> Ranking:
     """An open study keeps the scores, and gives them back the next time."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from salengine.errors import UserError
-from salengine.files import FIGURE_KINDS, protect
+from salengine.files import FIGURE_KINDS, check_outputs
 from salengine.progress import Progress
 from salengine.report.document import Document, Figure
 from salengine.report.outline import WIDTHS
@@ -51,12 +51,12 @@ class Exporter:
 
     def write_parts(self, files: dict[Path, str], name: str) -> None:
         """`files` has the key of each one's figure or table."""
-        width, whole = WIDTHS[self.choices["width"].currentData()], self._session.data.whole
+        width = WIDTHS[self.choices["width"].currentData()]
 
         def write(document: Document, progress: Progress) -> None:
             from salengine.report.exporting import write_part
 
-            protect(files, whole.paths if whole else ())
+            check_outputs(files)
             parts = {part.key: part for part in document.parts}
             for path, key in progress.track(files.items(), "Writing figures and tables"):
                 if key not in parts:

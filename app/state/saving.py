@@ -11,7 +11,7 @@ from salengine.data.inputs import Inputs
 from salengine.errors import UserError
 from salengine.progress import Progress
 from salengine.study.store import NotWritable
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 from salengine.study.work import Work
 
 from .tasks import Scores, narrow
@@ -26,14 +26,14 @@ class Snapshot:
     work: Work
     scores: Scores | None
 
-    def save(self, study: Study, progress: Progress) -> None:
+    def save(self, study: SavedStudy, progress: Progress) -> None:
         study.save(self.work, (self.inputs, self.imported), progress)
         if (scores := self.scores) and scores.key and scores.kept_in is not study:
             study.keep(scores.key, scores.ranking.evaluation, scores.model_version, progress)
             scores.kept_in = study
 
-    def save_as(self, folder: Path, old: Study | None, progress: Progress) -> Study:
-        study = Study.new(folder)
+    def save_as(self, folder: Path, old: SavedStudy | None, progress: Progress) -> SavedStudy:
+        study = SavedStudy.new(folder)
         try:
             if old:
                 study.copy_from(old, progress)
@@ -46,7 +46,7 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Opened:
-    study: Study
+    study: SavedStudy
     work: Work
     shown: Dataset | None
     """None if no image can be found."""
@@ -56,9 +56,9 @@ class Opened:
 def open_study(folder: Path, progress: Progress) -> Opened:
     remarks = []
     try:
-        study = Study.open(folder, writing=True, progress=progress)
+        study = SavedStudy.open(folder, writing=True, progress=progress)
     except NotWritable as error:
-        study = Study.open(folder, progress=progress)
+        study = SavedStudy.open(folder, progress=progress)
         remarks.append(f"{error} It is open for reading only; areas and tags that you change go to a copy.")
     work, usable = study.work, study.imported.usable
     if not usable.stimuli:

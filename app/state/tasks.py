@@ -11,7 +11,7 @@ import numpy as np
 
 from salengine.data.areas import Area, Areas
 from salengine.data.dataset import Dataset
-from salengine.data.filters import VIEWER, Filter, apply_filter, image_tags, levels
+from salengine.data.filters import VIEWER, Filter, image_tags, levels
 from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
 from salengine.data.inputs import Inputs
@@ -19,7 +19,7 @@ from salengine.data.names import natural
 from salengine.data.scanpaths import onsets_ms
 from salengine.models import catalogue
 from salengine.progress import Progress
-from salengine.study.study import Study, result_key
+from salengine.study.study import SavedStudy, result_key
 from salengine.study.work import Work
 from salengine.tables import write_table
 
@@ -39,7 +39,7 @@ class Scores:
     ranking: Ranking
     key: str | None
     model_version: str
-    kept_in: Study | None
+    kept_in: SavedStudy | None
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ def open_inputs(
 
 def narrow(imported: Dataset, work: Work, progress: Progress) -> Dataset:
     """Areas stay out, since they change without the data set doing so."""
-    if not (work.filter or work.tags or work.px_per_degree):
+    if not (work.filter or work.tags or work.px_per_degree or work.exclusions or work.offsets):
         return imported
-    return apply_filter(replace(work, areas={}).onto(imported), work.filter)
+    return replace(work, areas={}).select(imported)
 
 
 def choices(whole: Dataset, chosen: Filter, progress: Progress) -> Choices:
@@ -86,7 +86,7 @@ def write_samples(progress: Progress) -> Path:
 
 
 def score(
-    dataset: Dataset, name: str, centre_bias: str | None, study: Study | None, anew: bool, progress: Progress
+    dataset: Dataset, name: str, centre_bias: str | None, study: SavedStudy | None, anew: bool, progress: Progress
 ) -> Scores:
     """Those that the study has kept, unless they are wanted `anew`."""
     from salengine.evaluation.scoring import evaluate

@@ -15,7 +15,7 @@ from salengine.errors import UserError
 from salengine.progress import SILENT, Progress
 from salengine.settings import data_folder
 from salengine.study import recent
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 from salengine.words import unused
 
 from ..jobs import Job, Lane
@@ -37,7 +37,7 @@ class Keeper(QObject):
     def __init__(self, session: Session):
         super().__init__(session)
         self._session = session
-        self.study: Study | None = None
+        self.study: SavedStudy | None = None
         self.view: dict[str, Any] = {}
         self.error = ""
         """Why the last save failed."""
@@ -49,7 +49,7 @@ class Keeper(QObject):
         self._copying: Job | None = None
         self._homeless = False
         """Whether there is work done by hand that no study holds."""
-        self._copies: list[tuple[Study, Snapshot]] = []
+        self._copies: list[tuple[SavedStudy, Snapshot]] = []
         """Filled by the job itself, so that closing the window can wait for a study that was asked for."""
         self._timer = QTimer(self, interval=_INTERVAL_MS)
         self._timer.timeout.connect(self.save)
@@ -166,7 +166,7 @@ class Keeper(QObject):
             self._attach(*self._copies.pop(0))
         return adopted
 
-    def _attach(self, study: Study, saved: Snapshot | None) -> None:
+    def _attach(self, study: SavedStudy, saved: Snapshot | None) -> None:
         self.study, self._saved, self.error, self._homeless = study, saved, "", False
         recent.remember(study.folder)
         self._timer.start()

@@ -55,7 +55,7 @@ class Material(QObject):
     @property
     def whole(self) -> Dataset | None:
         """The data set before the filter."""
-        return self.work.onto(self.imported) if self.imported else None
+        return self.work.annotate(self.imported) if self.imported else None
 
     def add(self, paths: Sequence[Path], *, alone: bool = False) -> None:
         if paths:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import UserError
+from ..files import replacing
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import print_json, print_table
@@ -53,9 +54,9 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         if bases := [basis for name in arguments.bases for basis in explainer.bases_named(name)]:
             saved["activation"] = maps.resize(explainer.activation(bases), stimulus.shape)
             saved["muted"] = maps.log_density(explainer.log_density(bases), stimulus.shape)
-        arguments.out.mkdir(parents=True, exist_ok=True)
         for name, values in saved.items():
-            np.save(arguments.out / f"{name}.npy", values)
+            with replacing(arguments.out / f"{name}.npy") as temporary, temporary.open("wb") as file:
+                np.save(file, values)
     if arguments.json:
         print_json({"box": box, **asdict(why)})
     else:

@@ -6,7 +6,6 @@ import argparse
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import protect
 from ..progress import Progress
 from .console import note
 from .model_option import add_mapping_options, open_model
@@ -27,7 +26,6 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise UserError(f"Nothing was written, since a submission needs every image. {dataset.problems[0]}")
     stimuli = dataset.in_split(arguments.split) if arguments.split else dataset.stimuli
     readout = None if arguments.raw else model.readout(dataset, arguments.centre_bias)
-    protect([arguments.out], dataset.paths)
     export_maps(model, readout, stimuli, arguments.out, progress)
     note(f"{len(stimuli):,} {'raw maps' if arguments.raw else f'log densities, calibrated by {readout}'}.")
     print(arguments.out)

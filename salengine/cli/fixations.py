@@ -6,7 +6,6 @@ import argparse
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import protect
 from ..progress import Progress
 from ..words import counted
 from .console import note, print_csv
@@ -40,6 +39,5 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     if dataset.px_per_degree:
         note(f"{dataset.px_per_degree:.1f} image pixels per degree.")
     if arguments.save_settings:
-        protect([arguments.save_settings], [*dataset.paths, *(arguments.import_joins or ())])
         import_settings(arguments).save(arguments.save_settings)
     print_csv(fixation_table(dataset, times=arguments.times))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..data.dataset import Dataset
     from ..data.filters import Filter
     from ..data.inputs import Inputs
-    from ..study.study import Study
+    from ..study.study import SavedStudy
     from ..study.work import Work
 
 
@@ -185,10 +185,10 @@ def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progr
     work, inputs = (study.work, study.imported.inputs) if study else (Work(), Inputs(listed))
     work = with_scale(work, arguments)
     if study and not imports_anew(arguments):
-        dataset = work.onto(study.dataset())
+        dataset = work.clean(study.recorded())
     else:
         imported = imported_with(amended(inputs, arguments), study, work, arguments, progress)
-        dataset = (work.renamed(study.imported.complete, imported) if study else work).onto(imported)
+        dataset = (work.renamed(study.imported.complete, imported) if study else work).clean(imported)
     dataset = apply_filter(dataset, chosen_filter(arguments, dataset, work.filter))
     note(*dataset.notes())
     return dataset
@@ -212,7 +212,7 @@ def amended(inputs: Inputs, arguments: argparse.Namespace) -> Inputs:
 
 
 def imported_with(
-    inputs: Inputs, study: Study | None, work: Work, arguments: argparse.Namespace, progress: Progress
+    inputs: Inputs, study: SavedStudy | None, work: Work, arguments: argparse.Namespace, progress: Progress
 ) -> Dataset:
     """Only `--fixations` may take a file out of a study."""
     if study and not arguments.fixations:
@@ -229,21 +229,26 @@ def with_scale(work: Work, arguments: argparse.Namespace) -> Work:
 def with_areas(dataset: Dataset, arguments: argparse.Namespace) -> Dataset:
     """With the areas of `--areas FILE` in place of those on the images that it names."""
     from ..data.area_tables import read_areas
+    from ..data.areas import with_one_spelling
 
     if not arguments.areas:
         return dataset
     areas, unmatched = read_areas(arguments.areas, dataset.stimuli, arguments.import_decimal or "auto")
     if unmatched:
         note(f"{arguments.areas.name}: no one image fits {some(unmatched, 3)}.")
-    return replace(dataset, areas={**dataset.areas, **areas})
+    return replace(
+        dataset,
+        areas=with_one_spelling({**dataset.areas, **areas}),
+        other_files=(*dataset.other_files, arguments.areas),
+    )
 
 
-def _study(paths: Sequence[Path], progress: Progress) -> Study | None:
+def _study(paths: Sequence[Path], progress: Progress) -> SavedStudy | None:
     from ..study.store import study_folder
-    from ..study.study import Study
+    from ..study.study import SavedStudy
 
     if not (folder := next(filter(None, map(study_folder, paths)), None)):
         return None
     if len(paths) > 1:
         raise UserError(f"The study {folder} cannot be opened together with other paths.")
-    return Study.open(folder, progress=progress)
+    return SavedStudy.open(folder, progress=progress)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import protect, replacing
+from ..files import check_outputs, replacing
 from ..progress import Progress
 from .console import note
 from .model_option import add_mapping_options, open_model
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     problems = list(dataset.problems)
     readout = model.readout(dataset, arguments.centre_bias)
     files = {stimulus: arguments.out / f"{stem}.npy" for stimulus, stem in _stems(stimuli).items()}
-    protect(files.values(), [*model.paths, *dataset.paths])
+    check_outputs(files.values())
     arguments.out.mkdir(parents=True, exist_ok=True)
     predictions = predict_all(model, stimuli, progress)
     for stimulus, prediction in progress.track(predictions, f"Running {model.name}", len(stimuli)):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import FIGURE_KINDS, kind_of, protect, read_json
+from ..files import FIGURE_KINDS, check_outputs, kind_of, read_json
 from ..models.catalogue import DEFAULT_MODEL, load_model
 from ..progress import Progress
 from ..report import outline as choices
@@ -66,11 +66,11 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..report.findings import Findings
     from ..report.kept import Kept
     from ..study.store import study_folder
-    from ..study.study import Study
+    from ..study.study import SavedStudy
 
     _check(arguments)
     folder = study_folder(arguments.data)
-    kept = Kept(Study.open(folder, progress=progress) if folder else None)
+    kept = Kept(SavedStudy.open(folder, progress=progress) if folder else None)
     outline, inherited = _outline(arguments, kept), bool(kept.models()) and not arguments.model
     models = {name: load_model(name) for name in kept.models()} if inherited else chosen_models(arguments)
     centre_biases = dict.fromkeys(models, arguments.centre_bias)
@@ -203,7 +203,7 @@ def _write(document: Document, arguments: argparse.Namespace, dataset: Dataset, 
         if arguments.only not in parts:
             raise UserError(f"This report has nothing named {arguments.only!r}. It has {', '.join(parts) or 'none'}.")
         files[arguments.out] = parts[arguments.only]
-    protect(files, [*dataset.paths, *filter(None, [arguments.areas]), *(arguments.import_joins or ())])
+    check_outputs(files)
     if arguments.out and not arguments.only:
         write_report(document, arguments.out, progress)
     for path, part in progress.track(files.items(), "Writing figures and tables") if files else ():

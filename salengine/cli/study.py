@@ -24,7 +24,7 @@ from .options import (
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
-    from ..study.study import Study
+    from ..study.study import SavedStudy
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +42,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..study.store import study_folder
-    from ..study.study import Study
+    from ..study.study import SavedStudy
 
     folder = study_folder(arguments.folder) or arguments.folder
     named = (arguments.paths, arguments.import_again, arguments.relink, arguments.areas, arguments.model)
     changing = any((*named, arguments.px_per_degree, imports_anew(arguments), filters_anew(arguments)))
-    opened = Study.new(folder) if arguments.paths else Study.open(folder, writing=changing, progress=progress)
+    opened = SavedStudy.new(folder) if arguments.paths else SavedStudy.open(folder, writing=changing, progress=progress)
     with closing(opened) as study:
         if arguments.relink and not arguments.paths:
             study.relink(arguments.relink, progress)
@@ -58,9 +58,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         _describe(study, arguments.json)
 
 
-def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> Dataset:
+def _change(study: SavedStudy, arguments: argparse.Namespace, progress: Progress) -> Dataset:
     """Save what the options give, once all of it has proved usable, and return the filtered data set."""
-    from ..data.filters import apply_filter
     from ..data.inputs import Inputs
 
     work, data = with_scale(study.work, arguments), None
@@ -68,14 +67,14 @@ def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> 
         inputs = amended(Inputs(tuple(arguments.paths)) if arguments.paths else study.imported.inputs, arguments)
         data = inputs, imported_with(inputs, None if arguments.paths else study, work, arguments, progress)
         work = work if arguments.paths else work.renamed(study.imported.complete, data[1])
-    whole = with_areas(work.onto(data[1] if data else study.dataset()), arguments)
+    whole = with_areas(work.annotate(data[1] if data else study.recorded()), arguments)
     work = replace(work, areas=whole.areas, filter=chosen_filter(arguments, whole, work.filter))
-    dataset = apply_filter(whole, work.filter)
+    dataset = work.select(whole)
     study.save(work, data, progress)
     return dataset
 
 
-def _score(study: Study, dataset: Dataset, name: str, progress: Progress) -> None:
+def _score(study: SavedStudy, dataset: Dataset, name: str, progress: Progress) -> None:
     from ..evaluation.scoring import evaluate
     from ..models.catalogue import lasting_name, load_model
     from ..study.study import result_key
@@ -89,10 +88,10 @@ def _score(study: Study, dataset: Dataset, name: str, progress: Progress) -> Non
     study.save(replace(study.work, view={**study.work.view, "model": name}))
 
 
-def _describe(study: Study, as_json: bool) -> None:
+def _describe(study: SavedStudy, as_json: bool) -> None:
     from ..study.links import State
 
-    dataset = study.work.onto(study.imported.usable)
+    dataset = study.work.annotate(study.imported.usable)
     note(*dataset.notes())
     facts = {
         "folder": str(study.folder),

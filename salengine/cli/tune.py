@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import protect
+from ..files import check_outputs
 from ..progress import Progress
 from .console import note, print_table
 from .options import add_data_options, open_data
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise UserError(f"--out is {arguments.out}, but a tuning file's name must end in .json.")
     model = load_model(arguments.model)
     datasets = [open_data(path, arguments, progress) for path in arguments.data]
-    protect([arguments.out], (path for dataset in datasets for path in dataset.paths))
+    check_outputs([arguments.out])
     data = [(dataset, tuning_images(dataset, arguments.split)) for dataset in datasets]
     search = tune(model, data, None if arguments.keep_scales else arguments.by, progress)
     search.tuning.save(arguments.out)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import UserError
 from .area_measures import Measures
-from .areas import Area, Areas
+from .areas import Area, Areas, with_one_spelling
 from .images import Stimulus
 from .names import ImageIndex
 from .readers.plain import IMAGE
@@ -53,7 +53,7 @@ def read_areas(path: Path, stimuli: Sequence[Stimulus], decimal: str = "auto") -
         raise UserError(f"No area in {path} lies on one of the images." + f" It names {unmatched[:3]}." * bool(rows))
     if all(max(area.box) <= 1 for on_image in areas.values() for area in on_image):
         raise UserError(f"The areas in {path} lie between 0 and 1. Give them in the images' pixels.")
-    return areas, unmatched
+    return with_one_spelling(areas), unmatched
 
 
 def _area(row: Mapping) -> Area:

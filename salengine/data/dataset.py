@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import UserError
+from ..files import protect_inputs
 from ..words import counted, some
-from .areas import Areas
+from .areas import AreaRule, Areas
+from .exclusions import Exclusion, describe_exclusions
 from .fixations import Fixations
 from .images import Stimulus
 
 ASSUMED_PX_PER_DEGREE = 24.0
+Offsets = Mapping[str, tuple[float, float]]
+"""By viewer: recorded minus true x and y, in image pixels."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class FileReport:
     """A sentence for each conversion and conclusion, which the user should see."""
     error: str = ""
     """Why it could not be read."""
+    joined: tuple[str, ...] = ()
+    """For a table of viewers or images, the columns that it added to the fixations."""
+    detected_px_per_degree: float | None = None
+    """The scale at which fixations were detected, if the source holds gaze samples."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +65,20 @@ class Dataset:
     areas: Areas = field(default_factory=dict)
     filtered: tuple[str, ...] = ()
     """Sentences on what a filter left out."""
+    empty_viewings: Mapping[str, Fixations] = field(default_factory=dict)
+    """By image name, a row for each trial that has no fixation left. Only its viewer and text columns have meaning."""
+    exclusions: tuple[Exclusion, ...] = ()
+    """Those that have been applied."""
+    offsets: Offsets = field(default_factory=dict)
+    """Those that have been subtracted."""
+    window_ms: tuple[float, float] = (0, math.inf)
+    """The time window that its fixations began in."""
+    area_rule: AreaRule = field(default_factory=AreaRule)
+    other_files: tuple[Path, ...] = ()
+    """Inputs that are neither among its images nor its sources of gaze, such as a table of splits or of areas."""
+
+    def __post_init__(self) -> None:
+        protect_inputs(self)
 
     @property
     def blur_px(self) -> float:
@@ -65,6 +88,11 @@ class Dataset:
     @property
     def fixated(self) -> tuple[Stimulus, ...]:
         return tuple(stimulus for stimulus in self.stimuli if stimulus.name in self.fixations)
+
+    @property
+    def viewed(self) -> tuple[Stimulus, ...]:
+        """The images that someone saw, whether or not a fixation on them is left."""
+        return tuple(s for s in self.stimuli if s.name in self.fixations or s.name in self.empty_viewings)
 
     @property
     def fixation_count(self) -> int:
@@ -77,8 +105,20 @@ class Dataset:
 
     @property
     def paths(self) -> list[Path]:
-        """Of its images and its sources of gaze."""
-        return [*(stimulus.path for stimulus in self.stimuli), *(one.path for one in self.files)]
+        """Of all that it was read from."""
+        return [*(stimulus.path for stimulus in self.stimuli), *(one.path for one in self.files), *self.other_files]
+
+    def with_images(self, stimuli: Sequence[Stimulus]) -> Dataset:
+        """Only these of its images, with their gaze."""
+        names = {stimulus.name for stimulus in stimuli}
+        return replace(
+            self,
+            stimuli=tuple(stimuli),
+            fixations={name: found for name, found in self.fixations.items() if name in names},
+            empty_viewings={name: rows for name, rows in self.empty_viewings.items() if name in names},
+            splits={name: split for name, split in self.splits.items() if name in names},
+            other_files=(*self.other_files, *(s.path for s in self.stimuli if s.name not in names)),
+        )
 
     def in_split(self, *names: str) -> tuple[Stimulus, ...]:
         """The images of the named splits."""
@@ -100,4 +140,5 @@ class Dataset:
         remarks = [f"{some(names, 1)}: {remark}" for remark, names in remarked.items()]
         if unmatched := list(dict.fromkeys(name for report in self.files for name in report.unmatched)):
             remarks.append(f"No one image fits {some(unmatched, 3)}.")
-        return [*self.filtered, *counts, *remarks, *self.problems]
+        corrected = [f"The offsets of {counted(len(self.offsets), 'viewer')} were corrected."] if self.offsets else []
+        return [*describe_exclusions(self.exclusions), *corrected, *self.filtered, *counts, *remarks, *self.problems]

@@ -16,9 +16,8 @@ from ..words import some
 from .dataset import Dataset
 from .fixations import Fixations
 from .names import natural
-from .scanpaths import has_recorded_onsets, onsets_ms
-
-VIEWER = "subject"
+from .scanpaths import has_recorded_onsets, onsets_ms, with_onsets
+from .viewings import VIEWER, keep_fixations, keep_viewings, text_columns
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Filter:
     to_ms: float | None = None
     """Keep the fixations that begin at `from_ms` or later, and before `to_ms`."""
     without_viewers: tuple[str, ...] = ()
-    """Leave these out. Unlike a list of those to keep, it lets in viewers who are added later."""
+    """Leave these out for one analysis. A study keeps them as exclusions, which outlast its filter."""
 
     def __post_init__(self) -> None:
         if not 0 <= (self.from_ms or 0) < (math.inf if self.to_ms is None else self.to_ms):
@@ -46,9 +45,8 @@ class Filter:
 
     def __str__(self) -> str:
         parts = [f"{_title(name)} {some([v or '(none)' for v in kept], 4)}" for name, kept in self.columns.items()]
-        parts += [f"without viewer {some([v or '(none)' for v in self.without_viewers], 30)}"] * bool(
-            self.without_viewers
-        )
+        if self.without_viewers:
+            parts.append(f"without viewer {some([v or '(none)' for v in self.without_viewers], 30)}")
         parts += [f"images tagged {' or '.join(self.tags)}"] * bool(self.tags)
         return "; ".join(parts + [f"onsets {self._window}"] * self.timed)
 
@@ -116,55 +114,57 @@ def spelled_as(value: str, known: Collection[str], what: str) -> str:
 def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
     """What passes, with sentences in `filtered` on what did not. It is an error if nothing passes.
 
-    Images go only by their tags; one that loses all its fixations stays, without any.
+    Images go only by their tags. A viewer with no fixation in the time window still counts as having seen the image.
     """
     if not chosen:
         return dataset
-    stimuli = dataset.stimuli
+    passed, remarks = dataset, []
     if chosen.tags:
         tags = image_tags(dataset)
-        stimuli = tuple(stimulus for stimulus in stimuli if not tags[stimulus.name].isdisjoint(chosen.tags))
-        if not stimuli:
+        passed = dataset.with_images([s for s in dataset.stimuli if not tags[s.name].isdisjoint(chosen.tags)])
+        if not passed.stimuli:
             raise UserError(f"No image is tagged {' or '.join(chosen.tags)}.")
-    fixations = {s.name: dataset.fixations[s.name] for s in stimuli if s.name in dataset.fixations}
-    remarks: list[str] = []
-    if chosen.columns or chosen.timed or chosen.without_viewers:
-        fixations = _sift(fixations, chosen, remarks)
+    if chosen.columns or chosen.without_viewers or chosen.timed:
+        passed, remarks = _filter_gaze(passed, chosen)
     counts = {
-        "fixations": [sum(map(len, found.values())) for found in (fixations, dataset.fixations)],
-        "images": [len(stimuli), len(dataset.stimuli)],
+        "fixations": (passed.fixation_count, dataset.fixation_count),
+        "images": (len(passed.stimuli), len(dataset.stimuli)),
     }
     kept = " and ".join(f"{part:,} of {whole:,} {what}" for what, (part, whole) in counts.items() if part < whole)
     summary = f"The filter ({chosen}) keeps {kept or 'everything'}."
-    splits = {s.name: dataset.splits[s.name] for s in stimuli if s.name in dataset.splits}
-    filtered = (*dataset.filtered, summary, *remarks)
-    return replace(dataset, stimuli=stimuli, fixations=fixations, splits=splits, filtered=filtered)
+    return replace(passed, filtered=(*dataset.filtered, summary, *remarks))
 
 
-def _sift(fixations: Mapping[str, Fixations], chosen: Filter, remarks: list[str]) -> dict[str, Fixations]:
-    kept, untimed = {}, 0
-    for image, found in fixations.items():
-        keep, texts, onsets = ~np.isin(found.subject, chosen.without_viewers), text_columns(found), onsets_ms(found)
+def _filter_gaze(dataset: Dataset, chosen: Filter) -> tuple[Dataset, list[str]]:
+    start, end = chosen.from_ms or 0, chosen.to_ms or math.inf
+
+    def in_groups(_image: str, rows: Fixations) -> NDArray[np.bool_]:
+        keep, texts = ~np.isin(rows.subject, chosen.without_viewers), text_columns(rows)
         for name, values in chosen.columns.items():
             keep &= np.isin(texts.get(name, ""), values)
-        if chosen.timed:
-            untimed += int(np.isnan(onsets[keep]).sum())
-            keep &= (onsets >= (chosen.from_ms or 0)) & (onsets < (chosen.to_ms or math.inf))
-        if keep.any():
-            # Onsets that come from summed durations could not be told once some fixations are gone.
-            timing = {} if np.isnan(onsets).all() else {"onset_ms": onsets}
-            kept[image] = replace(found, extra={**found.extra, **timing})[keep]
-    if untimed:
-        remarks.append(f"{untimed:,} fixations have neither onsets nor durations, so no time window holds them.")
-    if not kept:
+        return keep
+
+    def has_onset(_image: str, rows: Fixations) -> NDArray[np.bool_]:
+        return ~np.isnan(onsets_ms(rows))
+
+    def in_window(_image: str, rows: Fixations) -> NDArray[np.bool_]:
+        onsets = onsets_ms(rows)
+        return (onsets >= start) & (onsets < end)
+
+    remarks = []
+    timed = {image: with_onsets(found) for image, found in dataset.fixations.items()}
+    passed = keep_viewings(replace(dataset, fixations=timed), in_groups)
+    if chosen.timed:
+        # Whether a viewer without any times looked within the window is unknown, so they do not count at all.
+        known = replace(keep_viewings(passed, has_onset), empty_viewings=passed.empty_viewings)
+        if untimed := passed.fixation_count - known.fixation_count:
+            remarks.append(f"{untimed:,} fixations have neither onsets nor durations, so no time window holds them.")
+        passed = replace(keep_fixations(known, in_window), window_ms=(start, end))
+    if not passed.fixations:
         raise UserError(" ".join([f"No fixation passes the filter ({chosen}).", *remarks]))
-    if chosen.timed and not all(map(has_recorded_onsets, fixations.values())):
+    if chosen.timed and not all(map(has_recorded_onsets, dataset.fixations.values())):
         remarks.append("Onsets that were not recorded are sums of the earlier durations, without the saccades.")
-    return kept
-
-
-def text_columns(fixations: Fixations) -> dict[str, NDArray]:
-    return {VIEWER: fixations.subject} | {name: c for name, c in fixations.extra.items() if c.dtype.kind != "f"}
+    return passed, remarks
 
 
 def _title(column: str) -> str:

@@ -49,9 +49,12 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
     tags = dict(dataset.tags)
     for table in settings.joins:
         tags |= {image: tags.get(image, ()) + more for image, more in read_tags(Path(table), index).items() if more}
+        before = {name for found in fixations.values() for name in found.extra}
         fixations, lacking = join(Path(table), fixations, index)
         problems += lacking
-        reports.append(FileReport(Path(table), remarks=("Its columns were joined to the fixations.",)))
+        added = dict.fromkeys(name for found in fixations.values() for name in found.extra if name not in before)
+        remarks = ("Its columns were joined to the fixations.",)
+        reports.append(FileReport(Path(table), remarks=remarks, joined=tuple(added)))
     splits = dict(dataset.splits)
     for path in sources.split_tables:
         own = ImageIndex(s for s in dataset.stimuli if s.path.is_relative_to(path.parent))
@@ -65,6 +68,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         dropped=dict(sum((Counter(report.dropped) for report in reports), Counter())),
         problems=(*problems, *(report.error for report in reports if report.error)),
         files=tuple(reports),
+        other_files=tuple(sources.split_tables),
     )
 
 

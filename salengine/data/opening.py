@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UserError
@@ -17,6 +18,8 @@ from .sources import FIXATION_SUFFIXES, Sources, gather
 __all__ = ["FIXATION_SUFFIXES", "open_dataset", "preview"]
 
 Paths = Path | str | Sequence[Path | str]
+Sizes = Mapping[Path, tuple[int, int]]
+"""Width and height at which gaze was recorded, for images whose files may have another size now."""
 
 
 def open_dataset(
@@ -25,6 +28,7 @@ def open_dataset(
     *,
     px_per_degree: float | None = None,
     settings: ImportSettings = AUTOMATIC,
+    sizes: Sizes | None = None,
     progress: Progress = SILENT,
 ) -> Dataset:
     """Open any mix of data set folders, folders of images, images and fixation files.
@@ -32,7 +36,7 @@ def open_dataset(
     Files and folders in `fixations` take the place of the gaze that the folders in `paths` hold. A broken image, or a
     broken file that merely lay in a folder, is listed in `problems`; a broken file that was named is an error.
     """
-    dataset, sources = _open(paths, fixations, px_per_degree, settings, progress)
+    dataset, sources = _open(paths, fixations, px_per_degree, settings, sizes or {}, progress)
     if obstacle := _obstacle(dataset, sources, bool(fixations)):
         raise UserError(obstacle)
     return dataset
@@ -44,13 +48,14 @@ def preview(
     *,
     px_per_degree: float | None = None,
     settings: ImportSettings = AUTOMATIC,
+    sizes: Sizes | None = None,
     progress: Progress = SILENT,
 ) -> tuple[Dataset, str]:
     """Like `open_dataset`, but where a fixation file needs other settings, its error is returned with the rest.
 
     `files` has each file's format, columns, geometry, losses and error, and `fixations` what to draw.
     """
-    dataset, sources = _open(paths, fixations, px_per_degree, settings, progress)
+    dataset, sources = _open(paths, fixations, px_per_degree, settings, sizes or {}, progress)
     return dataset, _obstacle(dataset, sources, bool(fixations))
 
 
@@ -63,7 +68,12 @@ def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
 
 
 def _open(
-    paths: Paths, fixations: Paths, px_per_degree: float | None, settings: ImportSettings, progress: Progress
+    paths: Paths,
+    fixations: Paths,
+    px_per_degree: float | None,
+    settings: ImportSettings,
+    sizes: Sizes,
+    progress: Progress,
 ) -> tuple[Dataset, Sources]:
     if px_per_degree is not None and not 0 < px_per_degree < math.inf:
         raise UserError(f"The pixels per degree are {px_per_degree}; use a number above 0.")
@@ -83,6 +93,7 @@ def _open(
         where = ", ".join(map(str, given[:3])) or "an empty list"
         cure = " Fixations need the images that they lie on." * bool(sources.gaze)
         raise UserError(problems[0] if problems else f"There are no images in {where}.{cure}")
+    stimuli = [replace(s, width=sizes[s.path][0], height=sizes[s.path][1]) if s.path in sizes else s for s in stimuli]
     splits = {s.name: sources.splits[s.path] for s in stimuli if s.path in sources.splits}
     title = next(
         (path for path in given if path.is_dir()), stimuli[0].path if len(stimuli) == 1 else stimuli[0].path.parent

@@ -59,8 +59,9 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
         sieve.drop(~sieve.rows["valid"], "marked as invalid")
     sieve.drop(~np.isfinite(sieve.rows[["x", "y"]]).all(axis=1), "no position")
     sieve.rows = _in_order_of_time(sieve.rows)
+    scale = px_per_degree or mapped.px_per_degree
     if recording.samples:
-        sieve = _detect(sieve, recording, settings, px_per_degree or mapped.px_per_degree, remarks)
+        sieve = _detect(sieve, recording, settings, scale, remarks)
     if settings.drop_first or recording.drop_first:
         sieve.drop(~viewings(sieve.rows).duplicated(), "first of their trial")
     sizes = np.array([(image.width, image.height) for image in shown]).reshape(-1, 2)[sieve.rows["image"].cat.codes]
@@ -79,6 +80,7 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
         dropped=dict(sieve.dropped),
         unmatched=unmatched,
         remarks=tuple(remarks),
+        detected_px_per_degree=(scale or ASSUMED_PX_PER_DEGREE) if recording.samples else None,
     )
     return Placed(_by_image(sieve.rows, recording.extra), report, mapped.px_per_degree)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,6 +37,12 @@ def onsets_ms(fixations: Fixations) -> NDArray[np.float64]:
             if np.isnan(onsets[rows]).all() and not np.isnan(durations).all():
                 onsets[rows] = np.concatenate([[0], durations[:-1].cumsum()])
     return onsets
+
+
+def with_onsets(fixations: Fixations) -> Fixations:
+    """With `onsets_ms` as a column, since sums of durations could not be told once some fixations are gone."""
+    onsets = onsets_ms(fixations)
+    return fixations if np.isnan(onsets).all() else replace(fixations, extra={**fixations.extra, "onset_ms": onsets})
 
 
 def has_recorded_onsets(fixations: Fixations) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.images import Stimulus
 from ..errors import UserError
-from ..files import protect, replacing
+from ..files import check_outputs, replacing
 from ..models.base import Model, Readout
 from ..models.maps import Map
 from ..models.running import predict_all
@@ -29,7 +29,7 @@ def export_maps(
     """
     if path.suffix.lower() not in ENDINGS:
         raise UserError(f"Cannot tell the format of {path}. End its name in .hdf5 or .zip.")
-    protect([path], model.paths)
+    check_outputs([path])
     keys = _keys(stimuli)
 
     def each() -> Iterator[tuple[PurePosixPath, Map]]:

@@ -15,6 +15,7 @@ from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..data.sampling import spread_sample
 from ..errors import UserError
+from ..files import protect_inputs
 from ..progress import Progress
 from .base import Prediction, Readout
 from .catalogue import MAPS
@@ -42,6 +43,7 @@ class ExternalMaps(PlainModel):
             raise UserError(f"There is no folder or file {location!r}. Give maps made elsewhere as {MAPS}DIR.")
         self._index = MapIndex(self._path)
         self.paths = [file.path for file in self._index.files]
+        protect_inputs(self)
 
     @cached_property
     def needs_calibration(self) -> bool:  # type: ignore[override]

@@ -80,7 +80,7 @@ def import_model(source: Path) -> Installed:
 def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
     """The card goes last, so a folder with one is whole."""
     for name in (WEIGHTS, *[ALIGNMENT] * (aligned and (source / ALIGNMENT).is_file()), CARD):
-        with replacing(folder / name) as temporary:
+        with replacing(folder / name, own=True) as temporary:
             shutil.copyfile(source / name, temporary)
 
 

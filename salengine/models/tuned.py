@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..data.images import Stimulus
 from ..errors import UserError
+from ..files import protect_inputs
 from ..progress import Progress
 from .base import Prediction
 from .blend import Blend
@@ -25,7 +26,8 @@ class Tuned(PlainModel):
         self.name, self.calibration, self.base = path.stem, tuning.calibration, tuning.model
         self.trained_on = TrainingImages(tuning.training_images)
         self.parts = (Blend(self.name, tuning.scales) if tuning.scales else load_model(tuning.model),)
-        self.by_name, self.paths = self.parts[0].by_name, self.parts[0].paths
+        self.by_name, self.paths = self.parts[0].by_name, [path, *self.parts[0].paths]
+        protect_inputs(self)
         self.version = self.parts[0].version and f"{self.parts[0].version}/{self.calibration.as_json()}"
 
     def prepare(self, stimulus: Stimulus) -> list[Prediction]:

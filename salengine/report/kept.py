@@ -9,13 +9,13 @@ from ..data.dataset import Dataset
 from ..errors import UserError
 from ..evaluation.results import Evaluation
 from ..models.base import Model
-from ..study.study import Study, result_key
+from ..study.study import SavedStudy, result_key
 from .compared import Compared
 from .outline import Outline
 
 
 class Kept:
-    def __init__(self, study: Study | None):
+    def __init__(self, study: SavedStudy | None):
         """Without a study, nothing is kept."""
         self.study = study
         self._view = study.work.view if study else {}

@@ -128,7 +128,7 @@ def required_alignment(model: Model) -> Alignment:
 def save_alignment(alignment: Alignment, folder: Path) -> None:
     facts = {name: value for name, value in asdict(alignment).items() if name not in _ARRAYS}
     arrays = {name: np.ascontiguousarray(getattr(alignment, name), np.float32) for name in _ARRAYS}
-    with replacing(folder / ALIGNMENT) as temporary:
+    with replacing(folder / ALIGNMENT, own=True) as temporary:
         temporary.write_bytes(save(arrays, {"facts": json.dumps({"format": FORMAT, **facts})}))
 
 

@@ -91,7 +91,7 @@ class Store:
 
     def commit(self, manifest: Mapping[str, Any]) -> None:
         _flush(self.folder / _PARTS)
-        with replacing(self.folder / MANIFEST) as temporary:
+        with replacing(self.folder / MANIFEST, own=True) as temporary:
             temporary.write_text(json.dumps({"format": FORMAT, "version": VERSION, **manifest}, indent=1) + "\n")
         _flush(self.folder)
 

@@ -52,7 +52,7 @@ class _Saved:
     results: tuple[Result, ...] = ()
 
 
-class Study:
+class SavedStudy:
     """Any thread may use one. Its attributes are those of the last save, so a failed save changes nothing."""
 
     def __init__(self, store: Store, saved: _Saved):
@@ -60,14 +60,14 @@ class Study:
         self._turn = threading.Lock()
 
     @classmethod
-    def new(cls, folder: Path) -> Study:
+    def new(cls, folder: Path) -> SavedStudy:
         """Take a new or empty folder, which becomes a study at the first `save`."""
         store = Store(folder)
         store.begin()
         return cls(store, _Saved())
 
     @classmethod
-    def open(cls, folder: Path, *, writing: bool = False, progress: Progress = SILENT) -> Study:
+    def open(cls, folder: Path, *, writing: bool = False, progress: Progress = SILENT) -> SavedStudy:
         """Any number of readers may have a study open, beside one writer."""
         store = Store(folder)
         store.manifest()  # A folder that this version cannot read gets no lock file.
@@ -116,13 +116,17 @@ class Study:
         return self._saved.imported.missing if self._saved.imported else []
 
     def dataset(self) -> Dataset:
-        """With its areas, tags and pixels per degree. `work.filter` is left for the caller to apply."""
+        """With all of the user's work but `work.filter`."""
+        return self.work.clean(self.recorded())
+
+    def recorded(self) -> Dataset:
+        """As it was imported, without the images that cannot be used now."""
         if not self.imported.usable.stimuli:
             raise UserError(
                 f"None of the images of the study {self.folder} can be found, such as "
                 f"{self.imported.complete.stimuli[0].path}. Relink them with: salengine study STUDY --relink FOLDER"
             )
-        return self.work.onto(self.imported.usable)
+        return self.imported.usable
 
     def save(self, work: Work, data: tuple[Inputs, Dataset] | None = None, progress: Progress = SILENT) -> None:
         """`data` takes the place of what was imported before, unless it is that."""
@@ -143,7 +147,7 @@ class Study:
         with self._changing(progress):
             self._commit(self._with(self._saved, self.imported.relinked(folder, progress)))
 
-    def copy_from(self, other: Study, progress: Progress = SILENT) -> None:
+    def copy_from(self, other: SavedStudy, progress: Progress = SILENT) -> None:
         """Fill a new study with all that another holds, missing images included."""
         with other._turn, self._changing(progress):
             if not (saved := other._saved).imported:
@@ -211,7 +215,9 @@ class Study:
         self._saved = saved
 
 
-def result_key(dataset: Dataset, name: str, model: Model, centre_bias: str | None, study: Study | None) -> str | None:
+def result_key(
+    dataset: Dataset, name: str, model: Model, centre_bias: str | None, study: SavedStudy | None
+) -> str | None:
     """Of all that scores depend on. None for a model whose maps may change unnoticed, or if an image is unreadable."""
     if not model.version:
         return None

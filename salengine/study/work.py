@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeVar
 
-from ..data.areas import Area, Areas
-from ..data.dataset import Dataset
-from ..data.filters import EVERYTHING, Filter
+from ..data.areas import Area, AreaRule, Areas, with_one_spelling
+from ..data.cleaning import apply_exclusions, correct_offsets
+from ..data.dataset import Dataset, Offsets
+from ..data.exclusions import Exclusion
+from ..data.filters import EVERYTHING, Filter, apply_filter
+from ..errors import UserError
 
 T = TypeVar("T")
 
@@ -23,11 +26,60 @@ class Work:
     filter: Filter = EVERYTHING
     view: Mapping[str, Any] = field(default_factory=dict)
     """The window's state, as JSON values."""
+    exclusions: tuple[Exclusion, ...] = ()
+    offsets: Offsets = field(default_factory=dict)
+    """These are subtracted for every analysis. The imported fixations stay as they were recorded."""
+    columns: tuple[str, ...] = ()
+    """The joined columns that the user has taken up. A study keeps no copy of the others."""
+    area_rule: AreaRule = field(default_factory=AreaRule)
 
-    def onto(self, dataset: Dataset) -> Dataset:
-        """The data set with all of this but the filter."""
-        scale = self.px_per_degree or dataset.px_per_degree
-        return replace(dataset, areas=self.areas, tags={**dataset.tags, **self.tags}, px_per_degree=scale)
+    def annotate(self, dataset: Dataset) -> Dataset:
+        """With the areas, tags and pixels per degree. The gaze stays as it is."""
+        return replace(
+            dataset,
+            areas=with_one_spelling(self.areas),
+            area_rule=self.area_rule,
+            tags={**dataset.tags, **self.tags},
+            px_per_degree=self.px_per_degree or dataset.px_per_degree,
+        )
+
+    def clean(self, imported: Dataset) -> Dataset:
+        """Annotated, without what is excluded, and with the offsets corrected."""
+        admitted = apply_exclusions(self.annotate(imported), self.exclusions)
+        if (imported.stimuli and not admitted.stimuli) or (imported.fixations and not admitted.fixations):
+            raise UserError("The exclusions would leave nothing to analyse.")
+        return correct_offsets(admitted, self.offsets)
+
+    def select(self, imported: Dataset) -> Dataset:
+        """What every analysis gets: the cleaned data that pass the filter."""
+        return apply_filter(self.clean(imported), self.filter)
+
+    def exclude(self, *exclusions: Exclusion) -> Work:
+        """Excluding something again gives it the new reason."""
+        by_target = {one.target: one for one in (*self.exclusions, *exclusions)}
+        return replace(self, exclusions=tuple(by_target.values()))
+
+    def readmit(self, *exclusions: Exclusion) -> Work:
+        """Undo exclusions, whatever their reasons."""
+        present, undone = {one.target for one in self.exclusions}, {one.target for one in exclusions}
+        for one in exclusions:
+            if one.target not in present:
+                raise UserError(f"There is no exclusion of {one}.")
+        return replace(self, exclusions=tuple(one for one in self.exclusions if one.target not in undone))
+
+    def with_areas(self, areas: Areas) -> Work:
+        """With these in place of the areas on the images that they name."""
+        merged = {image: on_image for image, on_image in {**self.areas, **areas}.items() if on_image}
+        return replace(self, areas=with_one_spelling(merged))
+
+    def take_up(self, *columns: str) -> Work:
+        return replace(self, columns=tuple(dict.fromkeys([*self.columns, *columns])))
+
+    def with_lasting_exclusions(self) -> Work:
+        """Viewers whom the filter leaves out become exclusions, so that clearing it does not bring them back."""
+        excluded = {one.viewer for one in self.exclusions if one.kind == "viewer"}
+        new = [Exclusion(viewer) for viewer in self.filter.without_viewers if viewer not in excluded]
+        return replace(self.exclude(*new), filter=replace(self.filter, without_viewers=()))
 
     def renamed(self, before: Dataset, after: Dataset) -> Work:
         """For the same files imported again. An image's name grows when a namesake joins it."""
@@ -40,13 +92,18 @@ class Work:
             kept = {image: value for image, value in by_image.items() if image not in {*names, *names.values()}}
             return kept | {new: by_image[old] for old, new in names.items() if old in by_image}
 
-        return replace(self, areas=moved(self.areas), tags=moved(self.tags))
+        exclusions = tuple(replace(one, image=names.get(one.image or "", one.image)) for one in self.exclusions)
+        return replace(self, areas=moved(self.areas), tags=moved(self.tags), exclusions=exclusions)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "px_per_degree": self.px_per_degree,
             "filter": self.filter.to_json(),
+            "exclusions": [asdict(one) for one in self.exclusions],
+            "offsets": {viewer: list(map(float, offset)) for viewer, offset in self.offsets.items()},
+            "columns": list(self.columns),
             "areas": {image: [area.to_json() for area in areas] for image, areas in self.areas.items()},
+            "area_rule": asdict(self.area_rule),
             "tags": {image: list(tags) for image, tags in self.tags.items()},
             "view": dict(self.view),
         }
@@ -54,9 +111,13 @@ class Work:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Work:
         return cls(
-            {image: tuple(map(Area.from_json, areas)) for image, areas in saved["areas"].items()},
-            {image: tuple(tags) for image, tags in saved["tags"].items()},
-            saved["px_per_degree"] and float(saved["px_per_degree"]),
-            Filter.from_json(saved["filter"]),
-            dict(saved["view"]),
+            areas={image: tuple(map(Area.from_json, areas)) for image, areas in saved["areas"].items()},
+            tags={image: tuple(tags) for image, tags in saved["tags"].items()},
+            px_per_degree=saved["px_per_degree"] and float(saved["px_per_degree"]),
+            filter=Filter.from_json(saved["filter"]),
+            view=dict(saved["view"]),
+            exclusions=tuple(Exclusion(**one) for one in saved.get("exclusions", ())),
+            offsets={viewer: (float(x), float(y)) for viewer, (x, y) in saved.get("offsets", {}).items()},
+            columns=tuple(map(str, saved.get("columns", ()))),
+            area_rule=AreaRule(**saved.get("area_rule", {})),
         )

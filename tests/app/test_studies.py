@@ -10,7 +10,7 @@ from salengine.data.filters import VIEWER, Filter
 from salengine.evaluation import scoring
 from salengine.models import catalogue
 from salengine.study.recent import recent_studies
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 from salstudio.explore.workspace import Explore
 from salstudio.importing.dialog import ImportDialog
 from salstudio.study import actions
@@ -66,7 +66,7 @@ def test_drawn_areas_are_never_lost(window, settle, study, waits):
     window.session.areas.put("b-all.png", [SQUARE])
     window.close()
     [folder] = recent_studies()
-    with closing(Study.open(folder, writing=True)) as kept:
+    with closing(SavedStudy.open(folder, writing=True)) as kept:
         assert kept.work.areas == {"a-half.png": (SQUARE,), "b-all.png": (SQUARE,)}
 
 
@@ -74,17 +74,17 @@ def test_another_folder_leaves_the_study_alone(window, settle, folder, study):
     window.session.areas.put("a-half.png", [SQUARE])
     window.session.add([study / "a-half.png"], alone=True)
     assert settle().study.folder is None and window.session.areas.by_image == {} and not window.session.areas.past
-    kept = Study.open(folder)
+    kept = SavedStudy.open(folder)
     assert len(kept.dataset().stimuli) == 4 and kept.work.areas and len(kept.results) == 1
 
 
 def test_a_second_window_reads_and_puts_its_changes_in_a_copy(window, settle, folder):
     window.session.clear()
-    with closing(Study.open(folder, writing=True)):
+    with closing(SavedStudy.open(folder, writing=True)):
         session = settle(folder)
         assert "another window" in window.banner.text.text() and "read only" in window.windowTitle()
         session.areas.put("a-half.png", [SQUARE])
-        assert Study.open(settle().study.folder).work.areas and not Study.open(folder).work.areas
+        assert SavedStudy.open(settle().study.folder).work.areas and not SavedStudy.open(folder).work.areas
 
 
 def test_a_full_disk_is_announced_and_keeps_the_window_open(window, settle, folder, monkeypatch):
@@ -101,7 +101,7 @@ def test_a_full_disk_is_announced_and_keeps_the_window_open(window, settle, fold
         assert not window.close() and len(asked) == 1
     session.study.save()
     settle()
-    assert Study.open(folder).work.areas and "not saved" not in window.windowTitle()
+    assert SavedStudy.open(folder).work.areas and "not saved" not in window.windowTitle()
 
 
 def test_missing_images_are_relinked(window, settle, folder, study, tmp_path):

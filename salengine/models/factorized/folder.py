@@ -83,7 +83,7 @@ def save_model(trained: Trained, folder: Path) -> str:
     if trained.bases is not None:
         arrays["bases"] = trained.bases
     content = save({name: np.ascontiguousarray(value) for name, value in arrays.items()})
-    with replacing(folder / WEIGHTS) as temporary:
+    with replacing(folder / WEIGHTS, own=True) as temporary:
         temporary.write_bytes(content)
     digest = hashlib.sha256(content).hexdigest()
     card = asdict(trained.card)
@@ -92,6 +92,7 @@ def save_model(trained: Trained, folder: Path) -> str:
     write_json(
         folder / CARD,
         {"format": FORMAT, **card, "priors": priors, "weights_sha256": digest, "training_images": images},
+        own=True,
     )
     return digest
 
@@ -128,7 +129,7 @@ def read_model(folder: Path) -> tuple[Trained, str]:
 
 
 def retitle(folder: Path, title: str) -> None:
-    write_json(folder / CARD, _fields(folder) | {"title": title})
+    write_json(folder / CARD, _fields(folder) | {"title": title}, own=True)
 
 
 def _fields(folder: Path) -> dict[str, Any]:

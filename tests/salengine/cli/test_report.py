@@ -8,7 +8,7 @@ from reporting import IMAGES, Page, made_up_comparison, pdf_pages, write_experim
 
 from salengine.report.compared import Compared
 from salengine.report.outline import Outline
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_study_gives_its_scores_its_outline_and_its_comparison(world, cli, tmp
     assert cli("study", tmp_path / "s", "--from", world.data, "--model", world.aligned)[0] == 0
     outline = Outline(("comparison", "leaderboard"), {"title": "Mine", "gains": "My caption"})
     kept = {"Report": {"outline": outline.as_json()}, "Compare": {"result": Compared(made_up_comparison()).as_json()}}
-    with closing(Study.open(tmp_path / "s", writing=True)) as study:
+    with closing(SavedStudy.open(tmp_path / "s", writing=True)) as study:
         study.save(replace(study.work, view={**study.work.view, "workspaces": kept}))
     monkeypatch.setattr("salengine.evaluation.scoring.evaluate", lambda *_, **__: pytest.fail("It was scored again."))
     code, out, _ = cli("report", tmp_path / "s", "--json")

@@ -20,7 +20,7 @@ from salengine.data.inputs import Inputs
 from salengine.errors import UserError
 from salengine.study import store
 from salengine.study.store import NotWritable
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 from salengine.study.work import Work
 
 WORK = Work(
@@ -44,7 +44,7 @@ def project(tmp_path):
     )
     (root / "viewers.csv").write_text("subject,group\né,old\np2,young", "utf-8")
     inputs = Inputs((root / "images", root / "gaze.csv"), (), ImportSettings(joins=(str(root / "viewers.csv"),)))
-    with closing(Study.new(root / "study")) as study:
+    with closing(SavedStudy.new(root / "study")) as study:
         study.save(WORK, (inputs, inputs.open()))
     return root
 
@@ -63,13 +63,13 @@ def files(folder):
 
 def test_it_reopens_whole_without_reading_or_altering_its_sources(project, monkeypatch):
     before = files(project)
-    study = Study.open(project / "study")
+    study = SavedStudy.open(project / "study")
     assert study.work == WORK and content(study.dataset()) == content(study.imported.inputs.open())
     assert (study.dataset().px_per_degree, study.dataset().areas) == (31.5, WORK.areas) and files(project) == before
     monkeypatch.setattr("salengine.study.links.Link.to", None)
     monkeypatch.setattr(Image, "open", None)
     (project / "gaze.csv").unlink()
-    assert len(Study.open(project / "study").dataset().fixations["a.png"]) == 2
+    assert len(SavedStudy.open(project / "study").dataset().fixations["a.png"]) == 2
 
 
 @pytest.mark.parametrize("how", ["the study", "everything", "a copy with new dates"])
@@ -84,7 +84,7 @@ def test_it_survives_being_moved(project, tmp_path, how):
     else:
         shutil.copytree(project, root, copy_function=shutil.copyfile)
     for _ in range(2):
-        with closing(Study.open(folder, writing=True)) as study:
+        with closing(SavedStudy.open(folder, writing=True)) as study:
             assert study.dataset().problems == () and study.dataset().stimuli[0].path == root / "images/a.png"
             assert study.imported.inputs.files == (root / "images", root / "gaze.csv", root / "viewers.csv")
             study.save(study.work)
@@ -94,14 +94,14 @@ def test_missing_images_keep_their_fixations_until_they_are_relinked(project, tm
     (tmp_path / "new").mkdir()
     (project / "images/a.png").rename(tmp_path / "new/renamed.png")
     Image.new("L", (40, 30), 200).save(tmp_path / "new/a.png")
-    with closing(Study.open(project / "study", writing=True)) as study:
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         assert study.missing == ["a.png"] and list(study.dataset().fixations) == ["b.png"]
         study.save(study.work, (study.imported.inputs, study.imported.usable))
-    with closing(Study.open(project / "study", writing=True)) as study:
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         with pytest.raises(UserError, match="None of the missing images"):
             study.relink(project)
         study.relink(tmp_path / "new")
-    dataset = Study.open(project / "study").dataset()
+    dataset = SavedStudy.open(project / "study").dataset()
     assert dataset.stimuli[0].path.name == "renamed.png" and len(dataset.fixations["a.png"]) == 2
     assert dataset.problems == () and dataset.areas == WORK.areas
 
@@ -109,7 +109,7 @@ def test_missing_images_keep_their_fixations_until_they_are_relinked(project, tm
 def test_relinking_finds_the_other_sources_too(project, tmp_path):
     shutil.move(project / "study", tmp_path / "study")
     project.rename(tmp_path / "renamed")
-    with closing(Study.open(tmp_path / "study", writing=True)) as study:
+    with closing(SavedStudy.open(tmp_path / "study", writing=True)) as study:
         with pytest.raises(UserError, match="--relink"):
             study.dataset()
         study.relink(tmp_path / "renamed")
@@ -121,18 +121,18 @@ def test_changes_are_noticed(project):
     Image.new("L", (4, 3)).save(project / "images/a.png")
     os.utime(project / "images/c.png", (1, 1))
     (project / "gaze.csv").write_text("image,x,y\nc,1,1")
-    dataset = Study.open(project / "study").dataset()
+    dataset = SavedStudy.open(project / "study").dataset()
     assert [problem.rpartition(": ")[2] for problem in dataset.problems] == ["a.png, b.png.", "gaze.csv.", "a.png."]
     assert list(dataset.fixations) == ["b.png"] and dataset.stimuli[0].shape == (3, 4)
 
 
 def test_one_writer_at_a_time_and_any_number_of_readers(project):
-    with closing(Study.open(project / "study", writing=True)):
+    with closing(SavedStudy.open(project / "study", writing=True)):
         with pytest.raises(NotWritable, match="another window"):
-            Study.open(project / "study", writing=True)
+            SavedStudy.open(project / "study", writing=True)
         with pytest.raises(NotWritable, match="reading only"):
-            Study.open(project / "study").save(Work())
-    with closing(Study.open(project / "study", writing=True)) as study:
+            SavedStudy.open(project / "study").save(Work())
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         assert study.work == WORK
 
 
@@ -141,14 +141,14 @@ def test_a_newer_format_is_refused_untouched(project):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99}))
     before = files(project)
     with pytest.raises(UserError, match=r"format 99.*update"):
-        Study.open(project / "study", writing=True)
+        SavedStudy.open(project / "study", writing=True)
     assert files(project) == before
 
 
 def test_a_folder_in_use_is_not_taken(project):
     for folder in (project / "images", project / "study", project / "gaze.csv"):
         with pytest.raises(UserError, match="in use"):
-            Study.new(folder)
+            SavedStudy.new(folder)
 
 
 def test_damage_names_the_file(project):
@@ -158,18 +158,18 @@ def test_damage_names_the_file(project):
         for cut in (0, len(whole) // 2):
             path.write_bytes(whole[:cut])
             with pytest.raises(UserError, match=path.name):
-                Study.open(project / "study")
+                SavedStudy.open(project / "study")
         for place in random.integers(len(whole), size=60):
             path.write_bytes(whole[:place] + bytes([random.choice(list(b'0x"[\xff'))]) + whole[place + 1 :])
             with suppress(UserError):
-                Study.open(project / "study").dataset()
+                SavedStudy.open(project / "study").dataset()
         path.write_bytes(whole)
 
 
 def test_a_full_disk_at_any_step_leaves_the_last_state(project, monkeypatch):
     fsync, inputs = os.fsync, Inputs((project / "images/c.png",))
-    before = content(Study.open(project / "study").dataset()), files(project).keys()
-    with closing(Study.open(project / "study", writing=True)) as study:
+    before = content(SavedStudy.open(project / "study").dataset()), files(project).keys()
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         for room in range(3):
             written = iter(range(room))
 
@@ -180,16 +180,16 @@ def test_a_full_disk_at_any_step_leaves_the_last_state(project, monkeypatch):
             monkeypatch.setattr(os, "fsync", full)
             with pytest.raises(UserError, match="No space left"):
                 study.save(Work(), (inputs, inputs.open()))
-            assert (content(Study.open(project / "study").dataset()), files(project).keys()) == before
+            assert (content(SavedStudy.open(project / "study").dataset()), files(project).keys()) == before
         monkeypatch.setattr(os, "fsync", fsync)
         study.save(Work(), (inputs, inputs.open()))
-    assert len(Study.open(project / "study").dataset().stimuli) == 1
+    assert len(SavedStudy.open(project / "study").dataset().stimuli) == 1
 
 
 def test_writes_that_stop_at_100_random_sizes_leave_the_last_state(project):
     resource = pytest.importorskip("resource")
     limits, inputs = resource.getrlimit(resource.RLIMIT_FSIZE), Inputs((project / "images", project / "gaze.csv"))
-    with closing(Study.open(project / "study", writing=True)) as study:
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         before, data = content(study.dataset()), (inputs, inputs.open())
         for size in np.random.default_rng(0).integers(4000, size=100).tolist():
             with pytest.raises(UserError, match="Cannot save"):
@@ -198,7 +198,7 @@ def test_writes_that_stop_at_100_random_sizes_leave_the_last_state(project):
                     study.save(Work(view={"filler": "x" * 4000}), data)
                 finally:
                     resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-            reopened = Study.open(project / "study")
+            reopened = SavedStudy.open(project / "study")
             assert (reopened.work, content(reopened.dataset())) == (WORK, before)
 
 
@@ -209,9 +209,9 @@ def test_an_interrupt_just_after_the_commit_deletes_nothing_that_it_names(projec
 
     inputs = Inputs((project / "images/c.png",))
     monkeypatch.setattr(store, "_flush", flush)
-    with closing(Study.open(project / "study", writing=True)) as study, pytest.raises(KeyboardInterrupt):
+    with closing(SavedStudy.open(project / "study", writing=True)) as study, pytest.raises(KeyboardInterrupt):
         study.save(Work(), (inputs, inputs.open()))
-    assert len(Study.open(project / "study").dataset().stimuli) == 1
+    assert len(SavedStudy.open(project / "study").dataset().stimuli) == 1
 
 
 KILLER = """
@@ -219,13 +219,13 @@ import os, random, signal, sys, time
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from salengine.study.study import Study
+from salengine.study.study import SavedStudy
 
 folder, random = Path(sys.argv[1]), random.Random(0)
 for _ in range(100):
     heard, tell = os.pipe()
     if not (child := os.fork()):
-        study = Study.open(folder, writing=True)
+        study = SavedStudy.open(folder, writing=True)
         inputs, dataset = study.imported.inputs, study.imported.complete
         for n in count(study.work.view.get("n", 0) + 1):
             gaze = {image: replace(f, duration_ms=f.x * 0 + n) for image, f in dataset.fixations.items()}
@@ -238,7 +238,7 @@ for _ in range(100):
     os.waitpid(child, 0)
     saved = int((saved + os.read(heard, 1 << 16))[-9:])
     os.close(heard)
-    study = Study.open(folder)
+    study = SavedStudy.open(folder)
     dataset = study.dataset()
     print(saved, study.work.view["n"], dataset.name, int(dataset.fixations["b.png"].duration_ms[0]), flush=True)
 """
@@ -252,21 +252,23 @@ def test_killed_at_100_random_moments(project):
     states = [list(map(int, line.split())) for line in ended.stdout.splitlines()]
     assert len(states) == 100, ended.stderr
     assert all(manifest == sources == gaze and manifest - saved in (0, 1) for saved, manifest, sources, gaze in states)
-    with closing(Study.open(project / "study", writing=True)) as study:
+    with closing(SavedStudy.open(project / "study", writing=True)) as study:
         study.save(WORK)
     assert len([path for path in (project / "study").rglob("*") if path.is_file() and path.name != ".lock"]) == 3
 
 
 def test_a_copy_has_all_of_it(project, tmp_path):
     (project / "images/a.png").rename(tmp_path / "a.png")
-    with closing(Study.new(tmp_path / "copy")) as copy:
-        copy.copy_from(Study.open(project / "study"))
+    with closing(SavedStudy.new(tmp_path / "copy")) as copy:
+        copy.copy_from(SavedStudy.open(project / "study"))
     (tmp_path / "a.png").rename(project / "images/a.png")
-    assert content(Study.open(tmp_path / "copy").dataset()) == content(Study.open(project / "study").dataset())
+    assert content(SavedStudy.open(tmp_path / "copy").dataset()) == content(
+        SavedStudy.open(project / "study").dataset()
+    )
 
 
 def test_work_follows_an_image_whose_name_grows(project, tmp_path):
-    before = Study.open(project / "study").dataset()
+    before = SavedStudy.open(project / "study").dataset()
     (tmp_path / "more").mkdir()
     shutil.copy(project / "images/c.png", tmp_path / "more/a.png")
     after = Inputs((project / "images", tmp_path / "more")).open()
@@ -275,7 +277,7 @@ def test_work_follows_an_image_whose_name_grows(project, tmp_path):
 
 def test_a_study_of_format_1_opens_whole(tmp_path):
     shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "sample")
-    study = Study.open(tmp_path / "sample/study")
+    study = SavedStudy.open(tmp_path / "sample/study")
     dataset = apply_filter(study.dataset(), study.work.filter)
     assert dataset.problems == () and dataset.px_per_degree == 5 and study.imported.inputs.settings.drop_first
     assert dataset.fixations["a.png"].x.tolist() == [12.5, 14] and set(dataset.fixations["b.png"].extra["group"]) == {
