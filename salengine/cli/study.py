@@ -107,7 +107,7 @@ def _describe(study: SavedStudy, as_json: bool) -> None:
         print_json(facts | states | {"results": list(map(asdict, study.results))})
         return
     facts["sources"] = ", ".join(map(str, study.imported.inputs.files))
-    facts["px_per_degree"] = f"{dataset.blur_px:.4g}" + " (assumed)" * (not dataset.px_per_degree)
+    facts["px_per_degree"] = f"{dataset.degree_px:.4g}" + " (assumed)" * (not dataset.px_per_degree)
     for name, value in facts.items():
         print(f"{name.replace('_', ' ').capitalize() + ':':<15}{'none' if value == '' else value}")
     if study.results:

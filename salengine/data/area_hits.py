@@ -26,7 +26,7 @@ def area_hits(dataset: Dataset, image: str, x: ArrayLike, y: ArrayLike) -> dict[
     x, y = np.asarray(x, float), np.asarray(y, float)
     hits = np.array([area.contains(x, y) for area in areas])
     if rule.margin_deg:
-        hits = _with_margin(areas, hits, x, y, rule.margin_deg * dataset.blur_px)
+        hits = _with_margin(areas, hits, x, y, rule.margin_deg * dataset.degree_px)
     if rule.overlap == "smallest":
         surfaces = np.where(hits, np.array([area.surface for area in areas])[:, None], np.inf)
         hits &= np.arange(len(areas))[:, None] == surfaces.argmin(0)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import UserError
 from ..files import protect_inputs
@@ -18,6 +19,21 @@ from .images import Stimulus
 ASSUMED_PX_PER_DEGREE = 24.0
 Offsets = Mapping[str, tuple[float, float]]
 """By viewer: recorded minus true x and y, in image pixels."""
+
+
+class Trial(NamedTuple):
+    """How well one viewer's one look at one image was recorded."""
+
+    subject: str
+    trial: str
+    """Empty where trials have no numbers."""
+    recorded: int
+    """Fixations, whether on the image or off it."""
+    off_image: int
+    data_loss: float | None
+    """The share of the trial, from 0 to 1, in which the tracker had no gaze. None where the file cannot tell."""
+    duration_ms: float | None
+    """For how long the image was shown, where the file tells."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +92,23 @@ class Dataset:
     area_rule: AreaRule = field(default_factory=AreaRule)
     other_files: tuple[Path, ...] = ()
     """Inputs that are neither among its images nor its sources of gaze, such as a table of splits or of areas."""
+    trials: Mapping[str, tuple[Trial, ...]] = field(default_factory=dict)
+    """By image name, all that were imported. Filters and exclusions leave these as they are."""
+    benchmark_blur_px: float | None = None
+    """The blur that published scores on this data set use, where that is not one degree."""
 
     def __post_init__(self) -> None:
         protect_inputs(self)
 
     @property
-    def blur_px(self) -> float:
-        """Sigma of the blur that turns fixations into a heat map: one degree."""
+    def degree_px(self) -> float:
+        """Image pixels in one degree of visual angle, as known or else as assumed."""
         return self.px_per_degree or ASSUMED_PX_PER_DEGREE
+
+    @property
+    def blur_px(self) -> float:
+        """Sigma of the blur that turns fixations into a heat map: one degree, unless a benchmark sets another."""
+        return self.benchmark_blur_px or self.degree_px
 
     @property
     def fixated(self) -> tuple[Stimulus, ...]:

@@ -43,7 +43,8 @@ def to_image(
     sizes = np.array([(image.width, image.height) for image in shown], float).reshape(-1, 2)[which]
     screen = settings.screen or recording.screen
     if recording.frame == "image":
-        return Mapped(points * sizes if recording.units == "fractions" else points, _ON_IMAGE, False, None)
+        points = points * sizes if recording.units == "fractions" else points
+        return Mapped(points, _ON_IMAGE, False, recording.px_per_degree)
     units = _units(recording, points, sizes, settings)
     origin = recording.origin if settings.origin == "auto" else settings.origin
     if recording.frame == "either" and not (screen or settings.rectangle or settings.placement != "auto"):

@@ -17,7 +17,8 @@ from .import_settings import ImportSettings
 from .joins import join, read_splits, read_tags
 from .names import ImageIndex
 from .placing import place
-from .readers.catalogue import UnknownFormat, read_file
+from .readers.catalogue import UnknownFormat, read_file, read_texts
+from .readers.frames import as_text
 from .readers.recording import Recording
 from .repeats import without_repeats
 from .sources import Source, Sources
@@ -30,12 +31,13 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
     index = ImageIndex(dataset.stimuli)
     parts: dict[str, list[Fixations]] = defaultdict(list)
     reports: list[FileReport] = []
-    read, problems = [], list(dataset.problems)
+    read, blurs, problems = [], set(), list(dataset.problems)
     for source, recording in _named(_recordings(sources.gaze, settings, reports, progress), sources.gaze, index):
         # Two data sets may use the same file names.
         own = index if source.images is None else ImageIndex(s for s in dataset.stimuli if s.path in source.images)
         try:
             read.append(place(recording, own, settings, dataset.px_per_degree))
+            blurs.add(recording.benchmark_blur_px)
         except UserError as error:
             reports.append(
                 FileReport(source.path, recording.format, recording.header, recording.columns, error=str(error))
@@ -65,6 +67,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         splits=splits,
         tags=tags,
         px_per_degree=dataset.px_per_degree or (median(scales) if scales else None),
+        benchmark_blur_px=blurs.pop() if len(blurs) == 1 and not dataset.px_per_degree else None,
         dropped=dict(sum((Counter(report.dropped) for report in reports), Counter())),
         problems=(*problems, *(report.error for report in reports if report.error)),
         files=tuple(reports),
@@ -77,7 +80,7 @@ def _recordings(
 ) -> Iterator[tuple[Source, Recording]]:
     for source in progress.track(sources, "Reading fixations") if sources else ():
         try:
-            for recording in [source.read(progress)] if source.read else read_file(source.path, settings):
+            for recording in _read(source, settings, progress):
                 yield source, recording
         except UnknownFormat as error:
             # Folders hold all kinds of notes and data. Only a table may have been meant as fixations.
@@ -87,6 +90,14 @@ def _recordings(
             failures.append(FileReport(source.path, error=str(error)))
         except OSError as error:
             failures.append(FileReport(source.path, error=f"Cannot read {source.path}: {error.strerror}."))
+
+
+def _read(source: Source, settings: ImportSettings, progress: Progress) -> list[Recording]:
+    if source.read:
+        return [source.read(progress)]
+    if source.table is not None:
+        return read_texts(source.path, [as_text(source.table, source.path)], settings)
+    return read_file(source.path, settings)
 
 
 def _named(

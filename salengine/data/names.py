@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from itertools import takewhile
+from operator import eq
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from .images import SUFFIXES, Stimulus
 
@@ -49,60 +52,80 @@ def split_tags(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;|]", text)))))
 
 
+class Fit(NamedTuple):
+    """How well a name in a user's file fits an image with the same `name_key`. Of two fits, the larger is better."""
+
+    folders: int
+    """How many of the folders agree, counted from the file upwards."""
+    same_ending: bool
+    same_digits: bool
+    """False for 7 and 007."""
+    same_case: bool
+
+
+def name_key(name: str) -> str:
+    """What all names for one image share. Names come from other computers, so folder, case and ending may differ."""
+    stem = _ENDING.sub("", name_parts(name)[-1])
+    # Spreadsheets turn the name 007 into 7, and some programs write that as 7.0.
+    return re.sub(r"^0*(\d+)(\.0)?$", r"\1", stem)
+
+
+def name_parts(name: str) -> list[str]:
+    """The folders and the file's name, in lower case, whichever slashes part them."""
+    # macOS decomposes accents in file names.
+    *folders, file = re.split(r"[\\/]+", unicodedata.normalize("NFC", name).strip().casefold())
+    return [*(folder for folder in folders if folder not in (".", "..")), file]
+
+
+def name_fit(name: str, image_path: str) -> Fit:
+    *folders, file = name_parts(name)
+    *own_folders, own_file = name_parts(image_path)
+    agreeing = sum(takewhile(bool, map(eq, reversed(folders), reversed(own_folders))))
+    same_digits = _ENDING.sub("", file) == _ENDING.sub("", own_file)
+    same_case = PureWindowsPath(name).name == PureWindowsPath(image_path).name
+    return Fit(agreeing, file == own_file, same_digits, same_case)
+
+
 class ImageIndex:
-    """Finds images by names that may differ in case, folder or ending."""
+    """Finds a data set's images by the names that a user's file has for them."""
 
     def __init__(self, stimuli: Iterable[Stimulus]):
         self.stimuli = {stimulus.name: stimulus for stimulus in stimuli}
-        self._by_stem: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
-        for name, stimulus in self.stimuli.items():
-            parts = _parts(str(stimulus.path.absolute()))
-            self._by_stem[_stem(parts[-1])].append((name, parts))
+        self._by_key: dict[str, list[Stimulus]] = defaultdict(list)
+        for stimulus in self.stimuli.values():
+            self._by_key[name_key(stimulus.path.name)].append(stimulus)
 
     def candidates(self, name: str) -> list[str]:
         """The images that fit the name best: none, one, or several where it is ambiguous."""
-        return self._best(name)[1]
+        return list(self._best_fits(name))
 
     def match(self, names: Iterable[str]) -> dict[str, list[str]]:
         """`candidates` for the names of one file.
 
         Where it has both a/1.jpg and b/1.jpg, or 1.jpg and 1.png, and only one is here, the other gets nothing.
         """
-        found = {name: self._best(name) for name in names}
-        top: Counter[str] = Counter()
-        for score, images in found.values():
-            if len(images) == 1:
-                top[images[0]] = max(top[images[0]], score)
-        return {
-            name: [] if len(images) == 1 and _contradicts(name, score, top[images[0]]) else images
-            for name, (score, images) in found.items()
-        }
+        fits = {name: self._best_fits(name) for name in names}
+        sole = {name: next(iter(found.items())) for name, found in fits.items() if len(found) == 1}
+        best: dict[str, Fit] = {}
+        for image, fit in sole.values():
+            best[image] = max(best.get(image, fit), fit)
+        namesakes = {name for name, (image, fit) in sole.items() if _is_namesake(name, fit, best[image])}
+        return {name: [] if name in namesakes else list(found) for name, found in fits.items()}
 
-    def _best(self, name: str) -> tuple[int, list[str]]:
-        """The score is twice the number of folders that agree, plus one if the ending does."""
-        parts = _parts(name)
-        scores = {}
-        for image, known in self._by_stem.get(_stem(parts[-1]), ()):
-            folders = zip(parts[-2::-1], known[-2::-1], strict=False)
-            agreeing = next((i for i, (a, b) in enumerate(folders) if a != b), min(len(parts), len(known)) - 1)
-            same_stem = _ENDING.sub("", parts[-1]) == _ENDING.sub("", known[-1])
-            scores[image] = (2 * agreeing + (parts[-1] == known[-1]), same_stem, image == name)
-        best = max(scores.values(), default=(0,))
-        return best[0], [image for image, score in scores.items() if score == best]
+    def _best_fits(self, name: str) -> dict[str, Fit]:
+        alike = self._by_key.get(name_key(name), ())
+        fits = {image.name: name_fit(name, str(image.path.absolute())) for image in alike}
+        best = max(fits.values(), default=None)
+        return {image: fit for image, fit in fits.items() if fit == best}
 
 
-def _contradicts(name: str, score: int, top: int) -> bool:
-    parts = _parts(name)
-    other_folder = score // 2 < min(top // 2, len(parts) - 1)
-    return other_folder or (score % 2 < top % 2 and bool(_ENDING.search(parts[-1])))
+def _is_namesake(name: str, fit: Fit, best: Fit) -> bool:
+    """Whether the name states another folder or ending than a name that fits the same image better."""
+    *folders, file = name_parts(name)
+    other_folder = fit.folders < min(best.folders, len(folders))
+    other_ending = best.same_ending and not fit.same_ending and has_image_ending(file)
+    return other_folder or other_ending
 
 
-def _parts(name: str) -> list[str]:
-    # macOS decomposes accents in file names.
-    parts = re.split(r"[\\/]+", unicodedata.normalize("NFC", name).strip().casefold())
-    return [part for part in parts[:-1] if part not in (".", "..")] + parts[-1:]
-
-
-def _stem(file_name: str) -> str:
-    # Spreadsheets turn the name 007 into 7, and some programs write that as 7.0.
-    return re.sub(r"^0*(\d+)(\.0)?$", r"\1", _ENDING.sub("", file_name))
+def has_image_ending(name: str) -> bool:
+    return bool(_ENDING.search(name.lower()))

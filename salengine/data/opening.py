@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..errors import UserError
 from ..progress import SILENT, Progress
@@ -18,13 +20,15 @@ from .sources import FIXATION_SUFFIXES, Sources, gather
 __all__ = ["FIXATION_SUFFIXES", "open_dataset", "preview"]
 
 Paths = Path | str | Sequence[Path | str]
+Gaze = Any
+"""A file, a folder or a pandas DataFrame, or a list of them."""
 Sizes = Mapping[Path, tuple[int, int]]
 """Width and height at which gaze was recorded, for images whose files may have another size now."""
 
 
 def open_dataset(
     paths: Paths,
-    fixations: Paths = (),
+    fixations: Gaze = (),
     *,
     px_per_degree: float | None = None,
     settings: ImportSettings = AUTOMATIC,
@@ -36,15 +40,16 @@ def open_dataset(
     Files and folders in `fixations` take the place of the gaze that the folders in `paths` hold. A broken image, or a
     broken file that merely lay in a folder, is listed in `problems`; a broken file that was named is an error.
     """
-    dataset, sources = _open(paths, fixations, px_per_degree, settings, sizes or {}, progress)
-    if obstacle := _obstacle(dataset, sources, bool(fixations)):
+    gaze = _listed(fixations)
+    dataset, sources = _open(paths, gaze, px_per_degree, settings, sizes or {}, progress)
+    if obstacle := _obstacle(dataset, sources, bool(gaze)):
         raise UserError(obstacle)
     return dataset
 
 
 def preview(
     paths: Paths,
-    fixations: Paths = (),
+    fixations: Gaze = (),
     *,
     px_per_degree: float | None = None,
     settings: ImportSettings = AUTOMATIC,
@@ -55,8 +60,9 @@ def preview(
 
     `files` has each file's format, columns, geometry, losses and error, and `fixations` what to draw.
     """
-    dataset, sources = _open(paths, fixations, px_per_degree, settings, sizes or {}, progress)
-    return dataset, _obstacle(dataset, sources, bool(fixations))
+    gaze = _listed(fixations)
+    dataset, sources = _open(paths, gaze, px_per_degree, settings, sizes or {}, progress)
+    return dataset, _obstacle(dataset, sources, bool(gaze))
 
 
 def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
@@ -69,7 +75,7 @@ def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
 
 def _open(
     paths: Paths,
-    fixations: Paths,
+    fixations: Gaze,
     px_per_degree: float | None,
     settings: ImportSettings,
     sizes: Sizes,
@@ -79,7 +85,7 @@ def _open(
         raise UserError(f"The pixels per degree are {px_per_degree}; use a number above 0.")
     given = _listed(paths)
     try:
-        sources = gather(given, _listed(fixations))
+        sources = gather(given, fixations)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from error
     stimuli, problems = [], []
@@ -107,8 +113,10 @@ def _open(
     return dataset, sources
 
 
-def _listed(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, Path | str) else [Path(path) for path in paths]
+def _listed(given: Gaze) -> list[Any]:
+    """As a list, with each path as a `Path`."""
+    entries = given if isinstance(given, Sequence | Iterator | Set) and not isinstance(given, str) else [given]
+    return [Path(entry) if isinstance(entry, str | os.PathLike) else entry for entry in entries if entry is not None]
 
 
 def _why_none(dataset: Dataset) -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import UserError
 from ..progress import Progress
@@ -32,6 +32,8 @@ class Source:
     """For gaze that is not one file in a known format."""
     images: frozenset[Path] | None = None
     """The only images that it can be about."""
+    table: Any = None
+    """Gaze that a script holds in memory, such as a DataFrame. `path` is then only a name for it."""
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Sources:
     splits: dict[Path, str] = field(default_factory=dict)
 
 
-def gather(paths: Sequence[Path], fixations: Sequence[Path]) -> Sources:
+def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
     """Each file counts once, however many of the paths lead to it. `fixations` replace the gaze in folders."""
     found = Sources()
     for path in map(_located, paths):
@@ -54,7 +56,11 @@ def gather(paths: Sequence[Path], fixations: Sequence[Path]) -> Sources:
             found.split_tables.append(path)
         else:
             found.gaze.append(Source(path, named=True))
-    for path in map(_located, fixations):
+    tables = [entry for entry in fixations if not isinstance(entry, Path)]
+    for number, table in enumerate(tables, 1):
+        name = type(table).__name__ + (f" {number}" if len(tables) > 1 else "")
+        found.gaze.append(Source(Path(name), named=True, table=table))
+    for path in (_located(entry) for entry in fixations if isinstance(entry, Path)):
         found.gaze += _gaze_in(path) if path.is_dir() else [Source(path, named=True)]
     found.images = list(dict.fromkeys(found.images))
     unique = {source.path: source for source in sorted(found.gaze, key=lambda source: source.named)}

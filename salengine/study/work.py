@@ -41,6 +41,7 @@ class Work:
             area_rule=self.area_rule,
             tags={**dataset.tags, **self.tags},
             px_per_degree=self.px_per_degree or dataset.px_per_degree,
+            benchmark_blur_px=None if self.px_per_degree else dataset.benchmark_blur_px,
         )
 
     def clean(self, imported: Dataset) -> Dataset:

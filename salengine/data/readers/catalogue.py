@@ -8,7 +8,7 @@ from ...errors import UserError
 from ..import_settings import ImportSettings
 from . import data_viewer, eyelink, gazepoint, mat, mouse_tracks, plain, pupil, pysaliency, salicon, smi, tobii
 from .recording import Recording
-from .tables import Table, open_texts
+from .tables import Table, Text, open_texts
 
 MATLAB = (
     mouse_tracks.read,
@@ -47,7 +47,10 @@ def read_file(path: Path, settings: ImportSettings) -> list[Recording]:
         if recording := reader(path):
             return [recording]
         raise UnknownFormat(f"{path} holds no fixations in a known layout.")
-    texts = open_texts(path)
+    return read_texts(path, open_texts(path), settings)
+
+
+def read_texts(path: Path, texts: list[Text], settings: ImportSettings) -> list[Recording]:
     found = [next(filter(None, (read(text, settings) for read in TEXT)), None) for text in texts]
     if any(found):
         return list(filter(None, found))

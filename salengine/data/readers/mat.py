@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,10 @@ from ...errors import UserError
 from .recording import Recording, from_scanpaths
 
 TITLE = "fixations.mat"
+
+_MIT1003_IMAGE = re.compile(r"i(\d{5,}|\w*static_.+)\.jpe?g")
+_OSIE_IMAGE = re.compile(r"1[0-7]\d\d\.jpg")
+_PUBLISHED_VIEWERS = 15
 
 
 def read(path: Path, content: dict[str, Any]) -> Recording | None:
@@ -28,7 +34,25 @@ def read(path: Path, content: dict[str, Any]) -> Recording | None:
             raise UserError(
                 f"{path}: fixations{{{index}}} needs 'img' and 'subjects', each with 'fix_x' and 'fix_y' of one length."
             ) from error
-    return from_scanpaths(path, TITLE, scanpaths)
+    return _with_published_scale(from_scanpaths(path, TITLE, scanpaths))
+
+
+def _with_published_scale(recording: Recording) -> Recording:
+    """The file does not state its scale, but the two published data sets are known by their images and viewers."""
+    rows = recording.rows
+    if "subject" not in rows or rows["subject"].nunique() != _PUBLISHED_VIEWERS:
+        return recording
+    images = rows["image"].cat.categories
+    if 2 * sum(bool(_MIT1003_IMAGE.fullmatch(name)) for name in images) > len(images):
+        return as_mit1003(recording)
+    if all(map(_OSIE_IMAGE.fullmatch, images)):
+        return replace(recording, px_per_degree=24.0)
+    return recording
+
+
+def as_mit1003(recording: Recording) -> Recording:
+    """One degree was 35 pixels (Judd et al. 2009), and the MIT/Tuebingen benchmark blurs by 24."""
+    return replace(recording, px_per_degree=35.0, benchmark_blur_px=24.0)
 
 
 def load(path: Path) -> dict[str, Any]:

@@ -38,6 +38,9 @@ class Recording:
     """Or "fractions" of the frame, or "auto" where the file does not say."""
     origin: str = "top-left"
     screen: tuple[int, int] | None = None
+    px_per_degree: float | None = None
+    """In pixels of the frame, where the file or its data set states it."""
+    benchmark_blur_px: float | None = None
     samples: bool = False
     viewer: str = ""
     """The viewer's name if nothing else gives one, where the format has a file for each viewer."""

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import filecmp
 import os
-import posixpath
-import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 
 from ...errors import UserError
 from ...progress import Progress
 from ..images import SUFFIXES
+from ..names import name_fit, name_key
 from .ledger import Ledger
 
 Rank = tuple[int, ...]
@@ -49,20 +46,15 @@ class ImageFinder:
         self._by_stem = Ledger()
         for name in progress.track(files_below(folder, SUFFIXES), "Listing images"):
             if wanted(name):
-                self._by_stem.add(_split(name)[1], name)
+                self._by_stem.add(name_key(name), name)
 
     def knows(self, reference: str) -> bool:
-        return bool(self._by_stem.get(_split(reference)[1]))
+        return bool(self._by_stem.get(name_key(reference)))
 
     def find(self, reference: str) -> tuple[str, Rank] | None:
         """The best file's path relative to the folder, and its rank."""
-        folders, stem, suffix = _split(reference)
-        ranks = {}
-        for name in self._by_stem.get(stem):
-            own_folders, _, own_suffix = _split(f"{self.folder}/{name}")
-            shared = sum(takewhile(bool, map(eq, folders[::-1], own_folders[::-1])))
-            exact = reference.replace("\\", "/").rpartition("/")[2] == name.rpartition("/")[2]
-            ranks[name] = (int(suffix == own_suffix), shared, int(exact))
+        alike = self._by_stem.get(name_key(reference))
+        ranks = {name: name_fit(reference, f"{self.folder}/{name}") for name in alike}
         if not ranks:
             return None
         best = max(ranks.values())
@@ -77,11 +69,3 @@ class ImageFinder:
                     "Choose a folder that holds only the annotated images."
                 )
         return first, best
-
-
-def _split(reference: str) -> tuple[list[str], str, str]:
-    """The folders, the stem and the ending. macOS stores accents decomposed."""
-    text = unicodedata.normalize("NFC", reference.strip()).casefold().replace("\\", "/")
-    *folders, name = posixpath.normpath(text).split("/")
-    stem, _, ending = name.rpartition(".")
-    return (folders, stem, ending) if name.endswith(SUFFIXES) else (folders, name, "")

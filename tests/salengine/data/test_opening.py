@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import savemat
 
@@ -158,3 +159,18 @@ def test_cancelling(put):
     progress.cancel()
     with pytest.raises(Cancelled):
         open_dataset(put("a.png"), progress=progress)
+
+
+@pytest.mark.parametrize(("name", "degree", "blur"), [("mit1003", 35, 24), ("osie", 24, 24)])
+def test_published_data_sets_have_their_own_scale(shared, name, degree, blur):
+    dataset = open_dataset(next((shared / name / "stimuli").iterdir()), shared / name / "eye/fixations.mat")
+    assert (dataset.px_per_degree, dataset.blur_px) == (degree, blur)
+
+
+def test_a_data_frame_passes_the_checks_of_a_file(put, listed):
+    table = pd.DataFrame({"Participant": ["p1", "p2"], "image": "a", "x": [12.5, 900], "y": 30})
+    table["duration"] = pd.to_timedelta([0.2, 0.3], "s")
+    dataset = open_dataset(put("a.png"), table.set_index("Participant"))
+    assert (listed(dataset), dataset.dropped) == ([("a.png", "p1", 12.5, 30, 200)], {"off the image": 1})
+    with pytest.raises(UserError, match="DataFrame has no columns for x and y"):
+        open_dataset(put("a.png"), table.drop(columns="x"))

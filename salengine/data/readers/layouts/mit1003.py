@@ -20,11 +20,12 @@ def find(folder: Path) -> Layout | None:
         return None
 
     def read(progress: Progress) -> Recording:
+        from ..mat import as_mit1003
         from ..mit_samples import scanpaths
         from ..recording import from_files
 
         files = [path for path in find_files(data, (".mat",)) if path.parent != data]
         # Viewers began at the centre, and the data set's authors leave that fixation out.
-        return replace(from_files(data, "MIT1003", files, scanpaths, progress), drop_first=True)
+        return as_mit1003(replace(from_files(data, "MIT1003", files, scanpaths, progress), drop_first=True))
 
     return Layout(find_images(stimuli), {data: read})
