@@ -17,6 +17,7 @@ def packaged(package, pattern):
 
 data = [
     *collect_data_files("salstudio_resources", include_py_files=True),
+    *collect_data_files("salengine", includes=["__init__.pyi"]),
     *copy_metadata("saliency-studio", recursive=True),
     *packaged("mtcnn", "assets/weights/*.lz4"),
     *packaged("rapidocr", "models/*.onnx"),

@@ -8,12 +8,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from salengine.cli.console import ConsoleProgress
 from salengine.data.opening import open_dataset
 from salengine.data.regions import RegionSource, open_regions
 from salengine.data.sampling import spread_sample
 from salengine.models.catalogue import load_model
 from salengine.progress import Progress
+from salengine.progress_bars import reporting
 from salengine.semantics.aligning import align
 from salengine.semantics.alignment import with_bases
 from salengine.semantics.labelling import automatic_regions, merge_sources
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, nargs="?")
     arguments = parser.parse_args()
     model, _ = with_bases(load_model(arguments.model))
-    with ConsoleProgress() as progress:
+    with reporting() as progress:
         alignment = align(model, probe_set(arguments.data, progress), arguments.out or model.folder, progress=progress)
     print(f"{len(alignment.concepts)} concepts from {alignment.images} images")
 

@@ -12,7 +12,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from salengine.cli.console import ConsoleProgress
 from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
 from salengine.evaluation.centre_bias import CentreBias
@@ -21,6 +20,7 @@ from salengine.models.blend import Blend
 from salengine.models.catalogue import CATALOGUE, load_model
 from salengine.models.training_images import fingerprints
 from salengine.models.tuning import shipped_path
+from salengine.progress_bars import reporting
 from salengine.settings import resource
 
 SEARCHED_IMAGES = 310
@@ -33,7 +33,7 @@ def main(folder: str, osie: str, *names: str) -> None:
     stimuli = dataset.in_split("train", "val")
     np.save(resource("calibrations") / "centerbias.npy", CentreBias.fit(dataset, stimuli).logits())
     (resource("calibrations") / "mit1003-images.txt").write_text("\n".join(fingerprints(dataset.stimuli)) + "\n")
-    with ConsoleProgress() as progress:
+    with reporting() as progress:
         for name in names or [entry.name for entry in CATALOGUE if shipped_path(entry.name).exists()]:
             model = load_model(name)
             if isinstance(model, Blend) and len(model.scales) > 1:

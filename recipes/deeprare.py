@@ -10,7 +10,6 @@ import sys
 
 import numpy as np
 
-from salengine.cli.console import ConsoleProgress
 from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
@@ -18,6 +17,7 @@ from salengine.files import write_json
 from salengine.models import maps
 from salengine.models.detectors import detect
 from salengine.models.rarity.deeprare import VggRarity
+from salengine.progress_bars import reporting
 from salengine.settings import resource
 
 IMAGES_PER_SET = 300
@@ -54,7 +54,7 @@ def choose_channels(activations: np.ndarray, faces: np.ndarray) -> tuple[list[in
 def main(folders: list[str]) -> None:
     model = VggRarity()
     activations, faces = [], []
-    with ConsoleProgress() as progress:
+    with reporting() as progress:
         for dataset in map(open_dataset, folders):
             for stimulus in progress.track(spread_sample(dataset.in_split("train"), IMAGES_PER_SET), dataset.name):
                 [(_, conv5_1)] = model.network(progress).rarity([model.prepare(stimulus)])

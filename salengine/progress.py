@@ -43,7 +43,7 @@ class Progress:
         """Display a report."""
 
     def publish(self, result: object) -> None:
-        """Receive a partial result, such as a point of a training curve."""
+        """Receive a partial result, such as a point of a training curve. A terminal prints its `log_line`."""
 
 
 class _Silent(Progress):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import html
+import io
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,4 +51,13 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         table = self.to_frame().to_html(index=False, max_rows=_SHOWN_ROWS, float_format="{:.3f}".format, na_rep="")
-        return f"<pre>{html.escape(self.summary())}</pre>{table}"
+        return self._summary_html() + table
+
+    def _summary_html(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{html.escape(self.summary())}</pre>'
+
+    def _plot_html(self) -> str:
+        """For a result that is best seen as a picture."""
+        file = io.BytesIO()
+        self.plot().savefig(file, format="png")
+        return f'<img alt="" src="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}">'

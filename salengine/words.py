@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 
 def counted(count: int, noun: str) -> str:
@@ -27,3 +27,21 @@ def unused(name: str, taken: Callable[[str], bool], form: str = "{} ({})") -> st
 def printable(text: str) -> str:
     """File names can hold control characters and undecodable bytes, which no XML file may."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns for a terminal: the first to the left, the others to the right, and a dash for None."""
+    lines = [header, *([_cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = ([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])] for first, *others in lines)
+    return "\n".join(map("  ".join, aligned))
+
+
+def interval_text(interval: Sequence[float] | None, decimals: int = 2) -> str | None:
+    return f"{interval[0]:z.{decimals}f} to {interval[1]:z.{decimals}f}" if interval else None
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -25,7 +25,7 @@ from .page import Page
 from .tasks import Standings
 
 if TYPE_CHECKING:
-    from salengine.evaluation.leaderboard import Comparison, Row
+    from salengine.evaluation.leaderboard import PairedTest, Standing
     from salengine.evaluation.statistics import Estimate
 
     from ..window import Window
@@ -112,10 +112,10 @@ class Leaderboard(Page):
         self.notes.setText(bulleted(list(standings.notes)))
         self._enable()
 
-    def _title(self, standings: Standings, one: Row) -> str:
+    def _title(self, standings: Standings, one: Standing) -> str:
         return "Gold standard" if one is standings.board.ceiling else self.board.title(one.model)
 
-    def _fill(self, standings: Standings, rows: list[Row], waiting: list[str]) -> None:
+    def _fill(self, standings: Standings, rows: list[Standing], waiting: list[str]) -> None:
         raw, (gain, *others) = self.maps.currentData(), standings.metrics
         headers = {"Model": "", "Images": "How many images the means are over.", gain.title: gain.explanation}
         headers["95% interval"] = "Of the mean information gain, by the bootstrap over images."
@@ -195,7 +195,7 @@ def _figure(estimate: Estimate | None, bold: bool, colour: str) -> Cell:
     return Cell(number(estimate.mean), f"95% interval: {span(estimate.interval, 3)}", bold, colour)
 
 
-def _difference(comparison: Comparison | None) -> Cell:
+def _difference(comparison: PairedTest | None) -> Cell:
     gain = comparison and comparison.differences["ig"]
     if not (comparison and gain):
         return muted(NONE, "No image is held out for both.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,12 +16,11 @@ from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 from salengine.report.titles import titled_notes
 from salengine.study.study import SavedStudy, result_key
-from salengine.tables import write_table
 
 from ..state.ranking import Ranking
 
 if TYPE_CHECKING:
-    from salengine.evaluation.leaderboard import Comparison, Leaderboard
+    from salengine.evaluation.leaderboard import Leaderboard, PairedTest
     from salengine.evaluation.lost_bits import LostBits
     from salengine.evaluation.metrics import Metric
     from salengine.evaluation.results import Evaluation
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Standings:
     board: Leaderboard
-    pairs: Mapping[tuple[str, str], Comparison]
+    pairs: Mapping[tuple[str, str], PairedTest]
     """In both orders, and with the centre bias among the models."""
     floor: Ranking | None
     metrics: Sequence[Metric]
@@ -66,14 +65,14 @@ def score(
 
 
 def standings(evaluation: Evaluation, floor: Ranking | None, progress: Progress) -> Standings:
-    from salengine.evaluation.leaderboard import compare_models, leaderboard
     from salengine.evaluation.metrics import METRICS
+    from salengine.evaluation.scoreboard import Scoreboard
 
-    board = leaderboard(evaluation)
+    scoreboard = Scoreboard(evaluation)
+    board = scoreboard.leaderboard
     progress.check()
     names = dict.fromkeys([*evaluation.models, *([FLOOR] if evaluation.floor else [])])
-    compared = compare_models(evaluation, list(combinations(names, 2)))
-    pairs = {(one.a, one.b): one for pair in compared for one in (pair, pair.reversed())}
+    pairs = {(a, b): scoreboard.test(a, b) for a, b in permutations(names, 2)}
     floor = floor or (Ranking(evaluation, FLOOR) if evaluation.floor else None)
     return Standings(board, pairs, floor, METRICS, [*filter(None, [board.note]), *titled_notes(evaluation)])
 
@@ -106,16 +105,11 @@ def tune(dataset: Dataset, model: str, path: Path, progress: Progress) -> Search
 def export_maps(dataset: Dataset, name: str, centre_bias: str | None, path: Path, progress: Progress) -> None:
     from salengine.evaluation import submission
 
-    model = catalogue.load_model(name)
-    submission.export_maps(model, model.readout(dataset, centre_bias), dataset.stimuli, path, progress)
+    submission.export_maps(catalogue.load_model(name), dataset, dataset.stimuli, path, centre_bias, False, progress)
 
 
 def export_scores(evaluation: Evaluation, path: Path, progress: Progress) -> None:
     """Everything as JSON, or the leaderboard as CSV."""
-    from salengine.evaluation.summary import as_json, leaderboard_table
-    from salengine.files import write_json
+    from salengine.evaluation.scoreboard import Scoreboard
 
-    if path.suffix.lower() == ".json":
-        write_json(path, as_json(evaluation))
-    else:
-        write_table(leaderboard_table(evaluation), path)
+    Scoreboard(evaluation).save(path)

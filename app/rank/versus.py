@@ -26,7 +26,7 @@ from .scatter import Scatter
 from .table import RankTable
 
 if TYPE_CHECKING:
-    from salengine.evaluation.leaderboard import Comparison
+    from salengine.evaluation.leaderboard import PairedTest
 
     from ..window import Window
     from .workspace import Rank
@@ -167,7 +167,7 @@ class Versus(Page):
             write(window, path, lambda _: duel.write_csv(path, rows))
 
 
-def _significance(comparison: Comparison | None) -> str:
+def _significance(comparison: PairedTest | None) -> str:
     gain = comparison and comparison.differences["ig"]
     if not gain or not gain.estimate.interval:
         return ""

@@ -1,6 +1,6 @@
 """The `salengine` command. Each subcommand is a module with `configure(parser)` and `run(arguments, progress)`.
 
-Those modules import the engine inside `run`, so that `--help` answers at once.
+Each turns its options into one call of the public API, and prints the result.
 """
 
 from __future__ import annotations
@@ -10,11 +10,11 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
+from .. import __version__
 from ..errors import Cancelled, UserError
+from ..progress_bars import reporting
 from ..settings import DEVICES, PRECISIONS, variable
-from .console import ConsoleProgress
 
 COMMANDS = (
     "predict",
@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if getattr(arguments, name):
             os.environ[variable(name)] = getattr(arguments, name)
     try:
-        with ConsoleProgress() as progress:
+        with reporting() as progress:
             return arguments.run(arguments, progress) or 0
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants; Python would complain again when it flushes.
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="salengine", description="Predict, score and explain where people look.")
-    parser.add_argument("--version", action="version", version=version("saliency-studio"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = import_module(f".{name}", __name__)

@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..models.catalogue import load_model
     from ..training.adapting import adapt
 
-    model, dataset = load_model(arguments.model), open_data(arguments.data, arguments, progress)
+    model, dataset = load_model(arguments.model), open_data(arguments.data, arguments, progress).dataset
     result = adapt(model, dataset, arguments.out, title=arguments.title, progress=progress)
     note(f"Saved the model in {arguments.out}.")
     if arguments.json:

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     vocabulary = Vocabulary.load(arguments.vocabulary)
     lessons = read_lessons(arguments.taught, arguments.images) if arguments.taught else {}
     labels = arguments.label or (() if arguments.regions or lessons else LABELS)
-    regions = [open_images([path], progress) if study_folder(path) else path for path in arguments.regions]
+    regions = [open_images([path], progress).dataset if study_folder(path) else path for path in arguments.regions]
     source = open_probe_set(arguments.images, regions, labels, lessons, progress)
     if source.skipped.total:
         note(str(source.skipped))

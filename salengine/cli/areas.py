@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..study.attention import measure_by, measure_dataset
 
     model = None if arguments.model == "none" else load_model(arguments.model)
-    dataset = with_areas(open_data(arguments.data, arguments, progress), arguments)
+    dataset = with_areas(open_data(arguments.data, arguments, progress).dataset, arguments)
     if not any(dataset.areas.get(stimulus.name) for stimulus in dataset.stimuli):
         raise UserError(f"{dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE.")
     if arguments.by:

@@ -13,7 +13,8 @@ from ..models.catalogue import DEFAULT_MODEL
 from ..models.factorized.architecture import ARCHITECTURES
 from ..progress import Progress
 from ..training.recipe import PRESETS
-from .console import note, print_json, print_table, span
+from ..words import interval_text
+from .console import note, print_json, print_table
 from .options import add_data_options, open_data
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
 def _data(arguments: argparse.Namespace, progress: Progress) -> Dataset | dict[str, Dataset]:
     if len(arguments.data) > 1 and arguments.fixations:
         raise UserError("--fixations goes with one DATA. Several are compared with each other as they are.")
-    datasets = [open_data(path, arguments, progress) for path in arguments.data]
+    datasets = [open_data(path, arguments, progress).dataset for path in arguments.data]
     if len(datasets) == 1:
         return datasets[0]
     names = [dataset.name for dataset in datasets]
@@ -83,12 +84,14 @@ def _data(arguments: argparse.Namespace, progress: Progress) -> Dataset | dict[s
 
 
 def _print(result: Comparison) -> None:
-    rows = ([c.name, c.fixations, c.images, c.viewers, c.gain, span(c.gain_interval)] for c in result.conditions)
+    rows = (
+        [c.name, c.fixations, c.images, c.viewers, c.gain, interval_text(c.gain_interval)] for c in result.conditions
+    )
     print_table(["Condition", "Fixations", "Images", "Viewers", "Gain", "95% interval"], rows)
     for a, b in result.pairs():
         for shown in (result.between(a, b, categories=True), result.between(a, b)[:_SHOWN]):
             print()
-            rows = ([one.concept, one.difference, span(one.interval), one.p_adjusted] for one in shown)
+            rows = ([one.concept, one.difference, interval_text(one.interval), one.p_adjusted] for one in shown)
             print_table([f"{a} minus {b}", "Bits", "95% interval", "Adjusted p"], rows)
     if result.prediction:
         print()

@@ -5,9 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import UserError
 from ..progress import Progress
-from .console import note
 from .model_option import add_mapping_options, open_model
 from .options import open_images
 
@@ -18,14 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..evaluation.submission import export_maps
-
     model = open_model(arguments.model)
-    dataset = open_images(arguments.paths, progress)
-    if dataset.problems:
-        raise UserError(f"Nothing was written, since a submission needs every image. {dataset.problems[0]}")
-    stimuli = dataset.in_split(arguments.split) if arguments.split else dataset.stimuli
-    readout = None if arguments.raw else model.readout(dataset, arguments.centre_bias)
-    export_maps(model, readout, stimuli, arguments.out, progress)
-    note(f"{len(stimuli):,} {'raw maps' if arguments.raw else f'log densities, calibrated by {readout}'}.")
+    open_images(arguments.paths, progress).export_maps(
+        arguments.out,
+        model,
+        split=arguments.split,
+        centre_bias=arguments.centre_bias,
+        raw=arguments.raw,
+        progress=progress,
+    )
     print(arguments.out)

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..study.store import study_folder
 
     arguments.fixations = [] if any(map(study_folder, arguments.paths)) else arguments.paths
-    dataset = open_data((arguments.fixations and arguments.images) or arguments.paths, arguments, progress)
+    dataset = open_data((arguments.fixations and arguments.images) or arguments.paths, arguments, progress).dataset
     if not dataset.fixations:
         raise UserError(f"{dataset.name} has no fixations.")
     read = [report for report in dataset.files if report.format and not report.error]

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..models.base import Model
 from ..models.catalogue import DEFAULT_MODEL, load_model
-
-if TYPE_CHECKING:
-    from ..models.base import Model
+from ..models.from_pysaliency import FromPysaliency
 
 MODEL_HELP = (
     "a name from `salengine models`, a model's folder, a tuning file, maps:DIR, rarity:BACKBONE or "
@@ -36,7 +34,5 @@ def add_centre_bias_option(parser: argparse.ArgumentParser) -> None:
 def open_model(name: str) -> Model:
     """Only a command line may name code to run, which is why the catalogue knows nothing of this form."""
     if name.startswith(_PYSALIENCY):
-        from ..models.from_pysaliency import FromPysaliency
-
         return FromPysaliency.named(name.removeprefix(_PYSALIENCY))
     return load_model(name)

@@ -10,15 +10,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..api.opening import amended_settings, open_study
+from ..api.study import Study
 from ..data.import_settings import AUTOMATIC, CHOICES, ROLES, ImportSettings
-from ..errors import UserError
 from ..progress import Progress
 from ..words import some
 from .console import note
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
-    from ..data.filters import Filter
     from ..data.inputs import Inputs
     from ..study.study import SavedStudy
     from ..study.work import Work
@@ -133,18 +133,19 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-filter", action="store_true", help="ignore the filter that a study has saved")
 
 
+def import_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given, by the fields of `ImportSettings`."""
+    options = {field.name: getattr(arguments, f"import_{field.name}") for field in fields(ImportSettings)}
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def import_settings(arguments: argparse.Namespace, saved: ImportSettings = AUTOMATIC) -> ImportSettings:
-    saved = ImportSettings.load(arguments.import_settings) if arguments.import_settings else saved
-    given = {field.name: getattr(arguments, f"import_{field.name}") for field in fields(saved)}
-    given["columns"] = {**saved.columns, **dict(given["columns"] or ())}
-    given["joins"] = tuple(dict.fromkeys([*saved.joins, *(str(path.resolve()) for path in given["joins"] or ())]))
-    return replace(saved, **{name: value for name, value in given.items() if value is not None})
+    return amended_settings(arguments.import_settings or saved, import_options(arguments))
 
 
 def imports_anew(arguments: argparse.Namespace) -> bool:
     """Whether any option says how to read fixations, so that those that a study holds will not do."""
-    given = (getattr(arguments, f"import_{field.name}") for field in fields(ImportSettings))
-    return bool(arguments.fixations or arguments.import_settings) or any(value is not None for value in given)
+    return bool(arguments.fixations or arguments.import_settings or import_options(arguments))
 
 
 def filters_anew(arguments: argparse.Namespace) -> bool:
@@ -152,58 +153,41 @@ def filters_anew(arguments: argparse.Namespace) -> bool:
     return bool(named or arguments.to_ms) or arguments.from_ms is not None
 
 
-def chosen_filter(arguments: argparse.Namespace, dataset: Dataset, saved: Filter | None = None) -> Filter:
-    """The saved filter as the options amend it. A value that the data lacks is an error, since it is a likely slip."""
-    from ..data.filters import VIEWER, Filter, image_tags, levels, spelled_as
-
-    saved = saved if saved and not arguments.no_filter else Filter()
-    wanted = [*arguments.where, *((VIEWER, name) for name in arguments.viewer)]
-    known = levels(dataset) if wanted or arguments.without_viewer else {}
-    known.setdefault(VIEWER, [])
-    columns: dict[str, tuple[str, ...]] = {}
-    for name, value in wanted:
-        column = spelled_as(name, known, "column")
-        level = spelled_as(value, known[column], "viewer" if column == VIEWER else column)
-        columns[column] = (*columns.get(column, ()), level)
-    columns = {**saved.columns, **columns}
-    unwanted = [name for name in saved.without_viewers if name not in columns.get(VIEWER, ())]
-    unwanted += [spelled_as(name, known[VIEWER], "viewer") for name in arguments.without_viewer]
-    present = set().union(*image_tags(dataset).values()) if arguments.tag else ()
-    tags = tuple(spelled_as(tag, present, "tag") for tag in arguments.tag)
-    from_ms = saved.from_ms if arguments.from_ms is None else arguments.from_ms
-    return Filter(columns, tags or saved.tags, from_ms, arguments.to_ms or saved.to_ms, tuple(dict.fromkeys(unwanted)))
+def filtered(study: Study, arguments: argparse.Namespace) -> Study:
+    where: dict[str, list[str]] = {}
+    for column, value in arguments.where:
+        where.setdefault(column, []).append(value)
+    return study.filter(
+        viewers=arguments.viewer,
+        without_viewers=arguments.without_viewer,
+        where=where,
+        tags=arguments.tag,
+        from_ms=arguments.from_ms,
+        to_ms=arguments.to_ms,
+        clear=arguments.no_filter,
+    )
 
 
-def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progress: Progress) -> Dataset:
-    """Open a DATA argument and filter it, and say what was left out. A study comes with its areas and its filter."""
-    from ..data.filters import apply_filter
-    from ..data.inputs import Inputs
-    from ..study.work import Work
-
-    listed = (paths,) if isinstance(paths, Path) else tuple(paths)
-    study = _study(listed, progress)
-    work, inputs = (study.work, study.imported.inputs) if study else (Work(), Inputs(listed))
-    work = with_scale(work, arguments)
-    if study and not imports_anew(arguments):
-        dataset = work.clean(study.recorded())
-    else:
-        imported = imported_with(amended(inputs, arguments), study, work, arguments, progress)
-        dataset = (work.renamed(study.imported.complete, imported) if study else work).clean(imported)
-    dataset = apply_filter(dataset, chosen_filter(arguments, dataset, work.filter))
-    note(*dataset.notes())
-    return dataset
+def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progress: Progress) -> Study:
+    """Open a DATA argument with its options, and say what was left out."""
+    study = open_study(
+        paths,
+        arguments.fixations,
+        px_per_degree=arguments.px_per_degree,
+        settings=arguments.import_settings,
+        progress=progress,
+        **import_options(arguments),
+    )
+    study = filtered(study, arguments)
+    note(*study.notes())
+    return study
 
 
-def open_images(paths: Sequence[Path], progress: Progress) -> Dataset:
-    """For a command without the options of DATA: any mix of folders and images, or one study, filtered by its tags."""
-    from ..data.filters import Filter, apply_filter
-    from ..data.opening import open_dataset
-
-    if study := _study(paths, progress):
-        dataset = apply_filter(study.dataset(), Filter(tags=study.work.filter.tags))
-        note(*dataset.filtered)
-        return dataset
-    return open_dataset(paths, progress=progress)
+def open_images(paths: Sequence[Path], progress: Progress) -> Study:
+    """For a command without the options of DATA: any mix of folders and images, or one study."""
+    study = open_study(paths, progress=progress)
+    note(*study.dataset.filtered)
+    return study
 
 
 def amended(inputs: Inputs, arguments: argparse.Namespace) -> Inputs:
@@ -241,14 +225,3 @@ def with_areas(dataset: Dataset, arguments: argparse.Namespace) -> Dataset:
         areas=with_one_spelling({**dataset.areas, **areas}),
         other_files=(*dataset.other_files, arguments.areas),
     )
-
-
-def _study(paths: Sequence[Path], progress: Progress) -> SavedStudy | None:
-    from ..study.store import study_folder
-    from ..study.study import SavedStudy
-
-    if not (folder := next(filter(None, map(study_folder, paths)), None)):
-        return None
-    if len(paths) > 1:
-        raise UserError(f"The study {folder} cannot be opened together with other paths.")
-    return SavedStudy.open(folder, progress=progress)

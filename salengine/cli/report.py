@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     centre_biases = dict.fromkeys(models, arguments.centre_bias)
     if inherited and not arguments.centre_bias:
         centre_biases = kept.centre_biases()
-    dataset = with_areas(open_data(arguments.data, arguments, progress), arguments)
+    dataset = with_areas(open_data(arguments.data, arguments, progress).dataset, arguments)
     image = _image(arguments, dataset)
     compared = (
         None if image or "comparison" not in outline.sections else _compared(arguments, kept, dataset, models, progress)
@@ -180,7 +180,7 @@ def _scores(
         note(*[f"{dataset.name} has no fixations, so nothing is scored."] * (len(dataset.stimuli) > 1))
         return None
     place = arguments.calibrate_on or (None if arguments.model else kept.calibration_data())
-    other = open_images([place], progress) if place and wanted else None
+    other = open_images([place], progress).dataset if place and wanted else None
     results, last = {}, None
     for name, model in models.items():
         chosen, usual = centre_biases.get(name), not (arguments.split or (place and model.needs_calibration))

@@ -8,13 +8,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..api.study import Study
 from ..errors import UserError
 from ..progress import Progress
 from .console import note, print_json, print_table
 from .options import (
     add_data_options,
     amended,
-    chosen_filter,
+    filtered,
     filters_anew,
     imported_with,
     imports_anew,
@@ -68,7 +69,7 @@ def _change(study: SavedStudy, arguments: argparse.Namespace, progress: Progress
         data = inputs, imported_with(inputs, None if arguments.paths else study, work, arguments, progress)
         work = work if arguments.paths else work.renamed(study.imported.complete, data[1])
     whole = with_areas(work.annotate(data[1] if data else study.recorded()), arguments)
-    work = replace(work, areas=whole.areas, filter=chosen_filter(arguments, whole, work.filter))
+    work = replace(work, areas=whole.areas, filter=filtered(Study(whole, work), arguments).work.filter)
     dataset = work.select(whole)
     study.save(work, data, progress)
     return dataset

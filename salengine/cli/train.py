@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     recipe = changed(preset(arguments.arch, arguments.preset), **changes)
     if arguments.fixations and len(arguments.data) > 1:
         raise UserError("--fixations goes with one DATA. For several, put each table in its data set's folder.")
-    datasets = [open_data(path, arguments, progress) for path in arguments.data]
+    datasets = [open_data(path, arguments, progress).dataset for path in arguments.data]
     splits = arguments.split or ["train"]
 
     from ..models.factorized.folder import read_card

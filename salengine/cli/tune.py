@@ -5,13 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import UserError
-from ..files import check_outputs
+from ..api.tuning import tune
 from ..progress import Progress
-from .console import note, print_table
+from .console import note
 from .options import add_data_options, open_data
-
-_LISTED = 12
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,20 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..evaluation.search import CRITERIA, tune, tuning_images
-    from ..models.catalogue import load_model
-
-    if arguments.out.suffix.lower() != ".json":
-        raise UserError(f"--out is {arguments.out}, but a tuning file's name must end in .json.")
-    model = load_model(arguments.model)
-    datasets = [open_data(path, arguments, progress) for path in arguments.data]
-    check_outputs([arguments.out])
-    data = [(dataset, tuning_images(dataset, arguments.split)) for dataset in datasets]
-    search = tune(model, data, None if arguments.keep_scales else arguments.by, progress)
-    search.tuning.save(arguments.out)
-    if search.tried:
-        rows = (
-            [f"{score:.4f}", *(f"{scale:g}" for scale in scales.values())] for scales, score in search.tried[:_LISTED]
-        )
-        print_table([CRITERIA[arguments.by], *search.tuning.scales], rows)
-    note(f"Tuned on {search.images:,} images. Use it with --model {arguments.out}")
+    studies = [open_data(path, arguments, progress) for path in arguments.data]
+    by = None if arguments.keep_scales else arguments.by
+    print(tune(studies, arguments.model, arguments.out, by=by, splits=arguments.split, progress=progress))
+    note(f"Use it with --model {arguments.out}")

@@ -6,7 +6,8 @@ import argparse
 
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from .console import note, print_json, print_table, span
+from ..words import interval_text
+from .console import note, print_json, print_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,15 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         print_table(
             [title, "Effect (bits)", "95% interval", "Weight", "95% interval", "Images", "Category"],
             (
-                [name, r.effect, span(r.effect_interval), r.weight, span(r.weight_interval), r.images, r.category]
+                [
+                    name,
+                    r.effect,
+                    interval_text(r.effect_interval),
+                    r.weight,
+                    interval_text(r.weight_interval),
+                    r.images,
+                    r.category,
+                ]
                 for name, r in rows.items()
             ),
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 
 from numpy.typing import NDArray
 
@@ -22,18 +21,13 @@ from .results import Evaluation
 
 
 class Densities:
-    """The densities that an evaluation scored, made again from the cache of maps.
+    """The densities that an evaluation scored, made again from the cache of maps."""
 
-    Models are loaded by the names that the evaluation has for them, unless `models` holds them.
-    """
-
-    def __init__(self, evaluation: Evaluation, models: Mapping[str, Model] | None = None, progress: Progress = SILENT):
-        self.evaluation, self._models, self._progress = evaluation, dict(models or {}), progress
+    def __init__(self, evaluation: Evaluation, progress: Progress = SILENT):
+        self.evaluation, self._progress = evaluation, progress
 
     def model(self, name: str) -> Model:
-        if name not in self._models:
-            self._models[name] = catalogue.load_model(name)
-        return self._models[name]
+        return self.evaluation.result(name).model or catalogue.load_model(name)
 
     def readout(self, name: str, stimulus: Stimulus) -> Readout:
         """An image that was not scored gets the model's own."""

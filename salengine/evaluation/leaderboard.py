@@ -23,7 +23,7 @@ Estimates = Mapping[str, Estimate | None]
 
 
 @dataclass(frozen=True)
-class Row:
+class Standing:
     model: str
     images: int
     scores: Estimates
@@ -34,16 +34,16 @@ class Row:
 
 @dataclass(frozen=True)
 class Leaderboard:
-    rows: tuple[Row, ...]
+    rows: tuple[Standing, ...]
     """The evaluation's models, from the highest information gain down."""
-    floor: Row | None
-    ceiling: Row | None
+    floor: Standing | None
+    ceiling: Standing | None
     images: tuple[str, ...]
     """Behind every row. Empty if the models share none; each row is then over that model's own."""
     note: str
     """A sentence on which images those are, if they are not all."""
 
-    def listed(self) -> list[Row]:
+    def listed(self) -> list[Standing]:
         """The ceiling, the models and the floor."""
         return [row for row in (self.ceiling, *self.rows, None if self.floor in self.rows else self.floor) if row]
 
@@ -59,7 +59,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
     a: str
     b: str
     images: int
@@ -70,9 +70,9 @@ class Comparison:
     differences: Mapping[str, Difference | None]
     """By the keys of `METRICS`."""
 
-    def reversed(self) -> Comparison:
+    def reversed(self) -> PairedTest:
         differences = {key: one and replace(one, estimate=-one.estimate) for key, one in self.differences.items()}
-        return Comparison(self.b, self.a, self.images, self.losses, self.wins, differences)
+        return PairedTest(self.b, self.a, self.images, self.losses, self.wins, differences)
 
 
 def leaderboard(evaluation: Evaluation) -> Leaderboard:
@@ -80,12 +80,12 @@ def leaderboard(evaluation: Evaluation) -> Leaderboard:
     scorable = [model for model, result in evaluation.models.items() if result.held_out]
     shared = evaluation.shared(scorable) if scorable else []
 
-    def row(model: str) -> Row:
+    def row(model: str) -> Standing:
         result = evaluation.result(model)
         images = shared if shared and result.held_out else result.held_out
         found = estimates(np.hstack([_table(result.per_image, images), _table(result.raw, images)]))
         scores, raw = (dict(zip(_KEYS, part, strict=True)) for part in (found[: len(_KEYS)], found[len(_KEYS) :]))
-        return Row(model, len(images), scores, raw if result.raw else None, evaluation.explained(model, images))
+        return Standing(model, len(images), scores, raw if result.raw else None, evaluation.explained(model, images))
 
     rows = sorted(map(row, evaluation.models), key=lambda row: -gain.mean if (gain := row.scores["ig"]) else np.inf)
     floor = ceiling = None
@@ -93,7 +93,7 @@ def leaderboard(evaluation: Evaluation) -> Leaderboard:
         floor = next((one for one in rows if one.model == FLOOR), None) or row(FLOOR)
     if (gold := evaluation.gold) and (agreed := [name for name in shared if name in gold.per_image]):
         found = estimates(_table({name: gold.scores(name) for name in agreed}, agreed))
-        ceiling = Row(GOLD, len(agreed), dict(zip(_KEYS, found, strict=True)))
+        ceiling = Standing(GOLD, len(agreed), dict(zip(_KEYS, found, strict=True)))
     note = ""
     if len(scorable) > 1 and not shared:
         note = "These models share no held-out image, so each mean is over its own and they cannot be compared."
@@ -103,7 +103,7 @@ def leaderboard(evaluation: Evaluation) -> Leaderboard:
     return Leaderboard(tuple(rows), floor, ceiling, tuple(shared), note)
 
 
-def compare_models(evaluation: Evaluation, pairs: Sequence[tuple[str, str]] | None = None) -> list[Comparison]:
+def paired_tests(evaluation: Evaluation, pairs: Sequence[tuple[str, str]] | None = None) -> list[PairedTest]:
     """Paired intervals and tests for some pairs of models, or for all. Each pair is taken on its own shared images."""
     pairs = list(combinations(evaluation.models, 2) if pairs is None else pairs)
     by_images: dict[tuple[str, ...], list[tuple[str, str]]] = {}
@@ -125,7 +125,7 @@ def compare_models(evaluation: Evaluation, pairs: Sequence[tuple[str, str]] | No
         for key, family in tests.items()
         for (pair, test), adjusted in zip(family.items(), holm([p for _, p in family.values()]), strict=True)
     }
-    return [Comparison(*pair, *counts[pair], {key: results.get((pair, key)) for key in _KEYS}) for pair in pairs]
+    return [PairedTest(*pair, *counts[pair], {key: results.get((pair, key)) for key in _KEYS}) for pair in pairs]
 
 
 def _table(scores: Mapping[str, Scores], images: Sequence[str]) -> NDArray:

@@ -8,7 +8,8 @@ from statistics import fmean
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
-from ..models.base import Readout
+from ..errors import UserError
+from ..models.base import Model, Readout
 from ..models.catalogue import FLOOR
 from .centre_bias import Baseline
 from .gold import GoldStandard
@@ -32,6 +33,10 @@ class ModelResult:
     """Why an image has no map."""
     raw: Mapping[str, Scores] = field(default_factory=dict)
     """Like `per_image`, for the uncalibrated map. Empty for a model that gives a density."""
+    model: Model | None = None
+    """None for scores that were read from a file."""
+    key: str | None = None
+    """Of all that these scores depend on, if a study can store them."""
 
     @property
     def held_out(self) -> list[str]:
@@ -64,7 +69,11 @@ class Evaluation:
 
     def result(self, model: str) -> ModelResult:
         """The centre bias has one whether it was asked for or not."""
-        return self.floor if model == FLOOR and model not in self.models and self.floor else self.models[model]
+        if model in self.models:
+            return self.models[model]
+        if model == FLOOR and self.floor:
+            return self.floor
+        raise UserError(f"{model!r} was not scored. These were: {', '.join(self.models)}.")
 
     def with_models(self, models: Mapping[str, ModelResult]) -> Evaluation:
         """The same data with these results, which must come from them."""

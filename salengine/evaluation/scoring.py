@@ -116,7 +116,6 @@ class _Run:
         self.at_fixations: Mapping[str, NDArray] = self._each(baseline.at_fixations, scored, "Fitting the centre bias")
 
     def score(self, model: Model, centre_bias: str | None) -> ModelResult:
-        own = model.readout(self._dataset, centre_bias)
         with closing(Spool()) as spool:
             wanted = list(dict.fromkeys([*self._scored, *(self._fitting if model.needs_calibration else ())]))
             digests, reasons = spool_maps(model, wanted, spool, self._progress)
@@ -125,6 +124,7 @@ class _Run:
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
             trained_on = model.trained_on.among(scored)
+            own = model.readout(self._dataset, centre_bias)
             readouts, calibration = self._readouts(model, own, scored, spool, digests)
 
             def logits(stimulus: Stimulus) -> Map:
@@ -142,7 +142,7 @@ class _Run:
             both = self._each(score, scored, f"Scoring {model.name}")
         per_image = {name: scores for name, (scores, _) in both.items()}
         raw = {name: scores for name, (_, scores) in both.items() if scores}
-        return ModelResult(per_image, readouts, calibration, trained_on, failed, raw)
+        return ModelResult(per_image, readouts, calibration, trained_on, failed, raw, model)
 
     def _readouts(
         self, model: Model, own: Readout, scored: Sequence[Stimulus], spool: Spool, digests: Mapping[str, str]

@@ -6,14 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..data.sampling import spread_sample
 from ..errors import UserError
+from ..figures.bars import Bar, Row
+from ..figures.colours import AHEAD
 from ..models import maps
 from ..models.base import Model
 from ..models.blend import Blend
@@ -23,24 +27,51 @@ from ..models.training_images import fingerprint
 from ..models.tuned import Tuned
 from ..models.tuning import Tuning
 from ..progress import SILENT, Progress
+from ..results import Result
+from ..words import text_table
 from .crossvalidation import MIN_IMAGES
 from .fitting import CalibrationFitter, Example
 from .metrics import auc, log_likelihood
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 CRITERIA = {"auc": "raw AUC", "ig": "calibrated bits per fixation over a uniform density"}
 _STEPS = (0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10)
 """A cue's scale, in units that give it the first cue's typical peak."""
 _AUC_TIE = 2e-4
+_LISTED = 12
 _MAX_IMAGES = 650
 """Every image's cues stay in memory."""
 
 
-@dataclass(frozen=True)
-class Search:
+@dataclass(frozen=True, repr=False)
+class Search(Result):
+    """What `tune` chose, and what else it tried."""
+
     tuning: Tuning
     images: int
     tried: Sequence[tuple[Mapping[str, float], float]]
     """Scales with their scores, the chosen ones first and then from the best down."""
+    criterion: str = "auc"
+
+    def summary(self) -> str:
+        if not self.tried:
+            return f"The calibration of {self.tuning.model} was fitted on {self.images:,} images."
+        rows = ([f"{score:.4f}", *map("{:g}".format, scales.values())] for scales, score in self.tried[:_LISTED])
+        table = text_table([CRITERIA[self.criterion], *self.tuning.scales], rows)
+        return f"{table}\nThe first row was chosen, on {self.images:,} images."
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each set of scales that was tried, with its score."""
+        return pd.DataFrame([{**scales, self.criterion: score} for scales, score in self.tried])
+
+    def draw(self, width_mm: float) -> Figure:
+        from ..figures.charts import Panel, bars
+
+        scales = self.tuning.scales or {self.tuning.model: 1.0}
+        rows = [Row(cue, [Bar(scale, AHEAD)], f"{scale:g}") for cue, scale in scales.items()]
+        return bars([Panel("Chosen scale", rows)], (), width_mm)
 
 
 def tuning_images(dataset: Dataset, splits: Sequence[str] = ()) -> list[Stimulus]:
@@ -58,6 +89,8 @@ def tune(
     progress: Progress = SILENT,
 ) -> Search:
     """Fit the model to some images of some data sets. `by` is a key of `CRITERIA`, or None to keep the scales."""
+    if by and by not in CRITERIA:
+        raise UserError(f"A model cannot be tuned by {by!r}; use {' or '.join(CRITERIA)}.")
     name = model.name
     # A model that is tuned again starts from scales that its earlier images chose.
     earlier_images = model.trained_on.records
@@ -83,7 +116,9 @@ def tune(
     progress.update("Calibrating")
     calibration = _calibrate(_examples(samples, best), progress)
     images = tuple(sorted({*earlier_images, *(sample.fingerprint for sample in samples)}))
-    return Search(Tuning(name, dict(zip(scales, best, strict=False)), calibration, images), len(samples), tried)
+    return Search(
+        Tuning(name, dict(zip(scales, best, strict=False)), calibration, images), len(samples), tried, by or "auc"
+    )
 
 
 @dataclass(frozen=True, eq=False)

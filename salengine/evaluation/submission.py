@@ -8,35 +8,47 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..files import check_outputs, replacing
-from ..models.base import Model, Readout
+from ..models.base import Model
 from ..models.maps import Map
 from ..models.running import predict_all
 from ..progress import SILENT, Progress
 
 ENDINGS = (".hdf5", ".h5", ".zip")
+_INCOMPLETE = "Nothing was written, since a submission needs every image."
 
 
 def export_maps(
-    model: Model, readout: Readout | None, stimuli: Sequence[Stimulus], path: Path, progress: Progress = SILENT
+    model: Model,
+    dataset: Dataset,
+    stimuli: Sequence[Stimulus],
+    path: Path,
+    centre_bias: str | None = None,
+    raw: bool = False,
+    progress: Progress = SILENT,
 ) -> None:
-    """Natural-log densities at each image's size, or raw maps if there is no `readout`. It writes all or nothing.
+    """Natural-log densities at each image's size, or `raw` maps. It writes all or nothing.
 
     An HDF5 file has a data set under each image's name, and a zip file an .npy file. Folders are kept, as CAT2000's
     categories must be.
     """
     if path.suffix.lower() not in ENDINGS:
         raise UserError(f"Cannot tell the format of {path}. End its name in .hdf5 or .zip.")
+    if dataset.problems:
+        raise UserError(f"{_INCOMPLETE} {dataset.problems[0]}")
     check_outputs([path])
     keys = _keys(stimuli)
 
     def each() -> Iterator[tuple[PurePosixPath, Map]]:
+        convert = None
         for stimulus, result in progress.track(predict_all(model, stimuli, progress), "Exporting maps", len(stimuli)):
             if isinstance(result, UserError):
-                raise UserError(f"Nothing was written, since a submission needs every image. {result}")
-            yield keys[stimulus], (readout.log_density if readout else model.raw_map)(result.map, stimulus.shape)
+                raise UserError(f"{_INCOMPLETE} {result}")
+            convert = convert or (model.raw_map if raw else model.readout(dataset, centre_bias).log_density)
+            yield keys[stimulus], convert(result.map, stimulus.shape)
 
     with replacing(path) as temporary:
         if path.suffix.lower() == ".zip":

@@ -8,26 +8,33 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.images import Stimulus
 from ..data.sampling import spread_sample
+from ..figures.bars import Bar, Row
+from ..figures.colours import AHEAD
 from ..models import maps
 from ..models.catalogue import FLOOR
 from ..models.centerbias import CenterBias
 from ..models.from_pysaliency import import_pysaliency
 from ..models.running import predict
 from ..progress import SILENT, Progress
-from ..words import counted
+from ..results import Result
+from ..words import counted, text_table
 from .gains import Densities
 from .metrics import EPSILON, METRICS
 from .results import Scores
 from .scoring import raw_saliency
 from .shuffled import ShuffledAuc
 from .to_pysaliency import convert_dataset, from_function
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 TOLERANCE = 1e-4
 IMAGES = 20
@@ -48,8 +55,10 @@ class Check:
         return self.largest_difference < TOLERANCE
 
 
-@dataclass(frozen=True)
-class Verification:
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    """Our scores of one model beside pysaliency's. `Scoreboard.verify` returns one."""
+
     model: str
     images: int
     checks: tuple[Check, ...]
@@ -60,6 +69,20 @@ class Verification:
                 f"pysaliency differs by {TOLERANCE:g} or more in {', '.join(off)}, on {counted(self.images, 'image')}."
             )
         return f"pysaliency agrees within {TOLERANCE:g} in every metric, on {counted(self.images, 'image')}."
+
+    def summary(self) -> str:
+        rows = ([c.metric, f"{c.ours:.6f}", f"{c.theirs:.6f}", f"{c.largest_difference:.1e}"] for c in self.checks)
+        return f"{text_table([self.model, 'Ours', 'pysaliency', 'Largest difference'], rows)}\n{self.conclusion()}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each metric: our mean, pysaliency's, and the largest difference on any one image."""
+        return pd.DataFrame(self.checks)
+
+    def draw(self, width_mm: float) -> Figure:
+        from ..figures.charts import Panel, bars
+
+        rows = [Row(c.metric, [Bar(c.largest_difference, AHEAD)], f"{c.largest_difference:.1e}") for c in self.checks]
+        return bars([Panel("Largest difference from pysaliency", rows, marks=[TOLERANCE])], (), width_mm)
 
 
 def verify(densities: Densities, model: str, images: int = IMAGES, progress: Progress = SILENT) -> Verification:

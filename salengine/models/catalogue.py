@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import find_spec
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import UserError
 from ..settings import Settings
+from ..words import unused
 
 if TYPE_CHECKING:
     from .base import Model
@@ -127,6 +128,14 @@ def model_title(name: str) -> str:
     if name.startswith(RARITY):
         return f"Rarity: {name.removeprefix(RARITY)}"
     return next((entry.title for entry in available_models() if entry.name == name), Path(name).name or name)
+
+
+def model_titles(names: Iterable[str]) -> dict[str, str]:
+    """Short, and all different."""
+    titles: dict[str, str] = {}
+    for name in names:
+        titles[name] = unused(model_title(name), lambda title: title in titles.values())
+    return titles
 
 
 def load_model(name: str | Path) -> Model:

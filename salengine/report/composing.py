@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from importlib.metadata import version
 
+from .. import __version__
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..progress import SILENT, Progress
@@ -72,4 +72,4 @@ class Composer:
 
 
 def _subtitle(facts: list[str]) -> str:
-    return "  ·  ".join([*facts, date.today().isoformat(), f"Saliency Studio {version('saliency-studio')}"])
+    return "  ·  ".join([*facts, date.today().isoformat(), f"Saliency Studio {__version__}"])

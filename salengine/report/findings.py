@@ -11,15 +11,16 @@ from ..data.areas import colours_by_name
 from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
 from ..evaluation.centre_bias import BaselineReadout
-from ..evaluation.leaderboard import GOLD, Leaderboard, leaderboard
+from ..evaluation.leaderboard import GOLD, Leaderboard
 from ..evaluation.results import Evaluation, Scores
+from ..evaluation.scoreboard import Scoreboard
 from ..figures.colours import DIVERGING, MARKS, SEQUENTIAL
 from ..figures.grids import Outlined, Scale, Tile
 from ..figures.numbers import number
 from ..figures.overlay import in_grey, overlay, signed_overlay
 from ..models import maps
 from ..models.base import Model, Readout
-from ..models.catalogue import FLOOR, MAPS, model_title
+from ..models.catalogue import FLOOR, MAPS, model_title, model_titles
 from ..models.running import predict
 from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
@@ -27,7 +28,6 @@ from ..study.attention import DENSITY_SIDE
 from ..words import counted
 from .compared import Compared
 from .provenance import describe_data, unlocated
-from .titles import model_titles
 
 DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
 POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
@@ -51,8 +51,12 @@ class Findings:
         return {FLOOR: model_title(FLOOR), GOLD: "Gold standard"} | model_titles(self.models)
 
     @cached_property
+    def scoreboard(self) -> Scoreboard | None:
+        return Scoreboard(self.evaluation) if self.evaluation else None
+
+    @property
     def board(self) -> Leaderboard | None:
-        return leaderboard(self.evaluation) if self.evaluation else None
+        return self.scoreboard.leaderboard if self.scoreboard else None
 
     @cached_property
     def stimuli(self) -> Mapping[str, Stimulus]:

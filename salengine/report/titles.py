@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..models.catalogue import model_title
-from ..words import unused
+from ..models.catalogue import model_titles
 
 if TYPE_CHECKING:
     from ..evaluation.results import Evaluation
-
-
-def model_titles(names: Iterable[str]) -> dict[str, str]:
-    """Short, and all different."""
-    titles: dict[str, str] = {}
-    for name in names:
-        titles[name] = unused(model_title(name), lambda title: title in titles.values())
-    return titles
 
 
 def titled_notes(evaluation: Evaluation) -> list[str]:

@@ -20,3 +20,7 @@ class Validation:
     ig: float
     """Bits per fixation above the training images' centre bias."""
     nss: float
+
+    @property
+    def log_line(self) -> str:
+        return f"Epoch {self.epoch}: validation loss {self.loss:.3f}, IG {self.ig:.3f}, NSS {self.nss:.3f}"

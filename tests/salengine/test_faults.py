@@ -52,7 +52,7 @@ def tuning(world, data, out, progress):
 
 
 def exporting(world, data, out, progress):
-    export_maps(load_model("rare"), None, data.stimuli, out / "maps.zip", progress)
+    export_maps(load_model("rare"), data, data.stimuli, out / "maps.zip", None, True, progress)
     return (out / "maps.zip").stat().st_size
 
 

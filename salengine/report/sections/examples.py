@@ -44,7 +44,7 @@ def examples(findings: Findings, count: int, progress: Progress) -> Iterator[Blo
     for key, end, names in (("best", "highest", best), ("worst", "lowest", worst)):
         caption = f"The held-out images on which {titles[model]} has its {end} information gain. {_MEANING}"
         yield from grid_figures(key, caption, strips(names), [DENSITY])
-    densities = Densities(evaluation, findings.models, progress)
+    densities = Densities(evaluation, progress)
     for rival in [row.model for row in findings.board.rows if row.model in findings.scored[1:]][:1]:
         for key, a, b in (("ahead", model, rival), ("behind", rival, model)):
             found = [

@@ -6,6 +6,7 @@ import platform
 from collections.abc import Collection, Iterator
 from importlib.metadata import version
 
+from ... import __version__
 from ...evaluation.results import Evaluation
 from ...evaluation.statistics import MIN_IMAGES, RESAMPLES
 from ...figures.numbers import number, share
@@ -67,9 +68,7 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
         )
     yield Paragraph("Software", "heading")
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-    yield Paragraph(
-        f"Saliency Studio {version('saliency-studio')}, on Python {platform.python_version()} with {libraries}."
-    )
+    yield Paragraph(f"Saliency Studio {__version__}, on Python {platform.python_version()} with {libraries}.")
 
 
 def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[str]:

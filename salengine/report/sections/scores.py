@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
 
-from ...evaluation.leaderboard import GOLD, Leaderboard, compare_models
-from ...evaluation.leaderboard import Row as Standing
+from ...evaluation.leaderboard import Leaderboard, Standing
 from ...evaluation.metrics import METRICS
 from ...evaluation.picks import scores_of
-from ...figures.bars import Bar, Row
-from ...figures.charts import Panel, Spread, bars, histograms
-from ...figures.colours import AHEAD, NEUTRAL
+from ...figures.charts import Spread, histograms
 from ...figures.drawing import Drawing
 from ...figures.numbers import number, share, span
 from ...models.catalogue import FLOOR
@@ -29,25 +25,17 @@ _BOUNDS = {
 
 
 def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
-    if not (board := findings.board):
+    if not (scoreboard := findings.scoreboard):
         return
+    board = scoreboard.leaderboard
     standings = board.listed()
     yield from _summary(findings, board)
-
-    def panel(key: str, axis: str, origin: float) -> Panel:
-        found = [(row.model, estimate) for row in standings if (estimate := row.scores[key])]
-        rows = [
-            Row(findings.titles[m], [Bar(e.mean, NEUTRAL if m in (GOLD, FLOOR) else AHEAD, e.interval)], number(e.mean))
-            for m, e in found
-        ]
-        return Panel(axis, rows, origin)
-
-    panels = [panel("ig", "Information gain (bits per fixation)", 0), panel("auc", "AUC", 0.5)]
-    if panels[0].rows:
-        lined = any(bar.interval for row in panels[0].rows for bar in row.bars)
+    gains = scoreboard.bars("ig")
+    if gains:
+        lined = any(bar.interval for row in gains for bar in row.bars)
         caption = "Information gain over the centre bias, and AUC, as means over held-out images."
         caption += " Lines are 95% bootstrap intervals." * lined
-        yield Figure("leaderboard-bars", caption, Drawing(partial(bars, panels, ())))
+        yield Figure("leaderboard-bars", caption, Drawing(scoreboard.draw))
     columns = [Column("Model", TEXT), Column("Images", decimals=0), Column("IG"), Column("95% interval", INTERVAL, 3)]
     columns += [Column("Explained", SHARE, 0), *(Column(metric.title) for metric in METRICS[1:]), Column("Raw AUC")]
     caption = "Mean scores. Higher is better, except for KLD."
@@ -60,11 +48,12 @@ def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iter
 
 
 def differences(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
-    if not ((evaluation := findings.evaluation) and findings.board):
+    if not (scoreboard := findings.scoreboard):
         return
-    ranked, titles = [row.model for row in findings.board.rows], findings.titles
-    pairs = list(combinations(ranked, 2)) or [(model, FLOOR) for model in ranked if model != FLOOR and evaluation.floor]
-    tested = [(one, gain) for one in compare_models(evaluation, pairs) if (gain := one.differences["ig"])]
+    evaluation, titles = scoreboard.evaluation, findings.titles
+    ranked = [row.model for row in scoreboard.leaderboard.rows]
+    tests = scoreboard.tests() or [scoreboard.test(m, FLOOR) for m in ranked if m != FLOOR and evaluation.floor]
+    tested = [(one, gain) for one in tests if (gain := one.differences["ig"])]
     if not tested:
         return
     spreads = []

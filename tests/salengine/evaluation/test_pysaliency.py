@@ -67,8 +67,8 @@ def test_pysaliency_reads_our_export_and_we_read_its(dataset, names, spots, tmp_
     library, model = import_pysaliency(), load_model(names["truth"])
     stimuli, _ = convert_dataset(dataset)
     truth = np.load(spots.parent / "truth" / "spots05.npy")
-    export_maps(model, model.readout(), dataset.stimuli, tmp_path / "ours.hdf5")
-    export_maps(model, model.readout(), dataset.stimuli, tmp_path / "ours.zip")
+    export_maps(model, dataset, dataset.stimuli, tmp_path / "ours.hdf5")
+    export_maps(model, dataset, dataset.stimuli, tmp_path / "ours.zip")
     theirs = library.HDF5Model(stimuli, str(tmp_path / "ours.hdf5"))
     for read in (theirs, library.precomputed_models.ModelFromArchive(stimuli, str(tmp_path / "ours.zip"))):
         np.testing.assert_allclose(read.log_density(stimuli[5]), truth, atol=1e-4)

@@ -12,7 +12,7 @@ from salengine.errors import UserError
 from salengine.evaluation.centre_bias import Baseline
 from salengine.evaluation.fitting import CalibrationFitter, Example
 from salengine.evaluation.gains import Densities
-from salengine.evaluation.leaderboard import compare_models, leaderboard
+from salengine.evaluation.leaderboard import leaderboard, paired_tests
 from salengine.evaluation.scoring import evaluate
 from salengine.evaluation.stored import OtherData, load_evaluation, save_evaluation
 from salengine.models import maps
@@ -97,7 +97,7 @@ def test_models_are_compared_on_shared_held_out_images(dataset, names, spots, tm
     trained = load_model(names["noise"])
     trained.trained_on = TrainingImages([dataset.stimuli[0].digest()])
     found = evaluate(dataset, {"part": load_model(f"maps:{tmp_path}"), "trained": trained})
-    board, [pair] = leaderboard(found), compare_models(found)
+    board, [pair] = leaderboard(found), paired_tests(found)
     assert board.images == tuple(f"spots{index:02}.png" for index in range(1, 8)) and "7 images" in board.note
     assert {row.images for row in board.listed()} == {7} and (pair.images, pair.wins) == (7, 7)
     gain = pair.differences["ig"]
@@ -111,7 +111,7 @@ def test_a_model_trained_on_everything_takes_nothing_from_the_others(evaluation,
     result = evaluation.models[names["good"]]
     both = evaluation.with_models({"seen": replace(result, trained_on=frozenset(result.per_image)), "fresh": result})
     assert [(row.model, row.images) for row in leaderboard(both).rows] == [("fresh", 16), ("seen", 0)]
-    assert compare_models(both)[0].differences["ig"] is None
+    assert paired_tests(both)[0].differences["ig"] is None
 
 
 def test_saved_scores_come_back_whole(evaluation, dataset, names, tmp_path):

@@ -2,8 +2,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from salengine import Study
 from salengine.cli import report
-from salengine.cli.options import chosen_filter, import_settings
+from salengine.cli.options import filtered, import_settings
 from salengine.data.filters import Filter
 from salengine.data.import_settings import ImportSettings
 from salengine.data.inputs import Inputs
@@ -24,7 +25,7 @@ def test_the_command_line_reads_back_what_the_window_chose(composer):
     arguments = parser.parse_args(words)
     assert (arguments.data, arguments.fixations, arguments.px_per_degree) == (Path("images"), [Path("gaze.csv")], 35)
     assert import_settings(arguments) == settings
-    assert chosen_filter(arguments, composer.findings.dataset) == work.filter
+    assert filtered(Study(composer.findings.dataset), arguments).work.filter == work.filter
     joined = data_words(Inputs((HOME / "a",), (), replace(settings, joins=(str(HOME / "who.csv"),))), work, None)
     assert "--join=who.csv" in joined
 

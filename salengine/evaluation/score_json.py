@@ -1,20 +1,16 @@
-"""An evaluation as the JSON that `salengine evaluate --json` prints, and as a table."""
+"""An evaluation as the JSON that `salengine evaluate --json` prints."""
 
 from __future__ import annotations
 
-from dataclasses import astuple
+from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
-from .leaderboard import Comparison, Difference, Estimates, Leaderboard, Row, compare_models, leaderboard
-from .metrics import METRICS
+from .leaderboard import Difference, Estimates, Leaderboard, PairedTest, Standing
 from .results import Evaluation
 
 
-def as_json(evaluation: Evaluation, board: Leaderboard | None = None) -> dict[str, Any]:
+def scores_as_json(evaluation: Evaluation, board: Leaderboard, tests: Sequence[PairedTest]) -> dict[str, Any]:
     dataset, gold = evaluation.dataset, evaluation.gold
-    board = board or leaderboard(evaluation)
     rows = {row.model: row for row in board.rows}
     return {
         "dataset": dataset.name,
@@ -33,23 +29,11 @@ def as_json(evaluation: Evaluation, board: Leaderboard | None = None) -> dict[st
             "per_image": {name: gold.scores(name) for name in gold.per_image},
         },
         "models": {model: _model(evaluation, rows[model], set(board.images)) for model in evaluation.models},
-        "comparisons": [_comparison(comparison) for comparison in compare_models(evaluation)],
+        "comparisons": [_test(test) for test in tests],
     }
 
 
-def leaderboard_table(evaluation: Evaluation) -> pd.DataFrame:
-    """A row for each model, with a column for each end of each interval."""
-    keys = [metric.key for metric in METRICS]
-    ends = [f"{prefix}{key}{end}" for prefix in ("", "raw_") for key in keys for end in ("", "_low", "_high")]
-    rows = []
-    for row in leaderboard(evaluation).listed():
-        estimates = (scores.get(key) for scores in (row.scores, row.raw or {}) for key in keys)
-        cells = (cell for one in estimates for cell in (astuple(one) if one else (None,) * 3))
-        rows.append([row.model, row.images, row.explained, *cells])
-    return pd.DataFrame(rows, columns=["model", "images", "explained", *ends])
-
-
-def _model(evaluation: Evaluation, row: Row, shared: set[str]) -> dict[str, Any]:
+def _model(evaluation: Evaluation, row: Standing, shared: set[str]) -> dict[str, Any]:
     result = evaluation.models[row.model]
     return {
         **_row(row),
@@ -72,7 +56,7 @@ def _model(evaluation: Evaluation, row: Row, shared: set[str]) -> dict[str, Any]
     }
 
 
-def _row(row: Row) -> dict[str, Any]:
+def _row(row: Standing) -> dict[str, Any]:
     return {**_means(row.scores), "images": row.images}
 
 
@@ -81,9 +65,9 @@ def _means(scores: Estimates) -> dict[str, Any]:
     return {**{key: one and one.mean for key, one in scores.items()}, "intervals": intervals}
 
 
-def _comparison(comparison: Comparison) -> dict[str, Any]:
-    differences = {key: one and _difference(one) for key, one in comparison.differences.items()}
-    return {"a": comparison.a, "b": comparison.b, "images": comparison.images, "wins": comparison.wins, **differences}
+def _test(test: PairedTest) -> dict[str, Any]:
+    differences = {key: one and _difference(one) for key, one in test.differences.items()}
+    return {"a": test.a, "b": test.b, "images": test.images, "wins": test.wins, **differences}
 
 
 def _difference(difference: Difference) -> dict[str, Any]:

@@ -1,0 +1,13 @@
+from .api.arguments import load_model as load_model
+from .api.opening import open_study as open_study
+from .api.predicting import predict as predict
+from .api.saliency_map import SaliencyMap as SaliencyMap
+from .api.study import Study as Study
+from .api.tuning import tune as tune
+from .errors import Cancelled as Cancelled
+from .errors import UserError as UserError
+from .evaluation.scoreboard import Scoreboard as Scoreboard
+from .models.catalogue import available_models as available_models
+from .progress import Progress as Progress
+
+__version__: str

@@ -1,0 +1,113 @@
+"""One image's predicted attention."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from ..data.dataset import Dataset
+from ..data.images import Stimulus
+from ..errors import UserError
+from ..figures.colours import SEQUENTIAL
+from ..figures.overlay import in_grey, overlay
+from ..models import maps
+from ..models.base import Model, Prediction, Readout
+from ..models.maps import Map
+from ..models.running import predict_all
+from ..progress import Progress
+from ..results import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_TABLE_SIDE = 64
+_PHOTO_SIDE = 1600
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SaliencyMap(Result):
+    """Where a model expects people to look in one image. Its arrays are (height, width), at the image's size."""
+
+    image: Stimulus
+    model: Model
+    prediction: Prediction
+    readout: Readout
+
+    @cached_property
+    def log_density(self) -> Map:
+        """The natural logarithm of `density`."""
+        return self.readout.log_density(self.prediction.map, self.image.shape)
+
+    @property
+    def density(self) -> Map:
+        """The probability that a fixation lands on each pixel. It sums to 1."""
+        return np.exp(self.log_density)
+
+    @property
+    def raw(self) -> Map:
+        """The model's own map, before calibration and without the centre bias."""
+        return self.model.raw_map(self.prediction.map, self.image.shape)
+
+    @property
+    def peak(self) -> tuple[int, int]:
+        """x and y of the pixel that is most likely to be fixated."""
+        y, x = divmod(int(self.log_density.argmax()), self.image.width)
+        return x, y
+
+    def overlay(self, *, raw: bool = False) -> Image.Image:
+        """The density, or the raw map, laid over the image in colour."""
+        values = self.raw if raw else self.density
+        return Image.fromarray(overlay(self.image.pixels(), values - values.min() if raw else values))
+
+    def summary(self) -> str:
+        x, y = self.peak
+        return (
+            f"Attention on {self.image.name} ({self.image.width} × {self.image.height} px), predicted by "
+            f"{self.model.name}. The peak is at x = {x}, y = {y}, with {self._peak_height:.1f} times chance."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The map on a grid of at most 64 cells a side: x and y of each cell's centre, and its probability."""
+        import pandas as pd
+
+        rows, columns = maps.fit_within(self.image.shape, _TABLE_SIDE)
+        cells = maps.resize(self.density, (rows, columns)).astype(float).ravel()
+        row, column = np.divmod(np.arange(cells.size), columns)
+        x, y = (column + 0.5) * self.image.width / columns, (row + 0.5) * self.image.height / rows
+        return pd.DataFrame({"x": x, "y": y, "probability": cells / cells.sum()})
+
+    def draw(self, width_mm: float) -> Figure:
+        from ..figures.grids import Scale, Strip, Tile, grid
+
+        photo = self.image.pixels(_PHOTO_SIDE)
+        tiles = [Tile(photo, "Image"), Tile(overlay(in_grey(photo), self.density, 0.85), self.model.name)]
+        scale = Scale("Predicted density (× chance)", SEQUENTIAL, ("0", f"{self._peak_height:.1f}"))
+        return grid([Strip(self.image.name, tiles)], [scale], width_mm)
+
+    def _repr_html_(self) -> str:
+        return self._summary_html() + self._plot_html()
+
+    @property
+    def _peak_height(self) -> float:
+        """The density at the peak, as a multiple of a uniform one."""
+        return float(np.exp(self.log_density.max())) * self.log_density.size
+
+
+def saliency_maps(
+    model: Model, stimuli: Sequence[Stimulus], dataset: Dataset | None, centre_bias: str | None, progress: Progress
+) -> Iterator[SaliencyMap | UserError]:
+    """Each image's map, or why it has none. The readout is the one that suits `dataset`."""
+    readout = None
+    for stimulus, prediction in predict_all(model, stimuli, progress):
+        if isinstance(prediction, UserError):
+            yield prediction
+            continue
+        # A user's function has to run before it is known whether its maps need calibrating.
+        readout = readout or model.readout(dataset, centre_bias)
+        yield SaliencyMap(stimulus, model, prediction, readout)

@@ -1,0 +1,58 @@
+"""Saving predicted maps into a folder, one file for each image."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..data.images import OVERLAY, Stimulus
+from ..errors import UserError
+from ..files import replacing
+from .saliency_map import SaliencyMap
+
+
+@dataclass(frozen=True)
+class SavedMaps:
+    files: tuple[Path, ...]
+    problems: tuple[str, ...]
+    """A sentence for each image that got no map."""
+
+
+def map_files(stimuli: Sequence[Stimulus], folder: Path) -> dict[Stimulus, Path]:
+    """`<stem>.npy` for each image. No two are the same, even where the file system ignores case.
+
+    Images that share a stem keep their ending, and the folders that tell them apart.
+    """
+    counts = Counter(stimulus.path.stem.lower() for stimulus in stimuli)
+    files, taken = {}, set(counts)
+    for stimulus in stimuli:
+        stem = stimulus.path.stem
+        if counts[stem.lower()] > 1:
+            stem = "_".join(Path(stimulus.name).parts)
+            while stem.lower() in taken:
+                stem += "_"
+            taken.add(stem.lower())
+        files[stimulus] = folder / f"{stem}.npy"
+    return files
+
+
+def save_maps(
+    results: Iterable[SaliencyMap | UserError], files: dict[Stimulus, Path], *, raw: bool, overlay: bool
+) -> SavedMaps:
+    written, problems = [], []
+    for result in results:
+        if isinstance(result, UserError):
+            problems.append(str(result))
+            continue
+        path = files[result.image]
+        with replacing(path, durable=False) as temporary, temporary.open("wb") as file:
+            np.save(file, result.raw if raw else result.log_density)
+        written.append(path)
+        if overlay:
+            with replacing(path.with_suffix(OVERLAY), durable=False) as temporary:
+                result.overlay(raw=raw).save(temporary, "JPEG", quality=92)
+    return SavedMaps(tuple(written), tuple(problems))
