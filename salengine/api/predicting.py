@@ -1,13 +1,20 @@
-"""Predicting one image."""
+"""Predicting one image, or all of a study's."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
 from ..errors import UserError
+from ..files import check_outputs
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from ..progress_bars import reporting
-from .arguments import ImageArgument, ModelArgument, as_stimulus, load_model
+from .arguments import ImageArgument, ModelArgument, PathArgument, as_stimulus, load_model
 from .saliency_map import SaliencyMap, saliency_maps
+from .saving_maps import SavedMaps, map_files, save_maps
+from .study_data import StudyData
 
 
 def predict(
@@ -30,3 +37,66 @@ def predict(
     if isinstance(result, UserError):
         raise result
     return result
+
+
+def predict_each(
+    study: StudyData,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    split: str | None = None,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> Iterator[SaliencyMap]:
+    """Yield each image's map in turn, so that any number of images fits into memory."""
+    with reporting(progress) as progress:
+        for result in _maps(study, model, split, centre_bias, progress):
+            if isinstance(result, UserError):
+                raise result
+            yield result
+
+
+def save_each(
+    study: StudyData,
+    folder: PathArgument,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    split: str | None = None,
+    centre_bias: str | None = None,
+    raw: bool = False,
+    overlay: bool = False,
+    progress: Progress | bool = True,
+) -> SavedMaps:
+    """Save each image's log density, or its `raw` map, as `<stem>.npy`. `overlay` adds a picture of each.
+
+    An image that cannot be read does not stop the others. The result lists the files and the problems.
+    """
+    loaded, files = load_model(model), map_files(study.stimuli_of(split), Path(folder))
+    check_outputs(files.values())
+    with reporting(progress) as progress:
+        saved = save_maps(_maps(study, loaded, split, centre_bias, progress), files, raw=raw, overlay=overlay)
+    return replace(saved, problems=(*study.dataset.problems, *saved.problems))
+
+
+def export_maps(
+    study: StudyData,
+    path: PathArgument,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    split: str | None = None,
+    centre_bias: str | None = None,
+    raw: bool = False,
+    progress: Progress | bool = True,
+) -> None:
+    """Write all log densities into one .hdf5 or .zip file, for pysaliency or the MIT/Tuebingen benchmark."""
+    from ..evaluation.submission import export_maps
+
+    with reporting(progress) as progress:
+        export_maps(load_model(model), study.dataset, study.stimuli_of(split), Path(path), centre_bias, raw, progress)
+
+
+def _maps(
+    study: StudyData, model: ModelArgument, split: str | None, centre_bias: str | None, progress: Progress
+) -> Iterator[SaliencyMap | UserError]:
+    loaded, stimuli = load_model(model), study.stimuli_of(split)
+    results = saliency_maps(loaded, stimuli, study.dataset, centre_bias, progress)
+    return progress.track(results, f"Running {loaded.name}", len(stimuli))

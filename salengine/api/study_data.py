@@ -1,0 +1,138 @@
+"""What a study holds in memory, which all of its verbs work on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from ..data.dataset import Dataset
+from ..data.filters import EVERYTHING
+from ..data.images import Stimulus
+from ..data.inputs import Inputs
+from ..errors import UserError
+from ..study.study import SavedStudy
+from ..study.work import Work
+from ..words import counted
+from .arguments import PathArgument
+from .filtering import Names, amended_filter
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..evaluation.results import Evaluation
+
+
+class StudyData:
+    """The data of a `Study`, and the verbs that choose among them."""
+
+    def __init__(
+        self,
+        imported: Dataset,
+        work: Work | None = None,
+        inputs: Inputs | None = None,
+        saved: SavedStudy | None = None,
+        *,
+        selected: Dataset | None = None,
+    ):
+        """`selected` is `work.select(imported)`, for a caller who has that already."""
+        self.imported = imported
+        """The data as they were recorded, before exclusions, corrections and the filter."""
+        self.inputs = inputs or Inputs()
+        self.saved = saved
+        self._work, self._selected = work or Work(), selected
+        self.last_scores: Evaluation | None = None
+        """They lend their centre bias and gold standard to the next scores of the same data."""
+
+    @property
+    def work(self) -> Work:
+        """Areas, tags, exclusions, corrections and the filter."""
+        return self._work
+
+    @work.setter
+    def work(self, work: Work) -> None:
+        self._work, self._selected = work, None
+
+    @property
+    def dataset(self) -> Dataset:
+        """What every analysis gets: the data after exclusions, corrections and the filter."""
+        if self._selected is None:
+            if self.saved and not self.imported.stimuli:
+                self.saved.recorded()  # It raises the error that says how to relink the images.
+            self._selected = self._work.select(self.imported)
+        return self._selected
+
+    @property
+    def images(self) -> list[Stimulus]:
+        """Each has `name`, `path`, `width` and `height`."""
+        return list(self.dataset.stimuli)
+
+    def notes(self) -> list[str]:
+        """Sentences on what was left out of the data, and on what was converted."""
+        return self.dataset.notes()
+
+    def to_frame(self) -> pd.DataFrame:
+        """The fixations, one a row, in image pixels."""
+        from ..data.export import fixation_table
+
+        if not self.dataset.fixations:
+            raise UserError(f"{self.dataset.name} has no fixations.")
+        return fixation_table(self.dataset, times=True)
+
+    def filter(
+        self,
+        *,
+        viewers: Names = (),
+        without_viewers: Names = (),
+        where: Mapping[str, Names] | None = None,
+        tags: Names = (),
+        from_ms: float | None = None,
+        to_ms: float | None = None,
+        clear: bool = False,
+    ) -> Self:
+        """A copy that analyses only a part of the data. This study stays as it is.
+
+        Args:
+            viewers: Keep only these viewers.
+            without_viewers: Leave these viewers out.
+            where: The values to keep in some columns, such as `{"group": "control"}`.
+            tags: Keep the images that have one of these tags. A split, such as "val", counts as a tag.
+            from_ms: Keep the fixations that begin at this time or later.
+            to_ms: Keep the fixations that begin before this time.
+            clear: Drop the present filter first, in place of amending it.
+        """
+        chosen = amended_filter(
+            EVERYTHING if clear else self.work.filter,
+            self.work.annotate(self.imported),
+            viewers=viewers,
+            without_viewers=without_viewers,
+            where=where or {},
+            tags=tags,
+            from_ms=from_ms,
+            to_ms=to_ms,
+        )
+        return type(self)(self.imported, replace(self.work, filter=chosen), self.inputs, self.saved)
+
+    def import_areas(self, path: PathArgument) -> list[str]:
+        """Read a table of areas, which take the place of those on the images that it names.
+
+        Returns the table's image names that fit no image, or several.
+        """
+        from ..data.area_tables import read_areas
+
+        areas, unmatched = read_areas(Path(path), self.imported.stimuli, self.inputs.settings.decimal)
+        self.imported = replace(self.imported, other_files=(*self.imported.other_files, Path(path)))
+        self.work = self.work.with_areas(areas)
+        return unmatched
+
+    def __repr__(self) -> str:
+        dataset = self.dataset
+        held = [counted(len(dataset.stimuli), "image"), counted(dataset.fixation_count, "fixation")]
+        if dataset.viewers:
+            held.append(counted(len(dataset.viewers), "viewer"))
+        return "\n".join([f"Study of {dataset.name}: {', '.join(held)}.", *self.notes()])
+
+    def stimuli_of(self, split: str | None) -> tuple[Stimulus, ...]:
+        """The images of a split, or all."""
+        return self.dataset.in_split(split) if split else self.dataset.stimuli
