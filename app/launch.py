@@ -50,7 +50,7 @@ def _run(paths: list[Path]) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from .support.faults import Faults
+    from .support.error_reporter import ErrorReporter
     from .support.garbage import Collector
     from .window import Window
 
@@ -59,15 +59,15 @@ def _run(paths: list[Path]) -> int:
     QApplication.setDesktopFileName("saliency-studio")
     collector = Collector()
     window = Window()
-    faults = Faults(window)
+    error_reporter = ErrorReporter(window)
     window.closed.connect(lambda: application.exit(0))
     window.show()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
     if paths:
-        QTimer.singleShot(0, lambda: window.session.add(paths))
+        QTimer.singleShot(0, lambda: window.session.opener.add(paths))
     code = application.exec()
     window.session.jobs.close()
-    faults.close()
+    error_reporter.close()
     collector.timer.stop()
     return code

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
+from copy import copy
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
@@ -13,57 +16,54 @@ from salengine.models.catalogue import DEFAULT_MODEL, OFFLINE_MODEL, available_m
 from salengine.settings import data_folder
 from salengine.words import counted
 
-from . import exchange, theme
-from .commands import MENUS, Command, Listing
 from .gaze.filter_bar import FilterBar
 from .importing.dialog import open_import
 from .importing.download_dialog import DownloadDialog
+from .importing.notices import announce_import
+from .layout import WORKSPACES
+from .menus import MENUS, Command, Listing
+from .models import actions as models
 from .models.centre_bias import CentreBiasChoice
-from .session import Session
+from .state.messages import Remedy, error_text
+from .state.session import Session, tolerating_damaged_view
 from .study import actions as studies
-from .study import view
-from .study.remarks import Remarks
+from .widgets import file_actions, theme
+from .widgets.context import Context
+from .widgets.event_loop import QtEventLoop
 from .widgets.focus import FocusRing, order_as_laid_out
 from .widgets.forms import select
 from .widgets.jobs_panel import JobsPanel
-from .widgets.messages import Banner, Invitation
+from .widgets.messages import Banner, EmptyState
 from .widgets.parts import Caption, button, column, frame, label, row, tab_bar, tip, tool
-from .widgets.settings_dialog import SettingsDialog
+from .widgets.settings_dialog import open_settings
 from .widgets.thumbnails import Thumbnails
 from .widgets.viewer import Viewer
 from .widgets.workspace import Workspace
-from .workspaces import WORKSPACES
 
 W = TypeVar("W", bound=Workspace)
 
 
 class Window(QMainWindow):
     closed = Signal()
-    session: Session
-    jobs_panel: JobsPanel
 
     def __init__(self) -> None:
         super().__init__()
         self._memory = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
         self.theme = theme.Theme(str(self._memory.value("theme")), self)
-        self.session = session = Session(self)
-        self.thumbnails = Thumbnails(session.jobs, self)
-        self.banner = Banner(self.open_settings, session.refresh)
-        self.jobs_panel = JobsPanel(session.jobs)
-        self.welcome = Invitation(
-            "See where people will look",
-            "Drop images, a folder or a data set here, or paste a picture.\n"
-            "Add a fixation file to score the predictions against real gaze.",
-            button("Try the samples", session.open_samples, "primary"),
-            button("Add images…", lambda: exchange.add_files(self)),
-            button("Open a folder…", lambda: exchange.open_folder(self)),
-            button("Download data…", lambda: DownloadDialog(self).open()),
-            below=studies.RecentStudies(self),
+        self.session = session = Session(QtEventLoop(self), self._saved_state, partial(studies.confirm_loss, self))
+        self.context: Context = Context(
+            session,
+            window=self,
+            thumbnails=Thumbnails(session.jobs, self),
+            show_workspace=self.show_workspace,
+            viewer=lambda: self.viewer,
+            align_model=lambda: models.align(self.context),
         )
-        self.filter_bar, self.remarks = FilterBar(session), Remarks(self)
-        self.workspaces: dict[str, Workspace] = {}
-        for name, kind in WORKSPACES.items():
-            self.workspaces[name] = kind(self)  # It may ask for those before it.
+        self.banner = Banner()
+        self.jobs_panel = JobsPanel(session.jobs)
+        self.welcome = _welcome(self.context)
+        self.filter_bar = FilterBar(session)
+        self.workspaces = {name: make(self.context) for name, make in WORKSPACES.items()}
         self._pages = QStackedWidget()
         for page in (self.welcome, *self.workspaces.values()):
             self._pages.addWidget(page)
@@ -71,22 +71,7 @@ class Window(QMainWindow):
         self.setCentralWidget(frame("", column(*parts, spacing=0, grow=self._pages)))
         self._commands: dict[QAction, Command] = {}
         self._add_menus()
-        session.dataset_changed.connect(self._dataset_changed)
-        session.model_changed.connect(self.list_models)
-        session.library_changed.connect(self.list_models)
-        session.model_changed.connect(self.banner.hide)
-        session.scene_changed.connect(self._enable_commands)
-        session.ranking_changed.connect(self._enable_commands)
-        session.areas.focus_changed.connect(self._enable_commands)
-        session.failed.connect(self._failed)
-        session.data.opened.connect(self._opened)
-        session.data.stuck.connect(partial(open_import, self))
-        session.study.changed.connect(self._describe)
-        session.study.restoring.connect(partial(view.prepare, self))
-        session.study.restored.connect(partial(view.restore, self))
-        session.study.capture, session.study.may_lose = partial(view.capture, self), partial(studies.may_lose, self)
-        session.informed.connect(self.banner.inform)
-        session.workspace_requested.connect(self.show_workspace)
+        self._connect()
         self._ring = FocusRing(self)
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.icon("studio"))
@@ -113,12 +98,7 @@ class Window(QMainWindow):
         if self.tabs.hasFocus():
             self._current.enter()
 
-    def focus_search(self) -> None:
-        if search := self._current.search:
-            search.setFocus()
-            search.selectAll()
-
-    def list_models(self) -> None:
+    def _list_models(self) -> None:
         self.models.clear()
         for index, entry in enumerate(available_models()):
             self.models.addItem(entry.title, entry.name)
@@ -127,26 +107,20 @@ class Window(QMainWindow):
             self.models.addItem(self.session.model_title, self.session.model)
         select(self.models, self.session.model)
 
-    def open_settings(self) -> None:
-        dialog = SettingsDialog(self)
-        dialog.accepted.connect(self.banner.hide)
-        dialog.accepted.connect(self.session.refresh)
-        dialog.open()
-
     def focusNextPrevChild(self, forward: bool) -> bool:
         order_as_laid_out(self.centralWidget() or self)
         return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if exchange.usable(event.mimeData()):
+        if file_actions.can_open(event.mimeData()):
             _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         _accept_as_copy(event)
-        exchange.receive(self, event.mimeData())
+        file_actions.open_content(self.context, event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.study.release():
+        if not self.session.autosave.close():
             event.ignore()
             return
         self._memory.setValue("geometry", self.saveGeometry())
@@ -157,6 +131,39 @@ class Window(QMainWindow):
         self.session.jobs.close()
         self.closed.emit()
 
+    def _connect(self) -> None:
+        session = self.session
+        session.dataset_changed.connect(self._dataset_changed)
+        session.model_changed.connect(self._list_models)
+        session.model_changed.connect(self.banner.hide)
+        session.library_changed.connect(self._list_models)
+        session.scene_changed.connect(self._enable_commands)
+        session.ranking_changed.connect(self._enable_commands)
+        session.areas.focus_changed.connect(self._enable_commands)
+        session.messages.posted.connect(self.banner.show_message)
+        session.messages.failed.connect(self._failed)
+        session.data.opened.connect(self._opened)
+        session.opener.import_failed.connect(partial(open_import, self.context))
+        session.opener.study_opened.connect(self._restore_state)
+        session.autosave.changed.connect(self._describe)
+
+    def _saved_state(self) -> dict[str, Any]:
+        # Copies, so that a later change in a workspace shows as a difference from what was saved.
+        states = {
+            name: {key: copy(value) for key, value in workspace.saved_state().items()}
+            for name, workspace in self.workspaces.items()
+        }
+        return {"workspace": self.tabs.tabText(self.tabs.currentIndex()), "workspaces": states}
+
+    def _restore_state(self, view: Mapping[str, Any]) -> None:
+        if not self.session.dataset:
+            return
+        for name, workspace in self.workspaces.items():
+            with tolerating_damaged_view():
+                workspace.restore_state(view.get("workspaces", {}).get(name, {}))
+            if name == view.get("workspace"):
+                self.show_workspace(name)
+
     def _top_bar(self) -> QFrame:
         self.tabs = tab_bar(*WORKSPACES)
         self.tabs.currentChanged.connect(self._turn_page)
@@ -165,25 +172,21 @@ class Window(QMainWindow):
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models.setAccessibleName("Model")
         self.models.setMaximumWidth(260)
-        self.list_models()
+        self._list_models()
         self.models.activated.connect(lambda: self.session.set_model(self.models.currentData()))
         self.centre_bias = CentreBiasChoice(self.session)
         tools = row(
-            tool("add", "Add images or fixations", lambda: exchange.add_files(self)),
-            tool("folder", "Open a folder", lambda: exchange.open_folder(self)),
-            tool("settings", "Settings", self.open_settings),
+            tool("add", "Add images or fixations", lambda: file_actions.add_files(self.context)),
+            tool("folder", "Open a folder", lambda: file_actions.open_folder(self.context)),
+            tool("settings", "Settings", lambda: open_settings(self.context)),
             spacing=0,
         )
         parts = self.tabs, self._summary, label("Model", "muted"), self.models, self.centre_bias, tools
         return frame("bar", row(*parts, margins=(10, 6), grow=self._summary))
 
     def _add_menus(self) -> None:
-        workspaces = (
-            Command(name, partial(Window.show_workspace, name=name), f"Ctrl+{number}", lambda w: w.session.dataset)
-            for number, name in enumerate(WORKSPACES, 1)
-        )
         menus: dict[str, QMenu] = {}
-        for title, commands in (MENUS | {"&View": (*workspaces, None, *MENUS["&View"])}).items():
+        for title, commands in MENUS.items():
             menus[title] = menu = self.menuBar().addMenu(title)
             for command in commands:
                 if command is None:
@@ -191,11 +194,11 @@ class Window(QMainWindow):
                     continue
                 if isinstance(command, Listing):
                     submenu = menu.addMenu(command.title)
-                    submenu.aboutToShow.connect(partial(command.fill, self, submenu))
+                    submenu.aboutToShow.connect(partial(command.fill, self.context, submenu))
                     continue
                 action = menu.addAction(command.title)
                 action.setShortcuts(QKeySequence.listFromString(command.keys))
-                action.triggered.connect(lambda _=False, command=command: command.run(self))
+                action.triggered.connect(lambda _=False, command=command: command.run(self.context))
                 self._commands[action] = command
         themes, group = menus["&View"].addMenu("&Theme"), QActionGroup(self)
         for choice in theme.CHOICES:
@@ -206,22 +209,36 @@ class Window(QMainWindow):
 
     def _enable_commands(self) -> None:
         for action, command in self._commands.items():
-            action.setEnabled(bool(command.needs(self)))
+            action.setEnabled(bool(command.needs(self.context)))
 
-    def _failed(self, message: str) -> None:
+    def _failed(self, error: Exception) -> None:
+        message = error_text(error)
         cures = {"Cannot download the weights": OFFLINE_MODEL, "There is no model named": DEFAULT_MODEL}
         other = next((model for start, model in cures.items() if message.startswith(start)), self.session.model)
-        instead = f"Use {model_title(other)} instead", partial(self.session.set_model, other)
-        self.banner.say(message, instead if other != self.session.model else None)
+        remedies = []
+        if other != self.session.model:
+            remedies.append(Remedy(f"Use {model_title(other)} instead", partial(self.session.set_model, other)))
+        if re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE):
+            remedies += [
+                Remedy("Try again", self.session.refresh),
+                Remedy("Settings…", partial(open_settings, self.context)),
+            ]
+        self.session.messages.warn(message, *remedies)
 
     def _describe(self) -> None:
-        dataset, keeper = self.session.dataset, self.session.study
-        name = keeper.folder.name if keeper.folder else dataset.name if dataset else ""
+        dataset, autosave = self.session.dataset, self.session.autosave
+        name = autosave.folder.name if autosave.folder else dataset.name if dataset else ""
         counts = {"image": len(dataset.stimuli), "fixation": dataset.fixation_count} if dataset else {}
-        state = " (not saved)" if keeper.error else " (read only)" if keeper.study and not keeper.study.writable else ""
+        state = (
+            " (not saved)"
+            if autosave.error
+            else " (read only)"
+            if autosave.study and not autosave.study.writable
+            else ""
+        )
         self._summary.setText("  ·  ".join([name + state, *(counted(n, what) for what, n in counts.items() if n)]))
         self._summary.setToolTip(
-            tip(f"This study saves itself in {keeper.folder}" if keeper.folder and not state else keeper.error)
+            tip(f"This study saves itself in {autosave.folder}" if autosave.folder and not state else autosave.error)
         )
         self.setWindowTitle(f"{name}{state} – Saliency Studio" if name else "Saliency Studio")
         self._enable_commands()
@@ -234,8 +251,8 @@ class Window(QMainWindow):
 
     def _opened(self) -> None:
         dataset, selected = self.session.dataset, self.session.selected
-        self.thumbnails.clear()
-        self.remarks.tell()
+        self.context.thumbnails.clear()
+        announce_import(self.context, relink=partial(studies.relink, self.context))
         if not (dataset and selected and selected.name in dataset.fixations):
             self.show_workspace("Explore")
 
@@ -245,6 +262,19 @@ class Window(QMainWindow):
         if not self.tabs.hasFocus():
             page.enter()
         self._enable_commands()
+
+
+def _welcome(context: Context) -> EmptyState:
+    return EmptyState(
+        "See where people will look",
+        "Drop images, a folder or a data set here, or paste a picture.\n"
+        "Add a fixation file to score the predictions against real gaze.",
+        button("Try the samples", context.session.opener.open_samples, "primary"),
+        button("Add images…", lambda: file_actions.add_files(context)),
+        button("Open a folder…", lambda: file_actions.open_folder(context)),
+        button("Download data…", lambda: DownloadDialog(context).open()),
+        below=studies.RecentStudies(context),
+    )
 
 
 def _accept_as_copy(event: QDropEvent) -> None:

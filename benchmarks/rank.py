@@ -20,6 +20,7 @@ from salengine.data.images import Stimulus
 from salengine.evaluation.metrics import METRICS
 from salengine.evaluation.results import Evaluation, ModelResult
 from salstudio.rank.workspace import Rank
+from salstudio.state.leaderboard import MainScores
 from salstudio.state.ranking import Ranking
 from salstudio.window import Window
 
@@ -68,6 +69,7 @@ def main(folder: Path) -> None:
     session.model, session.dataset, session.selected = MODELS[0], evaluation.dataset, evaluation.stimuli[0]
     session.ranking = Ranking(evaluation, MODELS[0])
     session.dataset_changed.emit()
+    session.leaderboard.follow(MainScores(session.dataset, session.model, None, session.ranking))
     session.ranking_changed.emit()
     rank.board.rankings[MODELS[1]] = Ranking(evaluation, MODELS[1])
     window.show_workspace("Rank")

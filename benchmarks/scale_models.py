@@ -62,7 +62,7 @@ def in_the_window(job: str, home: Path) -> float:
         session = window.session
         session.ranking_changed.connect(partial(session.jobs.cancel, "score"))
         session.set_model(str(home / ("trained" if job == "Aligning" else "aligned")))
-        steps = partial(session.add, [home / "data"]), *_clicks(job, window)
+        steps = partial(session.opener.add, [home / "data"]), *_clicks(job, window)
         stall = max(max(seconds(step), wait_until(lambda: session.jobs.idle)) for step in steps)
         assert not any(row.job.error for row in window.jobs_panel._rows), window.banner.text.text()
         return stall
@@ -83,7 +83,7 @@ def _clicks(job: str, window: Any) -> tuple[Callable[[], object], ...]:
     if job == "Comparing":
         return partial(window.show_workspace, "Compare"), window.workspace(Compare).start_button.click
     opener = {"Training": actions.train, "Aligning": actions.align, "Adapting": actions.adapt}[job]
-    return partial(opener, window), accept
+    return partial(opener, window.context), accept
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from harness import data, duration, empty_home, seconds, show
 from PySide6.QtWidgets import QDialog
 from screen import open_window, wait_until
 
+from salengine.data.inputs import Inputs
 from salengine.data.opening import open_dataset
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict
@@ -60,13 +61,15 @@ with empty_home(), open_window() as window:
 
     settle()
     rank = window.workspace(Rank)
-    measure("Scoring", partial(session.set_dataset, few, ()))
+    measure("Scoring", partial(session.opener.start_with, Inputs(), few))
     pages = (partial(rank.show_page, page) for page in (rank.leaderboard, rank.versus, rank.gallery, rank.failures))
     measure("A second model, and each page of Rank", visit("Rank"), partial(rank.board.add, ["deeprare"]), *pages)
     measure("Semantics", visit("Semantics"))
     measure("Comparing", visit("Compare"), window.workspace(Compare).start_button.click)
     measure("The report", visit("Report"))
-    measure("Aligning", visit("Explore"), partial(actions.align, window), colours_only, lambda: dialog().accept())
+    measure(
+        "Aligning", visit("Explore"), partial(actions.align, window.context), colours_only, lambda: dialog().accept()
+    )
     window.banner.hide()
-    measure("Training", partial(actions.train, window), quick, lambda: dialog().accept())
-    measure("Adapting", partial(actions.adapt, window), lambda: dialog().accept())
+    measure("Training", partial(actions.train, window.context), quick, lambda: dialog().accept())
+    measure("Adapting", partial(actions.adapt, window.context), lambda: dialog().accept())

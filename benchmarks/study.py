@@ -37,7 +37,7 @@ def run() -> None:
         with open_window() as window:
 
             def open_it() -> None:
-                window.session.add([folder])
+                window.session.opener.add([folder])
                 wait_until(lambda: window.session.dataset)
                 window.repaint()
 

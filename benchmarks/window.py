@@ -11,6 +11,7 @@ from dataclasses import replace
 from harness import data, duration, empty_home, seconds, show
 from screen import open_window, wait_until
 
+from salengine.data.inputs import Inputs
 from salengine.data.opening import open_dataset
 from salengine.models.catalogue import DEFAULT_MODEL
 
@@ -45,8 +46,8 @@ def _browse(model: str) -> None:
         session = window.session
         session.set_model(model)
         start = time.perf_counter()
-        session.set_dataset(
-            replace(whole, stimuli=stimuli, fixations={s.name: whole.fixations[s.name] for s in stimuli}), ()
+        session.opener.start_with(
+            Inputs(), replace(whole, stimuli=stimuli, fixations={s.name: whole.fixations[s.name] for s in stimuli})
         )
         wait_until(lambda: session.jobs.idle)
         first = (time.perf_counter() - start) / _IMAGES

@@ -14,9 +14,10 @@ from PySide6.QtWidgets import QLineEdit
 from salengine.data.areas import Area, Point
 from salengine.data.images import Stimulus
 
+from ..state.area_store import SELECT
+from ..state.session import Session
 from ..widgets.canvas import ARROWS
 from ..widgets.viewer import Viewer
-from .book import SELECT, AreaBook
 from .drawing import AreaDrawing, handles
 
 _REACH = 8
@@ -25,11 +26,12 @@ _MOUSE = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.
 
 
 class AreaEditor(QObject):
-    def __init__(self, book: AreaBook, viewer: Viewer):
+    def __init__(self, session: Session, viewer: Viewer):
         super().__init__(viewer)
-        self._book, self._viewer, self._canvas = book, viewer, viewer.canvas
+        self._session, store = session, session.areas
+        self._store, self._viewer, self._canvas = store, viewer, viewer.canvas
         self._image: Stimulus | None = None
-        self.drawing = AreaDrawing(book.colour, self._caption)
+        self.drawing = AreaDrawing(store.colour, self._caption)
         self._canvas.view.addItem(self.drawing, ignoreBounds=True)
         self._drag: tuple[int, Callable[[Point], Area]] | None = None
         """Which area is being dragged, and what it becomes with the pointer at a place."""
@@ -39,15 +41,17 @@ class AreaEditor(QObject):
         self.name.setAccessibleName("The area's name")
         self.name.hide()
         self.name.editingFinished.connect(self._named)
-        self._canvas.clicked.connect(lambda *place: self._book.tool == "polygon" and self._press(self._on_image(place)))
+        self._canvas.clicked.connect(
+            lambda *place: self._store.tool == "polygon" and self._press(self._on_image(place))
+        )
         self._viewport = self._canvas.viewport()
         for watched in (self._viewport, self._canvas, self.name):
             watched.installEventFilter(self)
         self._canvas.view.sigTransformChanged.connect(self._place_name)
         viewer.scene_changed.connect(self._follow_scene)
-        book.changed.connect(self._follow_scene)
-        book.focus_changed.connect(self._follow)
-        book.measured.connect(self._redraw)
+        store.changed.connect(self._follow_scene)
+        store.focus_changed.connect(self._follow)
+        store.measured.connect(self._redraw)
 
     def rename(self) -> None:
         if self._image and (index := self._chosen) is not None:
@@ -67,8 +71,8 @@ class AreaEditor(QObject):
             if watched is self.name and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 self._named()
                 return True
-            return watched is self._canvas and bool(self._book.tool) and self._key(event)
-        if not (isinstance(event, QMouseEvent) and watched is self._viewport and self._book.tool and self._image):
+            return watched is self._canvas and bool(self._store.tool) and self._key(event)
+        if not (isinstance(event, QMouseEvent) and watched is self._viewport and self._store.tool and self._image):
             return False
         point = self._canvas.view.mapSceneToView(self._canvas.mapToScene(event.position().toPoint()))
         place = self._on_image((point.x(), point.y()))
@@ -81,11 +85,11 @@ class AreaEditor(QObject):
 
     @property
     def _areas(self) -> tuple[Area, ...]:
-        return self._book.on(self._image.name) if self._image else ()
+        return self._store.on(self._image.name) if self._image else ()
 
     @property
     def _chosen(self) -> int | None:
-        chosen = self._book.chosen
+        chosen = self._store.chosen
         return chosen[1] if chosen and self._image and chosen[0] == self._image.name else None
 
     @property
@@ -99,7 +103,7 @@ class AreaEditor(QObject):
 
     def _press(self, place: Point) -> bool:
         assert self._image
-        tool, name = self._book.tool, self._book.unused_name(self._image.name)
+        tool, name = self._store.tool, self._store.unused_name(self._image.name)
         if tool == "polygon":
             if len(self._corners) > 2 and self._near(place, self._corners[0]):
                 self._close_polygon()
@@ -112,7 +116,7 @@ class AreaEditor(QObject):
             # The smallest is taken, since a larger one can still be taken beside it.
             hits = [index for index, area in enumerate(self._areas) if area.contains(*place)]
             index = min(hits, key=lambda index: math.prod(_size(self._areas[index])), default=None)
-            self._book.choose(None if index is None else (self._image.name, index))
+            self._store.choose(None if index is None else (self._image.name, index))
             if index is None:
                 return False
             area = self._areas[index]
@@ -144,10 +148,10 @@ class AreaEditor(QObject):
 
     def _release(self, place: Point) -> bool:
         if not self._drag:
-            return self._book.tool != SELECT
+            return self._store.tool != SELECT
         (index, _), self._drag = self._drag, None
         dragged = self.drawing.areas[index : index + 1]
-        if self._book.tool == SELECT and dragged == self._areas[index : index + 1]:
+        if self._store.tool == SELECT and dragged == self._areas[index : index + 1]:
             self._canvas.clicked.emit(*place)
         elif dragged and min(_size(dragged[0])) >= min(3 * self._pixel, 1 if index < len(self._areas) else math.inf):
             self._put(index, dragged[0])
@@ -162,13 +166,13 @@ class AreaEditor(QObject):
         return True
 
     def _key(self, event: QKeyEvent) -> bool:
-        key, index, drawing = Qt.Key(event.key()), self._chosen, self._book.tool != SELECT
+        key, index, drawing = Qt.Key(event.key()), self._chosen, self._store.tool != SELECT
         if key == Qt.Key.Key_Escape:
-            self._book.use(self._book.tool if self._corners or self._drag else "")
+            self._store.use(self._store.tool if self._corners or self._drag else "")
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and (index is not None or drawing):
             self._enter()
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._book.delete_chosen()
+            self._store.delete_chosen()
         elif key in ARROWS and index is not None:
             area, step = self._areas[index], max(1, round(4 * self._pixel))
             across, down = (step * sign for sign in ARROWS[key])
@@ -187,22 +191,24 @@ class AreaEditor(QObject):
         """With a shape's tool and no corners yet, this puts that shape in the middle, to be moved by the arrows."""
         if self._corners:
             self._close_polygon()
-        elif self._image and self._book.tool in ("rectangle", "ellipse"):
-            middle = Area(self._book.unused_name(self._image.name), self._book.tool, ((0.375, 0.375), (0.625, 0.625)))
+        elif self._image and self._store.tool in ("rectangle", "ellipse"):
+            middle = Area(self._store.unused_name(self._image.name), self._store.tool, ((0.375, 0.375), (0.625, 0.625)))
             self._put(len(self._areas), middle.transformed(self._image.shape[::-1]))
         else:
             self.rename()
 
     def _close_polygon(self) -> None:
         if self._image and len(self._corners) > 2:
-            self._put(len(self._areas), Area(self._book.unused_name(self._image.name), "polygon", tuple(self._corners)))
+            self._put(
+                len(self._areas), Area(self._store.unused_name(self._image.name), "polygon", tuple(self._corners))
+            )
 
     def _put(self, index: int, area: Area) -> None:
         assert self._image
         new = index == len(self._areas)
-        self._book.put(self._image.name, (*self._areas[:index], area, *self._areas[index + 1 :]), index)
+        self._store.put(self._image.name, (*self._areas[:index], area, *self._areas[index + 1 :]), index)
         if new:
-            self._book.use(SELECT)
+            self._store.use(SELECT)
             self.rename()
 
     def _place_name(self) -> None:
@@ -220,8 +226,8 @@ class AreaEditor(QObject):
             self._canvas.setFocus()
             self.name.hide()
         if naming and (name := self.name.text().strip()):
-            areas = self._book.on(naming[0])
-            self._book.put(
+            areas = self._store.on(naming[0])
+            self._store.put(
                 naming[0], [replace(a, name=name) if n == naming[1] else a for n, a in enumerate(areas)], naming[1]
             )
 
@@ -240,7 +246,7 @@ class AreaEditor(QObject):
         return math.dist(one, other) < _REACH * self._pixel
 
     def _caption(self, name: str) -> str:
-        measures = self._book.measures.get(self._image.name if self._image else "", {}).get(name)
+        measures = self._store.measures.get(self._image.name if self._image else "", {}).get(name)
         if not measures or measures.predicted_share is None:
             return ""
         seen = "" if measures.observed_share is None else f", seen {measures.observed_share:.0%}"
@@ -248,8 +254,8 @@ class AreaEditor(QObject):
 
     def _follow_scene(self) -> None:
         scene = self._viewer.scene
-        if scene:
-            self._book.measure(scene)
+        if scene and (dataset := self._session.dataset):
+            self._store.measure(scene, dataset.fixations.get(scene.stimulus.name))
         if (image := scene.stimulus if scene else None) != self._image:
             self._named()
             self._image = image
@@ -259,8 +265,8 @@ class AreaEditor(QObject):
     def _follow(self) -> None:
         self._drag, self._corners = None, []
         self.drawing.areas, self.drawing.chosen, self.drawing.trail = self._areas, self._chosen, ()
-        self.drawing.setVisible(self._book.visible)
-        drawing = self._book.tool not in ("", SELECT)
+        self.drawing.setVisible(self._store.visible)
+        drawing = self._store.tool not in ("", SELECT)
         self._viewport.setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
         self._redraw()
 

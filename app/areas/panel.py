@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QApplication, QListWidget, QStyle, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget, QStyle, QStyledItemDelegate
 
-from ..explore.panels import Panel
-from ..session import Session
+from ..state.area_store import SELECT, AreaStore
+from ..state.session import Session
 from ..widgets.parts import Index, column, label, row, tip, tool
-from .book import SELECT, AreaBook
+from ..widgets.viewer import Viewer
+from ..widgets.workspace import CanvasTool, Panel
+from .editor import AreaEditor
 
 _TOOLS = {
     SELECT: "Move, reshape and rename areas (V)",
@@ -26,30 +29,44 @@ _HINTS = {
     "ellipse": "Drag over the image.",
     "polygon": "Click each corner, and double-click the last.",
 }
-_INVITATION = "Draw a box with the tools above the image, to measure its share of the attention."
+_EMPTY_HINT = "Draw a box with the tools above the image, to measure its share of the attention."
 _MEANING = (
     "Predicted: the model's share of attention. Observed: the share of the fixations. The tick marks the share of the "
     "image's surface. Dwell is a mean over all viewings, and the first fixation's onset over those that looked."
 )
 
 
-class AreaTools(QWidget):
-    def __init__(self, book: AreaBook, canvas: QWidget):
-        super().__init__()
-        self._book, self._canvas = book, canvas
+class AreaTools(CanvasTool):
+    """The buttons that choose a tool, and an editor on each viewer."""
+
+    def __init__(self, session: Session, viewers: Sequence[Viewer]):
+        super().__init__(session, viewers)
+        self._store = session.areas
+        self.editors = [AreaEditor(session, viewer) for viewer in viewers]
         self.buttons = {name: tool(name, text, partial(self.toggle, name)) for name, text in _TOOLS.items()}
         for one in self.buttons.values():
             one.setCheckable(True)
         self.setLayout(row(*self.buttons.values(), spacing=0))
-        book.focus_changed.connect(self._follow)
+        self._store.focus_changed.connect(self._follow)
 
     def toggle(self, name: str) -> None:
-        self._book.use("" if self._book.tool == name else name)
-        self._canvas.setFocus()
+        self._store.use("" if self._store.tool == name else name)
+        self.viewers[0].canvas.setFocus()
+
+    def rename(self) -> None:
+        for editor in self.editors:
+            editor.rename()
+
+    def saved_state(self) -> dict[str, Any]:
+        return {"areas": self._store.visible}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        if state.get("areas", True) != self._store.visible:
+            self._store.toggle()
 
     def _follow(self) -> None:
         for name, one in self.buttons.items():
-            one.setChecked(name == self._book.tool)
+            one.setChecked(name == self._store.tool)
 
 
 class AreasPanel(Panel):
@@ -99,15 +116,15 @@ class AreasPanel(Panel):
             self.session.areas.choose((self._image, names.index(self.names[self.list.currentRow()])))
 
     def _follow(self) -> None:
-        book = self.session.areas
-        areas = book.on(self._image)
+        store = self.session.areas
+        areas = store.on(self._image)
         self.list.blockSignals(True)
         if (names := list(dict.fromkeys(area.name for area in areas))) != self.names:
             self.names = names
             self.list.clear()
             self.list.addItems(names)
-        if book.chosen and book.chosen[0] == self._image:
-            self.list.setCurrentRow(names.index(areas[book.chosen[1]].name))
+        if store.chosen and store.chosen[0] == self._image:
+            self.list.setCurrentRow(names.index(areas[store.chosen[1]].name))
         else:
             self.list.clearSelection()
         self.list.blockSignals(False)
@@ -115,15 +132,15 @@ class AreasPanel(Panel):
         self.list.doItemsLayout()
         self.list.setVisible(bool(names))
         # Without gaze, areas are the only thing to measure, and the inspector has the room to say so.
-        self.hint.setText(_HINTS.get(book.tool, "" if book.by_image or self._fixated else _INVITATION))
+        self.hint.setText(_HINTS.get(store.tool, "" if store.by_image or self._fixated else _EMPTY_HINT))
         self.hint.setVisible(bool(self.hint.text()))
         self.setVisible(bool(self._image and (names or self.hint.text())))
 
 
 class _List(QListWidget):
-    def __init__(self, book: AreaBook):
+    def __init__(self, store: AreaStore):
         super().__init__()
-        self._book = book
+        self._store = store
         self.setAccessibleName("Areas of interest")
         self.setToolTip(tip(_MEANING))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -131,7 +148,7 @@ class _List(QListWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._book.delete_chosen()
+            self._store.delete_chosen()
         else:
             super().keyPressEvent(event)
 

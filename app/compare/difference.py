@@ -13,11 +13,12 @@ from salengine.data.images import Stimulus
 from salengine.figures.colours import Colours, lookup_table
 from salengine.progress import Progress
 
-from ..jobs import Lane
-from ..session import Session
 from ..state import tasks
-from ..state.layers import Look, MapLayer
+from ..state.jobs import Lane
+from ..state.layers import Appearance, MapLayer
+from ..state.messages import error_text
 from ..state.scene import Scene
+from ..state.session import Session
 from ..widgets.fields import narrow_choice
 from ..widgets.parts import column, label, row, tool
 from ..widgets.viewer import Viewer
@@ -46,7 +47,7 @@ class DifferenceView(QWidget):
 
     def show_pair(self, pair: Pair | None) -> None:
         self._pair = pair
-        self.viewer.show_scene(None, lambda layer: layer.look)
+        self.viewer.show_scene(None, lambda layer: layer.appearance)
         self._follow()
 
     def showEvent(self, event: object) -> None:
@@ -67,11 +68,11 @@ class DifferenceView(QWidget):
         session.jobs.submit(work, self._show, lane=Lane.ANALYSIS, key="difference", failed=self._failed)
 
     def _show(self, scene: Scene) -> None:
-        self.viewer.show_scene(scene, lambda layer: layer.look)
+        self.viewer.show_scene(scene, lambda layer: layer.appearance)
 
-    def _failed(self, reason: str) -> None:
-        self.viewer.show_scene(None, lambda layer: layer.look, "No map")
-        self.key.setText(reason)
+    def _failed(self, error: Exception) -> None:
+        self.viewer.show_scene(None, lambda layer: layer.appearance, "No map")
+        self.key.setText(error_text(error))
 
 
 def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:
@@ -81,7 +82,7 @@ def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress)
     a, b, colours = pair
     values = difference_map(a, b, stimulus, progress)
     limit, name = signed_limit([values]), f"{a.name} minus {b.name}"
-    layer = MapLayer(name, "", Look(True, 0.7), values, (-limit, limit), lookup_table(colours), "bits")
-    scene = tasks.scene(dataset, stimulus, None, None, None, progress)
+    layer = MapLayer(name, "", Appearance(True, 0.7), values, (-limit, limit), lookup_table(colours), "bits")
+    scene = tasks.bare_scene(dataset, stimulus, progress)
     # In grey, so that no colour is the image's own.
     return replace(scene, photo=scene.photo[..., 1:2].repeat(3, 2), layers=(layer,))

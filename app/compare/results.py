@@ -12,7 +12,7 @@ from salengine.figures.bars import Row
 from salengine.figures.numbers import number, p_value, span
 from salengine.report import compared
 
-from ..session import Session
+from ..state.session import Session
 from ..widgets.bars import Bar, BarList, BarRow, Legend
 from ..widgets.fields import narrow_choice
 from ..widgets.forms import choice, refill

@@ -21,12 +21,13 @@ from salengine.progress import Progress
 from salengine.report.commands import data_words
 from salengine.training.recipe import PRESETS
 
-from ..jobs import Lane
-from ..session import Session
+from ..state.jobs import Lane
+from ..state.session import Session
+from ..widgets.check_list import CheckList
 from ..widgets.fields import narrow_choice
 from ..widgets.forms import PathField, refill, select
 from ..widgets.parts import STRETCH, Part, button, column, frame, label, row
-from .lists import Candidate, Ticks, candidates
+from .candidates import Candidate, candidates
 from .request import GazeRequest, ModelsRequest, OtherData
 
 GROUPS, TAGS, TIME, DATA, MODELS = "groups", "tags", "time", "data", "models"
@@ -68,12 +69,12 @@ class Setup(QWidget):
         """The column that the user chose."""
         self.kind, self.method = narrow_choice(_KINDS, "What to compare"), narrow_choice(_METHODS, "Method")
         self.hint = label(role="muted", wrap=True)
-        self.by, self.levels = narrow_choice({}, "Column"), Ticks("Conditions")
+        self.by, self.levels = narrow_choice({}, "Column"), CheckList("Conditions")
         self.edges = _line("0 500 3000", "Edges of the windows")
         self.images = PathField("The open images")
         self.fixations = PathField("Its own", files=True)
         self.names = _line("", "Name of the open data"), _line("", "Name of the other data")
-        self.models = Ticks("Models")
+        self.models = CheckList("Models")
         self.unaligned = label(role="warning", wrap=True)
         self.align = QCheckBox("Align all on the open images")
         self.architecture = narrow_choice({name: name for name in ARCHITECTURES}, "Architecture")
@@ -132,7 +133,7 @@ class Setup(QWidget):
         question = Question() if kind == DATA else self._division(kind)
         return GazeRequest(
             dataset,
-            data_words(session.data.inputs, session.data.work, session.study.folder),
+            data_words(session.data.inputs, session.data.work, session.autosave.folder),
             replace(
                 question, model=session.model, retraining=retraining if self.method.currentData() == "retrain" else None
             ),
@@ -221,7 +222,7 @@ class Setup(QWidget):
             try:
                 self.add_folder(Path(folder))
             except UserError as error:
-                self._session.failed.emit(str(error))
+                self._session.messages.fail(error)
 
     def _arrange(self) -> None:
         kind, retraining = self.kind.currentData(), self.method.currentData() == "retrain"

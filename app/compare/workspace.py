@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from salengine.errors import UserError
 from salengine.files import write_json
 from salengine.report.compared import Compared
 
-from ..exchange import ask_where
-from ..jobs import Job, Lane
-from ..state.beginning import on_other_data
+from ..state.jobs import Job, Lane
+from ..widgets.context import Context
+from ..widgets.file_actions import ask_save_path
 from ..widgets.forms import select
-from ..widgets.messages import Invitation
+from ..widgets.messages import EmptyState
 from ..widgets.parts import button, column, frame, label, row, scrolling
-from ..widgets.workspace import Workspace
+from ..widgets.workspace import Workspace, search_field
 from .results import Results
 from .setup import Setup
 
-if TYPE_CHECKING:
-    from ..window import Window
-
-_INVITATION = (
+_EMPTY_HINT = (
     "Choose conditions at the left, and press Compare. You will see which concepts each prefers, apart from how "
     "strongly it follows its preferences at all, and where on any image that makes a difference."
 )
@@ -32,23 +28,19 @@ _OUTDATED = "The data or the filter have changed since this comparison was start
 
 
 class Compare(Workspace):
-    compared_changed = Signal()
-
-    def __init__(self, window: Window):
-        super().__init__(window)
-        self._banner = window.banner
-        self.compared: Compared | None = None
+    def __init__(self, context: Context):
+        super().__init__(context)
         self._saved: dict[str, Any] = {}
         self._job: Job | None = None
-        self.search = self.search_field("Find a concept")
+        self.search = search_field(self.session, "Find a concept")
         self.setup, self.results = Setup(self.session), Results(self.session, self.search)
         self.viewer = self.results.difference.viewer
         self.problem = label(role="warning", wrap=True)
         self.start_button = button("Compare", self._start_or_stop, "primary")
         self.save_button = button("Save as JSON…", self._save)
-        self.invitation = Invitation("Compare groups and conditions", _INVITATION)
+        self.empty_state = EmptyState("Compare groups and conditions", _EMPTY_HINT)
         self._pages = QStackedWidget()
-        for page in (self.invitation, self.results):
+        for page in (self.empty_state, self.results):
             self._pages.addWidget(page)
         choices = scrolling(self.setup)
         buttons = row(self.start_button, self.save_button, grow=self.start_button)
@@ -58,16 +50,16 @@ class Compare(Workspace):
         self.entrance = self.setup.kind
         self.setup.kind.activated.connect(lambda: self._say(""))
         self.session.dataset_changed.connect(self._data_changed)
-        on_other_data(self.session, lambda: self.restore_state({}))
+        self.session.data.replaced.connect(lambda: self.restore_state({}))
         self.show_compared(None)
 
     def show_compared(self, compared: Compared | None) -> None:
-        self.compared, self._saved = compared, {"result": compared.as_json()} if compared else {}
+        self.session.set_comparison(compared)
+        self._saved = {"result": compared.as_json()} if compared else {}
         self.results.show_comparison(compared.comparison if compared else None)
         self._pages.setCurrentIndex(int(compared is not None))
         self.save_button.setEnabled(compared is not None)
         self._data_changed()
-        self.compared_changed.emit()
 
     def saved_state(self) -> dict[str, Any]:
         view = {"tab": self.results.tabs.currentIndex(), "measure": self.results.measure.currentData()}
@@ -97,7 +89,7 @@ class Compare(Workspace):
             self._say(str(error))
             return
         self._say("")
-        self._banner.hide()
+        self.session.messages.dismiss()
         self.start_button.setText("Stop")
         title = f"Comparing: {self.setup.kind.currentText().lower()}"
         self._job = self.session.jobs.submit(work, self.show_compared, title=title, key="compare", ended=self._ended)
@@ -110,7 +102,7 @@ class Compare(Workspace):
     def _data_changed(self) -> None:
         self._say("")
         self.session.jobs.cancel("outdated")
-        if (compared := self.compared) and (dataset := self.session.dataset):
+        if (compared := self.session.comparison) and (dataset := self.session.dataset):
             self.session.jobs.submit(
                 lambda _: compared.outdated(dataset),
                 lambda outdated: self._say(_OUTDATED) if outdated else None,
@@ -123,6 +115,8 @@ class Compare(Workspace):
         self.problem.setVisible(bool(problem))
 
     def _save(self) -> None:
-        if self.compared and (path := ask_where(self, "Save the comparison", "comparison.json", "JSON (*.json)")):
-            content = self.compared.comparison.as_json()
+        if self.session.comparison and (
+            path := ask_save_path(self, "Save the comparison", "comparison.json", "JSON (*.json)")
+        ):
+            content = self.session.comparison.comparison.as_json()
             self.session.jobs.submit(lambda _: write_json(path, content), title=f"Saving {path.name}", lane=Lane.FILES)

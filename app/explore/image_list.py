@@ -12,7 +12,7 @@ from salengine.data.images import Stimulus
 from salengine.figures.numbers import number
 from salengine.words import counted
 
-from ..session import Session
+from ..state.session import Session
 from ..widgets.parts import Index, tip
 from ..widgets.thumbnails import Thumbnails
 

@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QSlider, QWidget
 
 from salengine.data.names import split_tags
 from salengine.words import counted
 
-from ..session import Session
-from ..state.layers import Layer, Look
+from ..state.layers import Appearance, Layer
+from ..state.session import Session
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, column, empty, frame, grid, label, row, tip
-
-
-class Panel(QWidget):
-    def __init__(self, session: Session, title: str, content: QLayout, *links: QWidget):
-        super().__init__()
-        self.session = session
-        self.setLayout(column(row(label(title.upper(), "heading"), STRETCH, *links), content))
-        self.hide()
+from ..widgets.workspace import Panel
 
 
 class LayerRow(QWidget):
@@ -37,23 +30,23 @@ class LayerRow(QWidget):
         self.stand_for(layer)
         self.check.clicked.connect(self._changed)
         self.slider.valueChanged.connect(self._changed)
-        session.looks_changed.connect(self._follow)
+        session.appearance_changed.connect(self._follow)
 
     def stand_for(self, layer: Layer) -> None:
         # Only the heading is held, so that a hidden row keeps no map alive.
-        self._layer = Layer(layer.name, layer.explanation, layer.look)
+        self._layer = Layer(layer.name, layer.explanation, layer.appearance)
         self.check.setToolTip(tip(layer.explanation))
         self._follow()
 
     def _changed(self) -> None:
-        self._session.set_look(self._layer, Look(self.check.isChecked(), self.slider.value() / 100))
+        self._session.set_appearance(self._layer, Appearance(self.check.isChecked(), self.slider.value() / 100))
 
     def _follow(self) -> None:
-        look = self._session.look(self._layer)
-        self.check.setChecked(look.visible)
-        self.slider.setEnabled(look.visible)
+        appearance = self._session.appearance(self._layer)
+        self.check.setChecked(appearance.visible)
+        self.slider.setEnabled(appearance.visible)
         with QSignalBlocker(self.slider):
-            self.slider.setValue(round(look.opacity * 100))
+            self.slider.setValue(round(appearance.opacity * 100))
 
 
 class LayersPanel(Panel):

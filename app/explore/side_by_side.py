@@ -11,22 +11,21 @@ from salengine.data.images import Stimulus
 from salengine.figures.colours import half_share
 from salengine.figures.numbers import number
 
-from ..areas.editor import AreaEditor
-from ..jobs import Lane
-from ..session import Session
 from ..state import tasks
+from ..state.jobs import Lane
 from ..state.layers import MapLayer
 from ..state.scene import Scene
+from ..state.session import Session
 from ..widgets.fields import narrow_choice
 from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, grid, label, row, scrolling, tool
 from ..widgets.viewer import Viewer
-from ..widgets.workspace import FollowingViewer
+from ..widgets.workspace import SelectedImageViewer
 
 
 class SideBySide(QObject):
     """The selected image is A, and the other is B. Explore lays out `header`, `viewer` and `table`."""
 
-    def __init__(self, session: Session, first: FollowingViewer):
+    def __init__(self, session: Session, first: SelectedImageViewer):
         super().__init__(first)
         self._session, self._first = session, first
         self._scene: Scene | None = None
@@ -34,7 +33,6 @@ class SideBySide(QObject):
         self._basis: object = None
         self._scaled: dict[Scene, Scene] = {}
         self.viewer = Viewer()
-        self.editor = AreaEditor(session.areas, self.viewer)
         self._name, self.other, self._names = Caption(), narrow_choice({}), QStringListModel(self)
         self.other.setModel(self._names)
         self.other.setAccessibleName("The image to compare with")
@@ -61,7 +59,7 @@ class SideBySide(QObject):
             one.canvas.moved.connect(partial(self._keep_up, one, other))
         session.dataset_changed.connect(self._list)
         session.scene_changed.connect(self._follow)
-        session.looks_changed.connect(self._draw)
+        session.appearance_changed.connect(self._draw)
         session.areas.changed.connect(self._tabulate)
         session.areas.measured.connect(self._tabulate)
         self.show_image(None)
@@ -72,7 +70,7 @@ class SideBySide(QObject):
         if self._session.beside or not (dataset and selected):
             self.show_image(None)
         elif len(dataset.stimuli) < 2:
-            self._session.informed.emit("Add the other version of the design, to compare the two side by side.")
+            self._session.messages.inform("Add the other version of the design, to compare the two side by side.")
         else:
             index = dataset.stimuli.index(selected)
             self.show_image(dataset.stimuli[index + 1 if index + 1 < len(dataset.stimuli) else index - 1].name)
@@ -129,10 +127,10 @@ class SideBySide(QObject):
         self._scene, self._status = scene, "" if scene.analysed else "No map"
         self._rescale()
 
-    def _failed(self, reason: str) -> None:
-        self._session.failed.emit(reason)
+    def _failed(self, error: Exception) -> None:
+        self._session.messages.fail(error)
         if self._session.dataset and (stimulus := self._stimulus):
-            work = partial(tasks.scene, self._session.dataset, stimulus, None, None, None)
+            work = partial(tasks.bare_scene, self._session.dataset, stimulus)
             self._session.jobs.submit(work, self._composed, lane=Lane.PREVIEW, key="beside")
 
     def _rescale(self) -> None:
@@ -158,22 +156,22 @@ class SideBySide(QObject):
         return self._scaled.get(scene, scene)
 
     def _draw(self) -> None:
-        self.viewer.show_scene(self._scene and self._on_one_scale(self._scene), self._session.look, self._status)
+        self.viewer.show_scene(self._scene and self._on_one_scale(self._scene), self._session.appearance, self._status)
 
     def _keep_up(self, leader: Viewer, follower: Viewer) -> None:
         if leader.scene and follower.scene and leader.scene.stimulus.shape == follower.scene.stimulus.shape:
             follower.canvas.mirror(leader.canvas)
 
     def _tabulate(self) -> None:
-        book, selected, other = self._session.areas, self._session.selected, self._session.beside
+        areas, selected, other = self._session.areas, self._session.selected, self._session.beside
         if not (selected and other):
             return
 
         def share(image: str, name: str) -> float | None:
-            measures = book.measures.get(image, {}).get(name) if name in {a.name for a in book.on(image)} else None
+            measures = areas.measures.get(image, {}).get(name) if name in {a.name for a in areas.on(image)} else None
             return measures.predicted_share if measures else None
 
-        names = dict.fromkeys(area.name for image in (selected.name, other) for area in book.on(image))
+        names = dict.fromkeys(area.name for image in (selected.name, other) for area in areas.on(image))
         self.rows = {name: (share(selected.name, name), share(other, name)) for name in names}
         spread = (
             "Part of the image that gets half of the attention",
@@ -187,7 +185,7 @@ class SideBySide(QObject):
             for place, text in enumerate((name, *("–" if one is None else f"{one:.1%}" for one in (a, b)), change)):
                 self._cell(text, "muted" * (line > len(self.rows)), line, place)
         self._hint.setVisible(not names)
-        self.copy.setVisible(bool({a.name for a in book.on(selected.name)} - {a.name for a in book.on(other)}))
+        self.copy.setVisible(bool({a.name for a in areas.on(selected.name)} - {a.name for a in areas.on(other)}))
 
     def _cell(self, text: str, role: str, line: int, place: int) -> None:
         cell = label(text, role) if place else Caption(role)

@@ -2,24 +2,42 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
-from salengine.data.filters import EVERYTHING, VIEWER, Filter
+from salengine.data.dataset import Dataset
+from salengine.data.filters import EVERYTHING, VIEWER, Filter, image_tags, levels
+from salengine.data.names import natural
+from salengine.data.scanpaths import onsets_ms
 from salengine.errors import UserError
+from salengine.progress import Progress
 
-from ..jobs import Lane
-from ..session import Session
-from ..state import tasks
+from ..state.jobs import Lane
+from ..state.session import Session
 from ..widgets.fields import amount
 from ..widgets.parts import Caption, button, frame, label, row, tip
-from .picker import Picker
+from ..widgets.picker import Picker
 from .scale_dialog import ScaleDialog
 
-_PATIENCE_MS = 350
+_DELAY_MS = 350
 """Several ticks in a row lead to one scoring run."""
+
+
+_MOST_LEVELS = 60
+"""A column with more values than this holds measurements, not groups."""
+
+
+@dataclass(frozen=True)
+class FilterOptions:
+    """What a data set can be filtered by."""
+
+    columns: dict[str, list[str]]
+    tags: list[str]
+    timed: bool
 
 
 class FilterBar(QFrame):
@@ -39,18 +57,18 @@ class FilterBar(QFrame):
         self.scale.setToolTip(tip("Heat maps, CC, KLD and SIM blur the fixations by one degree."))
         parts = self.viewers, self.groups, self.tags, self._window, self.clear, self.effect, self.scale
         self.setLayout(row(*parts, margins=(12, 4), grow=self.effect))
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self.apply)
+        self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._delay.timeout.connect(self.apply)
         for signal in (self.viewers.picked, self.groups.picked, self.tags.picked):
             signal.connect(self._wait)
         for field in (self.start, self.end):
             field.valueChanged.connect(self._wait)
         self._data.changed.connect(self._ask)
-        self._data.opened.connect(self._patience.stop)
+        self._data.opened.connect(self._delay.stop)
         self.hide()
 
     def apply(self) -> None:
-        self._patience.stop()
+        self._delay.stop()
         columns, tags = self.viewers.chosen() | self.groups.chosen(), self.tags.chosen().get("", ())
         unticked = tuple(name for name in self._everyone if name not in columns.get(VIEWER, self._everyone))
         # Whoever unticks a few viewers means to leave those out, and not the ones who are added later.
@@ -64,24 +82,24 @@ class FilterBar(QFrame):
             self.effect.setText(str(error))
 
     def _wait(self, *_: object) -> None:
-        self._patience.start()
+        self._delay.start()
 
     def _clear(self) -> None:
-        self._patience.stop()
+        self._delay.stop()
         self._data.set_filter(EVERYTHING)
 
     def _ask(self) -> None:
-        if whole := self._data.whole:
-            work = partial(tasks.choices, whole, self._data.work.filter)
+        if unfiltered := self._data.unfiltered:
+            work = partial(_filter_options, unfiltered, self._data.work.filter)
             self._session.jobs.submit(work, self._offer, lane=Lane.FILES, key="choices")
         else:
             self._session.jobs.cancel("choices")
             self.hide()
 
-    def _offer(self, choices: tasks.Choices) -> None:
-        whole, shown, chosen = self._data.whole, self._session.dataset, self._data.work.filter
-        self.setVisible(bool(whole and shown and (whole.fixations or choices.tags)))
-        if not (whole and shown):
+    def _offer(self, choices: FilterOptions) -> None:
+        unfiltered, shown, chosen = self._data.unfiltered, self._session.dataset, self._data.work.filter
+        self.setVisible(bool(unfiltered and shown and (unfiltered.fixations or choices.tags)))
+        if not (unfiltered and shown):
             return
         self._everyone = choices.columns.get(VIEWER, [])
         self.viewers.offer({VIEWER: self._everyone} if self._everyone else {})
@@ -93,9 +111,9 @@ class FilterBar(QFrame):
         self._window.setVisible(choices.timed or chosen.timed)
         self.clear.setVisible(bool(chosen))
         self.effect.setText(f"Keeps {shown.filtered[0].rpartition(') keeps ')[2][:-1]}" if shown.filtered else "")
-        self.scale.setText(f"{whole.blur_px:.3g} px per degree" + " (assumed)" * (not whole.px_per_degree))
-        self.scale.setVisible(bool(whole.fixations))
-        if self._patience.isActive():
+        self.scale.setText(f"{unfiltered.degree_px:.3g} px per degree" + " (assumed)" * (not unfiltered.px_per_degree))
+        self.scale.setVisible(bool(unfiltered.fixations))
+        if self._delay.isActive():
             return
         ticked = [name for name in chosen.columns.get(VIEWER, self._everyone) if name not in chosen.without_viewers]
         self.viewers.show_choice({VIEWER: tuple(ticked)} if ticked != self._everyone else {})
@@ -104,7 +122,7 @@ class FilterBar(QFrame):
         for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
             if field.value() != (ms or 0):
                 field.setValue(ms or 0)
-        self._patience.stop()
+        self._delay.stop()
 
     def _ask_scale(self) -> None:
         ScaleDialog(self._data, self).open()
@@ -118,3 +136,15 @@ def _time(name: str, unset: str) -> QDoubleSpinBox:
     field.setProperty("role", "chip")
     field.setFixedWidth(84)
     return field
+
+
+def _filter_options(unfiltered: Dataset, chosen: Filter, progress: Progress) -> FilterOptions:
+    columns = {
+        name: values
+        for name, values in levels(unfiltered).items()
+        if name in chosen.columns
+        or (name == VIEWER and chosen.without_viewers)
+        or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
+    }
+    timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in unfiltered.fixations.values())
+    return FilterOptions(columns, sorted(set().union(*image_tags(unfiltered).values()), key=natural), timed)

@@ -4,53 +4,65 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QSlider
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QSlider
 
-from ..session import Session
 from ..state.layers import PathLayer
-from ..theme import icon
+from ..state.session import Session
 from ..widgets.fields import narrow_choice
 from ..widgets.parts import label, row, tool
+from ..widgets.theme import icon
+from ..widgets.viewer import Viewer
+from ..widgets.workspace import CanvasTool
 
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0}
 
 
-class ReplayBar(QFrame):
+class ReplayBar(CanvasTool):
     """Shows while the scanpaths do."""
 
-    moved = Signal(object, float)
-    """A viewer, or None for all, and the moment in ms up to which gaze shows."""
-
-    def __init__(self, session: Session):
-        super().__init__()
+    def __init__(self, session: Session, viewers: Sequence[Viewer]):
+        super().__init__(session, viewers)
         self.setProperty("role", "stage")
-        self._session = session
         self._layer: PathLayer | None = None
         self.wanted: str | None = ""
         """The viewer to show on each image that has them, or None for all."""
-        self.viewers, self.speed = narrow_choice({}), QComboBox()
+        self.whose, self.speed = narrow_choice({}), QComboBox()
         self.speed.addItems(list(_SPEEDS))
         self.speed.setCurrentText("1×")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setSingleStep(50)
         self.slider.setPageStep(500)
-        for control, name in ((self.viewers, "Viewer"), (self.speed, "Speed"), (self.slider, "Time")):
+        for control, name in ((self.whose, "Viewer"), (self.speed, "Speed"), (self.slider, "Time")):
             control.setAccessibleName(name)
-        self.play, self.clock = tool("play", "Replay (Shift+S)", self.toggle), label(role="muted")
+        self.play_button, self.clock = tool("play", "Replay (Shift+S)", self.toggle), label(role="muted")
         self.clock.setMinimumWidth(self.fontMetrics().horizontalAdvance("about 00.00 s"))
         self.setLayout(
-            row(self.viewers, self.play, self.slider, self.clock, self.speed, margins=(14, 4), grow=self.slider)
+            row(self.whose, self.play_button, self.slider, self.clock, self.speed, margins=(14, 4), grow=self.slider)
         )
         self._timer, self._ticked = QTimer(self, interval=30), 0.0
         self._timer.timeout.connect(self._advance)
-        self.viewers.activated.connect(self._choose)
+        self.whose.activated.connect(self._choose)
         self.slider.valueChanged.connect(self._announce)
         self.slider.sliderPressed.connect(self._pause)
         session.scene_changed.connect(self.follow)
-        session.looks_changed.connect(self.follow)
+        session.appearance_changed.connect(self.follow)
         self.hide()
+
+    def saved_state(self) -> dict[str, Any]:
+        return {"viewer": self.wanted}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self.wanted = state.get("viewer", "")
+
+    def play(self) -> None:
+        """Show the scanpaths if they are hidden, and start or pause the replay."""
+        if not self.isVisible():
+            self.session.toggle_layer("Scanpaths")
+        self.toggle()
 
     def toggle(self) -> None:
         if self._timer.isActive() or not self._layer:
@@ -60,20 +72,22 @@ class ReplayBar(QFrame):
             self.slider.setValue(self.slider.minimum())
         self._ticked = time.monotonic()
         self._timer.start()
-        self.play.setIcon(icon("pause"))
+        self.play_button.setIcon(icon("pause"))
 
     def follow(self) -> None:
-        layers = self._session.scene.layers if self._session.scene else ()
-        layer = next((one for one in layers if isinstance(one, PathLayer) and self._session.look(one).visible), None)
+        layers = self.session.scene.layers if self.session.scene else ()
+        layer = next(
+            (one for one in layers if isinstance(one, PathLayer) and self.session.appearance(one).visible), None
+        )
         if layer is not self._layer:
             self._layer = layer
-            self.viewers.clear()
-            self.viewers.addItem("All viewers", None)
+            self.whose.clear()
+            self.whose.addItem("All viewers", None)
             names = list(dict.fromkeys(path.viewer for path in layer.paths)) if layer else []
             for name in names:
-                self.viewers.addItem(f"Viewer {name}" if name else "Unnamed", name)
+                self.whose.addItem(f"Viewer {name}" if name else "Unnamed", name)
             own = names.index(self.wanted) + 1 if self.wanted in names else min(1, len(names))
-            self.viewers.setCurrentIndex(0 if self.wanted is None else own)
+            self.whose.setCurrentIndex(0 if self.wanted is None else own)
             self._rewind()
         self.setVisible(layer is not None)
 
@@ -81,13 +95,13 @@ class ReplayBar(QFrame):
         self._pause()
 
     def _choose(self) -> None:
-        self.wanted = self.viewers.currentData()
+        self.wanted = self.whose.currentData()
         self._rewind()
 
     def _rewind(self) -> None:
         """To the end, where the whole scanpath shows."""
         self._pause()
-        paths = self._layer.of(self.viewers.currentData()) if self._layer else []
+        paths = self._layer.of(self.whose.currentData()) if self._layer else []
         end = max(((path.onsets_ms + path.durations_ms).max() for path in paths), default=0)
         self.slider.setRange(0, math.ceil(min(max(end, 0), 2**31 - 1)))
         self.slider.setValue(self.slider.maximum())
@@ -103,11 +117,12 @@ class ReplayBar(QFrame):
 
     def _pause(self) -> None:
         self._timer.stop()
-        self.play.setIcon(icon("play"))
+        self.play_button.setIcon(icon("play"))
 
     def _announce(self) -> None:
         ms, timing = self.slider.value(), self._layer.timing if self._layer else ""
         self.clock.setText(
             {"recorded": f"{ms / 1000:.2f} s", "summed": f"about {ms / 1000:.2f} s"}.get(timing, "no times")
         )
-        self.moved.emit(self.viewers.currentData(), math.inf if ms == self.slider.maximum() else ms)
+        for viewer in self.viewers:
+            viewer.canvas.replay(self.whose.currentData(), math.inf if ms == self.slider.maximum() else ms)

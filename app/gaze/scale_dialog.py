@@ -6,20 +6,20 @@ from PySide6.QtWidgets import QWidget
 
 from salengine.data.scale import px_per_degree
 
-from ..study.material import Material
+from ..state.open_data import OpenData
 from ..widgets.fields import amount
 from ..widgets.forms import FormDialog
 from ..widgets.parts import label, row
 
 
 class ScaleDialog(FormDialog):
-    def __init__(self, data: Material, parent: QWidget):
+    def __init__(self, data: OpenData, parent: QWidget):
         meaning = "Heat maps, CC, KLD and SIM blur the fixations by one degree."
         super().__init__(parent, "Pixels per degree", meaning, "Apply")
         self._data = data
         settings = data.inputs.settings
         self.value = amount(" px", 10_000, decimals=2, least=0.1)
-        self.value.setValue(data.whole.blur_px if data.whole else 0)
+        self.value.setValue(data.unfiltered.degree_px if data.unfiltered else 0)
         self.pixels, self.centimetres = (
             amount(" px", 100_000, unset="in pixels"),
             amount(" cm", 10_000, decimals=1, unset="in cm"),

@@ -6,7 +6,6 @@ import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog
@@ -17,10 +16,12 @@ from salengine.data.inputs import Inputs
 from salengine.errors import UserError
 from salengine.words import counted, some
 
-from .. import exchange
-from ..jobs import Lane
 from ..state import tasks
-from ..state.layers import Layer, Look
+from ..state.jobs import Lane
+from ..state.layers import Appearance, Layer
+from ..state.messages import error_text
+from ..widgets import file_actions
+from ..widgets.context import Context
 from ..widgets.fields import narrow_choice
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tool
@@ -28,17 +29,14 @@ from ..widgets.viewer import Viewer
 from .form import SettingsForm, in_our_words
 from .source_list import JOIN, SourceList
 
-if TYPE_CHECKING:
-    from ..window import Window
-
-_PATIENCE_MS = 250
+_DELAY_MS = 250
 AS_GROUPS = "Use it for groups"
 
 
-def open_import(window: Window, inputs: Inputs | None = None) -> ImportDialog:
-    for other in window.findChildren(ImportDialog):
+def open_import(context: Context, inputs: Inputs | None = None) -> ImportDialog:
+    for other in context.window.findChildren(ImportDialog):
         other.reject()
-    dialog = ImportDialog(window, inputs or window.session.data.inputs)
+    dialog = ImportDialog(context, inputs or context.session.data.inputs)
     dialog.open()
     return dialog
 
@@ -61,10 +59,10 @@ def viewers_remark(report: FileReport) -> str:
 
 
 class ImportDialog(QDialog):
-    def __init__(self, window: Window, inputs: Inputs):
-        super().__init__(window)
+    def __init__(self, context: Context, inputs: Inputs):
+        super().__init__(context.window)
         self.setWindowTitle("Import fixations")
-        self._window, self._jobs, self._data = window, window.session.jobs, window.session.data
+        self._jobs, self._data = context.session.jobs, context.session.data
         self._found: tuple[Inputs, Dataset] | None = None
         self.sources, self.form, self.viewer = SourceList(inputs), SettingsForm(), Viewer()
         self.images = narrow_choice({})
@@ -77,8 +75,8 @@ class ImportDialog(QDialog):
         self.as_groups.hide()
         self.ok = button("Import", self.accept, "primary")
         self._lay_out()
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._read)
+        self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._delay.timeout.connect(self._read)
         self.form.changed.connect(self._changed)
         self.sources.changed.connect(self._changed)
         self.finished.connect(self._end)
@@ -91,7 +89,7 @@ class ImportDialog(QDialog):
             return
         inputs, dataset = self._found
         self._data.set_px_per_degree(self._given_scale(inputs), at_once=False)
-        self._window.remarks.know(dataset)
+        self._data.reviewed_files = dataset.files
         self._data.extend(inputs, dataset)
         super().accept()
 
@@ -128,10 +126,10 @@ class ImportDialog(QDialog):
     def _changed(self) -> None:
         self._jobs.cancel("import")
         self.ok.setEnabled(False)
-        self._patience.start()
+        self._delay.start()
 
     def _read(self) -> None:
-        self._patience.stop()
+        self._delay.stop()
         inputs = self.sources.inputs(self.form.settings(self.sources.joins))
         if not inputs.paths:
             self._fail("", "Add the images and the fixation files.")
@@ -140,8 +138,8 @@ class ImportDialog(QDialog):
         work, done = partial(inputs.preview, self._given_scale(inputs)), partial(self._show, inputs)
         self._jobs.submit(work, done, lane=Lane.FILES, key="import", failed=self._failed)
 
-    def _failed(self, reason: str) -> None:
-        self._fail(reason, "Nothing can be imported yet.")
+    def _failed(self, error: Exception) -> None:
+        self._fail(error_text(error), "Nothing can be imported yet.")
 
     def _fail(self, problem: str, headline: str) -> None:
         self._found = None
@@ -188,14 +186,14 @@ class ImportDialog(QDialog):
     def _draw(self) -> None:
         self._jobs.cancel("import scene")
         if not self._found or self.images.currentIndex() < 0:
-            self.viewer.show_scene(None, _look)
+            self.viewer.show_scene(None, _appearance)
             return
         dataset = self._found[1]
         stimulus = (dataset.fixated or dataset.stimuli)[self.images.currentIndex()]
         status = f"{len(dataset.fixations.get(stimulus.name, ())):,} fixations on {stimulus.width} × {stimulus.height}"
-        work = partial(tasks.scene, dataset, stimulus, None, None, None)
+        work = partial(tasks.bare_scene, dataset, stimulus)
         self._jobs.submit(
-            work, lambda s: self.viewer.show_scene(s, _look, status), lane=Lane.PREVIEW, key="import scene"
+            work, lambda s: self.viewer.show_scene(s, _appearance, status), lane=Lane.PREVIEW, key="import scene"
         )
 
     def _load(self) -> None:
@@ -206,14 +204,16 @@ class ImportDialog(QDialog):
                 self._say(self.headline.text(), str(error), [])
 
     def _save(self) -> None:
-        if path := exchange.ask_where(self, "Save the import settings", "import-settings.json", "Settings (*.json)"):
+        if path := file_actions.ask_save_path(
+            self, "Save the import settings", "import-settings.json", "Settings (*.json)"
+        ):
             try:
                 self.form.settings(self.sources.joins).save(path)
             except OSError as error:
                 self._say(self.headline.text(), str(error), [])
 
     def _end(self) -> None:
-        self._patience.stop()
+        self._delay.stop()
         self._jobs.cancel("import")
         self._jobs.cancel("import scene")
         self.deleteLater()
@@ -222,8 +222,10 @@ class ImportDialog(QDialog):
 _STEPS = (("up", "Previous image", -1), ("down", "Next image", 1))
 
 
-def _look(layer: Layer) -> Look:
-    return replace(layer.look, visible=True, opacity=0.5) if layer.name == "Viewers' heat map" else layer.look
+def _appearance(layer: Layer) -> Appearance:
+    return (
+        replace(layer.appearance, visible=True, opacity=0.5) if layer.name == "Viewers' heat map" else layer.appearance
+    )
 
 
 def _headline(dataset: Dataset) -> str:
@@ -245,5 +247,7 @@ def _notes(dataset: Dataset) -> list[str]:
     if dataset.fixations:
         extra = [name for name in next(iter(dataset.fixations.values())).extra if name != "onset_ms"]
         notes += [f"Further columns are kept: {some(extra, 8)}."] * bool(extra)
-        notes.append(f"One degree is {'' if dataset.px_per_degree else 'assumed to be '}{dataset.blur_px:.3g} pixels.")
+        notes.append(
+            f"One degree is {'' if dataset.px_per_degree else 'assumed to be '}{dataset.degree_px:.3g} pixels."
+        )
     return notes

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import QStandardPaths, Qt
@@ -12,18 +11,19 @@ from PySide6.QtCore import QStandardPaths, Qt
 from salengine.data.downloads import DOWNLOADS, download
 from salengine.errors import UserError
 
-from ..jobs import Lane
+from ..state.jobs import Lane
+from ..state.messages import Remedy
+from ..widgets.context import Context
 from ..widgets.forms import FormDialog, PathField, choice
 from ..widgets.parts import label
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class DownloadDialog(FormDialog):
-    def __init__(self, window: Window):
-        super().__init__(window, "Download a data set", "Images with fixations, from their publishers.", "Download")
-        self._window = window
+    def __init__(self, context: Context):
+        super().__init__(
+            context.window, "Download a data set", "Images with fixations, from their publishers.", "Download"
+        )
+        self._context = context
         self.which = choice("Data set", {name: wanted.title for name, wanted in DOWNLOADS.items()})
         self.folder = PathField("A folder")
         self.folder.text.setText(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation))
@@ -36,19 +36,19 @@ class DownloadDialog(FormDialog):
         self._describe()
 
     def start(self) -> None:
-        wanted, window = DOWNLOADS[self.which.currentData()], self._window
+        wanted, context = DOWNLOADS[self.which.currentData()], self._context
         if self.folder.path is None:
             raise UserError("Choose a folder to save it in.")
 
         def arrived(folder: Path) -> None:
-            open_it = partial(window.session.add, [folder], alone=True)
-            if window.session.dataset:
-                window.banner.say(f"{wanted.title} is in {folder}.", ("Open it", open_it), alarming=False)
+            open_it = partial(context.session.opener.add, [folder], alone=True)
+            if context.session.dataset:
+                context.session.messages.inform(f"{wanted.title} is in {folder}.", Remedy("Open it", open_it))
             else:
                 open_it()
 
         work = partial(download, wanted, self.folder.path / wanted.title)
-        window.session.jobs.submit(work, arrived, title=f"Downloading {wanted.title}", lane=Lane.NETWORK)
+        context.session.jobs.submit(work, arrived, title=f"Downloading {wanted.title}", lane=Lane.NETWORK)
 
     def _describe(self) -> None:
         wanted = DOWNLOADS[self.which.currentData()]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit
 
@@ -13,11 +12,9 @@ from salengine.models import catalogue
 from salengine.models.library import free_title, new_folder
 from salengine.progress import Progress
 
+from ..widgets.context import Context
 from ..widgets.forms import FormDialog, PathField, tick
 from ..widgets.parts import STRETCH, column, row
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects (slow)", "colours": "Colours"}
 _INTRODUCTION = (
@@ -27,10 +24,10 @@ _INTRODUCTION = (
 
 
 class AlignDialog(FormDialog):
-    def __init__(self, window: Window):
-        session = window.session
-        super().__init__(window, f"Align {session.model_title} with concepts", _INTRODUCTION, "Align")
-        self._window = window
+    def __init__(self, context: Context):
+        session = context.session
+        super().__init__(context.window, f"Align {session.model_title} with concepts", _INTRODUCTION, "Align")
+        self._context = context
         self.name = QLineEdit(f"{session.model_title}, aligned")
         self.images = PathField(f"The open images ({session.dataset.name})" if session.dataset else "")
         self.annotations = PathField("None, or Visual Genome, COCO, LabelMe or masks", files=True)
@@ -45,7 +42,7 @@ class AlignDialog(FormDialog):
         self.form.addRow("Model-labelled", column(row(*self.labels.values(), STRETCH, spacing=16), self.taught))
 
     def start(self) -> None:
-        window, session, title = self._window, self._window.session, free_title(self.name.text())
+        context, session, title = self._context, self._context.session, free_title(self.name.text())
         images = self.images.path or (session.dataset.stimuli if session.dataset else None)
         if not images:
             raise UserError("Choose a folder of images.")
@@ -70,8 +67,8 @@ class AlignDialog(FormDialog):
         def done(result: tuple[Path, str]) -> None:
             session.set_model(result[0].name)
             if session.dataset:
-                session.workspace_requested.emit("Semantics")
+                context.show_workspace("Semantics")
             if result[1]:
-                session.informed.emit(result[1])
+                session.messages.inform(result[1])
 
-        window.session.jobs.submit(work, done, title=f"Aligning {session.model_title}")
+        context.session.jobs.submit(work, done, title=f"Aligning {session.model_title}")

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QComboBox
 
 from salengine.models import catalogue
 
-from ..jobs import Lane
-from ..session import Session
+from ..state.jobs import Lane
+from ..state.session import Session
 from ..widgets.forms import select
 from ..widgets.parts import tip
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QListWidget, QMessageBox
@@ -12,22 +11,20 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QListWidget, Q
 from salengine.models import library
 from salengine.models.catalogue import DEFAULT_MODEL
 
-from ..jobs import Job, Lane
+from ..state.jobs import Job, Lane
+from ..widgets.context import Context
 from ..widgets.parts import STRETCH, button, column, frame, label, row
 from .monitor import TrainingMonitor
 from .request import Request
 from .train_dialog import TrainDialog
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class ModelManager(QDialog):
-    def __init__(self, window: Window):
-        super().__init__(window)
+    def __init__(self, context: Context):
+        super().__init__(context.window)
         self.setWindowTitle("Your models")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window = window
+        self._context = context
         self._models: list[library.Installed] = []
         self.list = QListWidget()
         self.list.setSpacing(3)
@@ -64,21 +61,21 @@ class ModelManager(QDialog):
         self._change(lambda: library.rename_model(name, title))
 
     def remove(self) -> None:
-        name, session = self.current.name, self._window.session
+        name, session = self.current.name, self._context.session
         if session.model == name:
             session.set_model(DEFAULT_MODEL)
-        session.model_removed.emit(name)
+        session.leaderboard.remove(name)
         self._change(lambda: library.remove_model(name))
 
     def _change(self, change: Callable[[], object]) -> None:
         def ended(job: Job) -> None:
-            self._window.session.library_changed.emit()
+            self._context.session.library_changed.emit()
             # The dialog may have been closed meanwhile.
-            for manager in self._window.findChildren(ModelManager):
+            for manager in self._context.window.findChildren(ModelManager):
                 manager.problem.setText(job.error)
                 manager._refresh()
 
-        self._window.session.jobs.submit(lambda _: change(), lane=Lane.FILES, ended=ended)
+        self._context.session.jobs.submit(lambda _: change(), lane=Lane.FILES, ended=ended)
 
     def _refresh(self) -> None:
         place, self._models = self.list.currentRow(), library.installed_models()
@@ -92,7 +89,7 @@ class ModelManager(QDialog):
     def _describe(self) -> None:
         model = self.current if self._models else None
         card = model.card if model else None
-        idle = not any(monitor.job.active for monitor in self._window.findChildren(TrainingMonitor))
+        idle = not any(monitor.job.active for monitor in self._context.window.findChildren(TrainingMonitor))
         for action in (self.use, *self._for_whole):
             action.setEnabled(card is not None)
         self._remove.setEnabled(bool(card or (model and idle)))
@@ -105,11 +102,11 @@ class ModelManager(QDialog):
             self.details.setText("\n\n".join(filter(None, [*about, f"On the command line: --model {model.name}"])))
 
     def _use(self) -> None:
-        self._window.session.set_model(self.current.name)
+        self._context.session.set_model(self.current.name)
         self.close()
 
     def _resume(self) -> None:
-        TrainDialog(self._window, self.current.folder, Request.load(self.current.folder)).open()
+        TrainDialog(self._context, self.current.folder, Request.load(self.current.folder)).open()
         self.close()
 
     def _ask_import(self) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import QTimer
@@ -16,13 +15,11 @@ from salengine.models.factorized.folder import is_model, read_card
 from salengine.progress import Progress
 from salengine.training.curves import Loss, Validation
 
-from ..jobs import Job, Status
+from ..state.jobs import Job, Status
+from ..widgets.context import Context
 from ..widgets.jobs_panel import describe
 from ..widgets.parts import button, column, frame, label, row
 from ..widgets.plot import Plot
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _MEANING = (
     "Information gain (IG) is how many bits better than the centre bias the model predicts gaze on held-out images. "
@@ -34,10 +31,10 @@ _MEANING = (
 class TrainingMonitor(QDialog):
     """Starts the run. Closing it leaves the run going."""
 
-    def __init__(self, window: Window, title: str, folder: Path, work: Callable[[Progress], None]):
-        super().__init__(window)
+    def __init__(self, context: Context, title: str, folder: Path, work: Callable[[Progress], None]):
+        super().__init__(context.window)
         self.setWindowTitle(f"Training {title}")
-        self._window, self._folder = window, folder
+        self._context, self._folder = context, folder
         self.losses: list[Loss] = []
         self.validations: list[Validation] = []
         loss, gain = _plot(), _plot()
@@ -52,7 +49,7 @@ class TrainingMonitor(QDialog):
         self.use.hide()
         self.resume = button("Resume", self._resume, "primary")
         self.resume.hide()
-        self._again = partial(TrainingMonitor, window, title, folder, work)
+        self._again = partial(TrainingMonitor, context, title, folder, work)
         plots = row(
             frame("card", column(label("LOSS", "heading"), loss, margins=12)),
             frame("card", column(label("VALIDATION IG (BITS PER FIXATION)", "heading"), gain, margins=12)),
@@ -60,7 +57,7 @@ class TrainingMonitor(QDialog):
         footer = row(self.status, self.stop, self.resume, self.use, button("Close", self.close), grow=self.status)
         self.setLayout(column(plots, label(_MEANING, "muted", wrap=True), footer, margins=16, spacing=12, grow=plots))
         self.resize(900, 460)
-        self.job = window.session.jobs.submit(work, title=f"Training {title}", ended=self._ended, published=self._add)
+        self.job = context.session.jobs.submit(work, title=f"Training {title}", ended=self._ended, published=self._add)
         self._timer = QTimer(self, interval=500)
         self._timer.timeout.connect(lambda: self.status.setText(describe(self.job)))
         self._timer.start()
@@ -78,7 +75,7 @@ class TrainingMonitor(QDialog):
     def _ended(self, job: Job) -> None:
         self._timer.stop()
         self.stop.hide()
-        self._window.session.library_changed.emit()
+        self._context.session.library_changed.emit()
         if job.status is Status.DONE:
             self.status.setText(f"Done. {read_card(self._folder).results()}")
             self.use.show()
@@ -93,7 +90,7 @@ class TrainingMonitor(QDialog):
             self._again().show()
 
     def _use(self) -> None:
-        self._window.session.set_model(self._folder.name)
+        self._context.session.set_model(self._folder.name)
         self.close()
 
 

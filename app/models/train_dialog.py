@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QSpinBox
 
@@ -13,14 +12,12 @@ from salengine.errors import UserError
 from salengine.models.library import free_title, new_folder
 from salengine.training.recipe import OBJECTIVES, PRESETS
 
-from ..jobs import Job, Lane
+from ..state.jobs import Job, Lane
+from ..widgets.context import Context
 from ..widgets.forms import FormDialog, choice, refill
 from ..widgets.parts import STRETCH, button, column, frame, row
 from .monitor import TrainingMonitor
 from .request import Request
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _ARCHITECTURES = {
     "dinov2": "DINOv2: the most accurate, and the quickest to train",
@@ -37,10 +34,10 @@ _INTRODUCTION = (
 class TrainDialog(FormDialog):
     """Given a stopped run's `folder` and `request`, it resumes that run."""
 
-    def __init__(self, window: Window, folder: Path | None = None, request: Request | None = None):
-        super().__init__(window, "Train a model", _INTRODUCTION, "Resume" if folder else "Train")
-        self._window, self._folder = window, folder
-        dataset = window.session.dataset
+    def __init__(self, context: Context, folder: Path | None = None, request: Request | None = None):
+        super().__init__(context.window, "Train a model", _INTRODUCTION, "Resume" if folder else "Train")
+        self._context, self._folder = context, folder
+        dataset = context.session.dataset
         self._dataset = dataset if dataset and dataset.fixations else None
         self._request = request = request or Request(open_data=self._dataset.name if self._dataset else "")
         self.name = QLineEdit(request.title)
@@ -70,7 +67,7 @@ class TrainDialog(FormDialog):
         self.form.addRow("", column(self.factorized, self.stages))
         self.use_open.toggled.connect(self._estimate)
         self.architecture.currentIndexChanged.connect(self._estimate)
-        self.destroyed.connect(lambda: window.session.jobs.cancel("estimate"))
+        self.destroyed.connect(lambda: context.session.jobs.cancel("estimate"))
         self._estimate()
 
     def request(self) -> Request:
@@ -94,7 +91,7 @@ class TrainDialog(FormDialog):
             raise UserError(f"This run learned from {request.open_data}. Open that first, and then resume.")
         request.recipe()
         folder = self._folder or new_folder(request.title)
-        TrainingMonitor(self._window, request.title, folder, partial(request.train, self._dataset, folder)).show()
+        TrainingMonitor(self._context, request.title, folder, partial(request.train, self._dataset, folder)).show()
 
     def add_folder(self, folder: Path) -> None:
         self.folders.addItem(str(folder))
@@ -116,7 +113,7 @@ class TrainDialog(FormDialog):
         self.stages.setEnabled(self.architecture.currentData() != "dinov2")
         refill(self.preset, _presets({}))
         work = partial(self.request().estimates, self._dataset)
-        self._window.session.jobs.submit(
+        self._context.session.jobs.submit(
             work, lambda times: refill(self.preset, _presets(times)), lane=Lane.DETAILS, key="estimate", ended=ended
         )
 

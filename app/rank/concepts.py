@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QCheckBox
 from salengine.figures.colours import AHEAD, BEHIND
 from salengine.figures.numbers import number, share, span
 
-from ..jobs import Job
+from ..state.jobs import Job
 from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.context import Context
 from ..widgets.forms import choice
+from ..widgets.number_table import Cell, NumberTable, muted
 from ..widgets.parts import STRETCH, button, column, frame, label, row, scrolling
 from . import tasks
-from .figures import Cell, Figures, muted
 from .page import Page
 
 if TYPE_CHECKING:
     from salengine.evaluation.lost_bits import LostBits
 
-    from .workspace import Rank
 
 _INTRODUCTION = (
     "Each fixation's shortfall is counted for what lies under it. Faces and text are found by detectors, so the "
@@ -41,15 +41,15 @@ _HEADERS = {
 class Concepts(Page):
     uses_pair = True
 
-    def __init__(self, rank: Rank):
-        super().__init__(rank)
+    def __init__(self, context: Context):
+        super().__init__(context)
         self._found: dict[tuple, LostBits] = {}
         self._running: set[tuple] = set()
         self.reference = choice("Compared with", {False: "A against the gold standard", True: "A against B"})
         self.objects = QCheckBox("Objects too (slower, and a download)")
         self.start = button("Find the lost bits", self._start, "primary")
         self.conclusion = label(role="title", wrap=True)
-        self.table, self.bars = Figures("Lost bits by concept"), BarList("Lost bits by concept", 0.3)
+        self.table, self.bars = NumberTable("Lost bits by concept"), BarList("Lost bits by concept", 0.3)
         top = column(
             row(self.reference, self.objects, STRETCH, self.start, spacing=14),
             label(_INTRODUCTION, "muted", wrap=True),

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
 
-from ..jobs import Lane
+from ..state.jobs import Lane
+from ..state.messages import error_text
+from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.parts import STRETCH, button, column, frame, label, row, tip
 from ..widgets.viewer import ColourBar
 from .page import Page
 from .sheet import Sheet, SheetView
-
-if TYPE_CHECKING:
-    from .workspace import Rank
 
 _PICKS = {
     "best": "Best for A",
@@ -36,15 +34,14 @@ _OUTCOMES = {
 
 
 class _SheetPage(Page):
-    def __init__(self, rank: Rank, kind: QComboBox, control: QWidget):
-        super().__init__(rank)
+    def __init__(self, context: Context, kind: QComboBox, control: QWidget):
+        super().__init__(context)
         self.kind, self.view = kind, SheetView(kind.accessibleName())
         self.text, self._bars = label(role="muted", wrap=True), (ColourBar(), ColourBar())
         bar = row(kind, control, self.text, STRETCH, *self._bars, spacing=12)
         bar.setStretch(2, 100)
         self.setLayout(column(frame("card", column(bar, self.view, margins=10, grow=self.view))))
         self.entrance = self.view
-        self.view.opened.connect(rank.look_closer)
         kind.currentIndexChanged.connect(self.outdate)
         self.board.changed.connect(self.outdate)
 
@@ -54,7 +51,11 @@ class _SheetPage(Page):
         self._show(Sheet(text="Drawing…" if work else "No model is scored and chosen."))
         if work:
             self.session.jobs.submit(
-                work, self._show, lane=Lane.DETAILS, key=key, failed=lambda why: self._show(Sheet(text=why))
+                work,
+                self._show,
+                lane=Lane.DETAILS,
+                key=key,
+                failed=lambda error: self._show(Sheet(text=error_text(error))),
             )
 
     def _show(self, sheet: Sheet) -> None:
@@ -69,10 +70,10 @@ class _SheetPage(Page):
 class Gallery(_SheetPage):
     uses_pair = True
 
-    def __init__(self, rank: Rank):
+    def __init__(self, context: Context):
         self._seed = 0
         self.shuffle = button("Shuffle", self._shuffle)
-        super().__init__(rank, choice("Images to show", _PICKS), self.shuffle)
+        super().__init__(context, choice("Images to show", _PICKS), self.shuffle)
         self.board.pair_changed.connect(self.outdate)
 
     def refresh(self) -> None:
@@ -95,10 +96,10 @@ class Gallery(_SheetPage):
 
 
 class Failures(_SheetPage):
-    def __init__(self, rank: Rank):
+    def __init__(self, context: Context):
         self.left_out: set[str] = set()
         models = QPushButton("Models")
-        super().__init__(rank, choice("Images to show", _OUTCOMES), models)
+        super().__init__(context, choice("Images to show", _OUTCOMES), models)
         self.menu = QMenu(models)
         models.setMenu(self.menu)
         self.menu.triggered.connect(self._toggle)

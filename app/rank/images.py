@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,17 +10,15 @@ from salengine.figures.numbers import number
 from salengine.report.titles import titled_notes
 from salengine.words import counted
 
-from .. import exchange
 from ..state.ranking import Ranking
+from ..widgets.context import Context
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, label, row, scrolling, split, tip
+from ..widgets.workspace import SelectedImageViewer, search_field
+from . import actions
 from .histogram import Histogram
 from .page import Page
 from .table import RankTable
-
-if TYPE_CHECKING:
-    from ..window import Window
-    from .workspace import Rank
 
 EXPLAINED = (
     "The model's information gain as a share of the gold standard's, which predicts each viewer from the others."
@@ -28,11 +26,11 @@ EXPLAINED = (
 
 
 class Images(Page):
-    def __init__(self, rank: Rank, window: Window):
-        super().__init__(rank)
+    def __init__(self, context: Context):
+        super().__init__(context)
         self._shown: Ranking | None = None
         self._tiles = row()
-        splitter = split({self._listing(rank, window): 880, self._details(rank): 440})
+        splitter = split({self._listing(context): 880, self._details(): 440})
         splitter.setStretchFactor(0, 2)
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(self._tiles, splitter, spacing=10, grow=splitter))
@@ -50,15 +48,20 @@ class Images(Page):
             if ranking:
                 self._summarise(ranking)
 
-    def _listing(self, rank: Rank, window: Window) -> QWidget:
-        self.table = RankTable(self.session, window.thumbnails)
-        self.table.activated.connect(lambda: self.session.workspace_requested.emit("Explore"))
+    def export(self) -> None:
+        """Save the rows that are listed, in their order."""
+        if dataset := self.session.dataset:
+            actions.export_rows(self.context, self.table, f"{dataset.name}-{Path(self.session.model).name}.csv")
+
+    def _listing(self, context: Context) -> QWidget:
+        self.table = RankTable(self.session, context.thumbnails)
+        self.table.activated.connect(lambda: self.context.show_workspace("Explore"))
         self.table.arranged.connect(self._count)
-        self.search = search = rank.search_field("Search images")
+        self.search = search = search_field(self.session, "Search images")
         search.setFixedWidth(240)
         search.textChanged.connect(self.table.search)
         self.count = Caption("muted")
-        export = button("Export CSV…", lambda: exchange.export_table(window))
+        export = button("Export CSV…", self.export)
         bar = row(search, self.count, export, spacing=12, grow=self.count)
         self.notes = label(role="muted", wrap=True)
         notes = scrolling(frame("", column(self.notes, STRETCH, margins=(4, 0))))
@@ -67,13 +70,13 @@ class Images(Page):
             "card", column(bar, self.table, frame("footer", column(notes, margins=(0, 4))), margins=10, grow=self.table)
         )
 
-    def _details(self, rank: Rank) -> QWidget:
+    def _details(self) -> QWidget:
         self.histogram = Histogram()
         self.histogram.setToolTip("Click a bar to list only its images. The dotted line is the selected image.")
         self.histogram.setFixedHeight(110)
-        self.viewer = viewer = rank.following_viewer()
+        self.viewer = viewer = SelectedImageViewer(self.session)
         self._name = Caption("title")
-        explore = button("Explore", lambda: self.session.workspace_requested.emit("Explore"))
+        explore = button("Explore", lambda: self.context.show_workspace("Explore"))
         spread = column(label("IMAGES BY INFORMATION GAIN (BITS PER FIXATION)", "heading"), self.histogram, margins=12)
         card = frame("card", column(row(self._name, explore, grow=self._name), viewer, margins=10, grow=viewer))
         return frame("", column(frame("card", spread), card, spacing=10, grow=card))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QTableWidget
 
 from salengine.evaluation.statistics import SIGNIFICANT
@@ -14,41 +14,42 @@ from salengine.figures.numbers import NONE, number, p_value, share, span
 from salengine.models.catalogue import FLOOR, MISSING_PYSALIENCY, has_pysaliency
 from salengine.words import counted
 
+from ..state.tasks import Standings
 from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.messages import bulleted
+from ..widgets.number_table import Cell, NumberTable, muted
 from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tip
 from . import actions
-from .figures import Cell, Figures, muted
 from .images import EXPLAINED
 from .page import Page
-from .tasks import Standings
 
 if TYPE_CHECKING:
     from salengine.evaluation.leaderboard import PairedTest, Standing
     from salengine.evaluation.statistics import Estimate
 
-    from ..window import Window
-    from .workspace import Rank
 
 _CEILING = "Each viewer predicted from the others. With few viewers, a good model can pass it."
 _FLOOR = "Where people look on the other images, whatever this one shows."
 
 
 class Leaderboard(Page):
-    def __init__(self, rank: Rank, window: Window):
-        super().__init__(rank)
-        self._rank, self._window = rank, window
+    pair_opened = Signal()
+    """The user wants to see models A and B image by image."""
+
+    def __init__(self, context: Context):
+        super().__init__(context)
         self.listed: list[str] = []
         """The model in each row; "" for the gold standard."""
         self._paired: list[str] = []
-        self.table, self.pairs = Figures("Leaderboard"), Figures("Paired differences")
+        self.table, self.pairs = NumberTable("Leaderboard"), NumberTable("Paired differences")
         self.pairs.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
         self.bars = BarList("Information gain of each model", 0.4)
         self.notes, self._scope = label(role="muted", wrap=True), Caption("muted")
         self.maps = choice("Which maps are scored", {False: "Calibrated densities", True: "Raw maps"})
         self.remove = button("Remove", lambda: self.board.remove(self.chosen))
-        self.verify = button("Verify with pysaliency", lambda: actions.verify(window, self.board, self.chosen))
+        self.verify = button("Verify with pysaliency", lambda: actions.verify(context, self.chosen))
         self.verify.setToolTip(
             tip("Score the selected model again with that library." if has_pysaliency() else MISSING_PYSALIENCY)
         )
@@ -167,21 +168,21 @@ class Leaderboard(Page):
     def _open_pair(self, index: QModelIndex) -> None:
         if index.column() > index.row():
             self.board.choose(self._paired[index.row()], self._paired[index.column()])
-            self._rank.show_page(self._rank.versus)
+            self.pair_opened.emit()
 
     def _enable(self) -> None:
         self.remove.setEnabled(self.chosen in self.board.names and self.chosen != self.session.model)
         self.verify.setEnabled(has_pysaliency() and self.board.ranking(self.chosen) is not None)
 
     def _more(self) -> QPushButton:
-        more, window, board = QPushButton("More"), self._window, self.board
+        more, context, board = QPushButton("More"), self.context, self.board
         menu = QMenu(more)
         entries: dict[str, Callable[[], object]] = {
-            "Calibrate on another data set…": lambda: actions.calibrate_elsewhere(window, board),
+            "Calibrate on another data set…": lambda: actions.calibrate_elsewhere(context),
             "Calibrate on this one, by cross-validation": lambda: board.set_calibration(None),
-            "Tune the selected model's scales on this data…": lambda: actions.tune(window, board, self.chosen),
-            "Export the leaderboard…": lambda: actions.export_scores(window, board),
-            "Export the selected model's maps for MIT/Tuebingen…": lambda: actions.export_maps(window, self.chosen),
+            "Tune the selected model's scales on this data…": lambda: actions.tune(context, self.chosen),
+            "Export the leaderboard…": lambda: actions.export_scores(context),
+            "Export the selected model's maps for MIT/Tuebingen…": lambda: actions.export_maps(context, self.chosen),
         }
         for title, run in entries.items():
             menu.addAction(title, run)

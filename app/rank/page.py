@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QLineEdit
 
+from ..widgets.context import Context
 from ..widgets.focus import Enterable
 from ..widgets.viewer import Viewer
-
-if TYPE_CHECKING:
-    from .workspace import Rank
 
 
 class Page(Enterable):
@@ -21,9 +17,9 @@ class Page(Enterable):
     viewer: Viewer | None = None
     search: QLineEdit | None = None
 
-    def __init__(self, rank: Rank):
+    def __init__(self, context: Context):
         super().__init__()
-        self.session, self.board = rank.session, rank.board
+        self.context, self.session, self.board = context, context.session, context.session.leaderboard
         self._stale = True
 
     def refresh(self) -> None:

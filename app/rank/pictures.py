@@ -22,7 +22,7 @@ from salengine.models.running import predict
 from salengine.progress import Progress
 from salengine.semantics.explaining import explainer_for
 
-from ..state.layers import Layer, Look, MapLayer, PointLayer
+from ..state.layers import Appearance, Layer, MapLayer, PointLayer
 from ..state.scene import Scene
 from .sheet import Sheet, Tile
 
@@ -38,14 +38,16 @@ def side_by_side(
     densities, dataset = Densities(evaluation, progress=progress), evaluation.dataset
     photo, shape = stimulus.pixels(_PHOTO_SIDE), maps.fit_within(stimulus.shape, _MAP_SIDE)
     fixations = dataset.fixations.get(stimulus.name)
-    marks: list[Layer] = [PointLayer("Fixations", "", Look(True, 0.9), fixations.x, fixations.y)] if fixations else []
+    marks: list[Layer] = (
+        [PointLayer("Fixations", "", Appearance(True, 0.9), fixations.x, fixations.y)] if fixations else []
+    )
     if view == "density" or not fixations:
         found = [_unless_missing(lambda m=m: maps.times_chance(densities.logits(m, stimulus), shape)) for m in pair]  # type: ignore[misc]
         peak = max((float(values.max()) for values in found if values is not None), default=1)
         name, levels, colours, unit = "Density", (0.0, peak), SEQUENTIAL, "× chance"
     else:
         sides = [(model, FLOOR) for model in pair] if view == "gain" else [tuple(pair), tuple(pair[::-1])]
-        square_degrees = stimulus.width * stimulus.height / dataset.blur_px**2 / (shape[0] * shape[1])
+        square_degrees = stimulus.width * stimulus.height / dataset.degree_px**2 / (shape[0] * shape[1])
         found = [
             _unless_missing(lambda a=a, b=b: densities.gain_map(a, b, stimulus, shape) * (1000 / square_degrees))  # type: ignore[misc]
             for a, b in sides
@@ -54,7 +56,8 @@ def side_by_side(
         name, levels, colours, unit = "Gain", (-peak, peak), DIVERGING, "millibits per deg²"
         marks = []  # They would cover just the places that have a colour.
     layers = [
-        [] if v is None else [MapLayer(name, "", Look(True), v, levels, lookup_table(colours), unit)] for v in found
+        [] if v is None else [MapLayer(name, "", Appearance(True), v, levels, lookup_table(colours), unit)]
+        for v in found
     ]
     return [Scene(stimulus, photo, (*own, *marks), bool(own)) for own in layers]
 
@@ -110,7 +113,7 @@ def outcomes(evaluation: Evaluation, titles: Mapping[str, str], kind: str, progr
 
 
 def _scale(name: str, levels: tuple[float, float], colours: str, unit: str) -> MapLayer:
-    return MapLayer(name, "", Look(), np.zeros((1, 1), np.float32), levels, lookup_table(colours), unit)
+    return MapLayer(name, "", Appearance(), np.zeros((1, 1), np.float32), levels, lookup_table(colours), unit)
 
 
 _POLARITY = _scale("Polarity", (-1, 1), DIVERGING, "repels to draws")

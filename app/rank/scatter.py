@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, Signal
 
 from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
 
-from ..state.ranking import Duel, Rows
+from ..state.ranking import PairedScores, Rows
 from ..widgets.plot import Plot
 
 _REACH = 10
@@ -20,11 +20,11 @@ _REACH = 10
 
 class Scatter(Plot):
     picked = Signal(int)
-    """A row of the duel."""
+    """A row of the paired."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._duel: Duel | None = None
+        self._paired: PairedScores | None = None
         self.rows: Rows = np.zeros(0, np.intp)
         self._sides = [pg.ScatterPlotItem(pen=None, brush=colour + "b0", size=5) for colour in (AHEAD, BEHIND)]
         self._marker = pg.ScatterPlotItem(pen=pg.mkPen(NEUTRAL, width=2), brush=None, size=13)
@@ -33,30 +33,32 @@ class Scatter(Plot):
             self.getPlotItem().addItem(item, ignoreBounds=True)
         self.scene().sigMouseClicked.connect(self._click)
 
-    def show_rows(self, duel: Duel, rows: Rows) -> None:
+    def show_rows(self, paired: PairedScores, rows: Rows) -> None:
         """The axes span all images, so that they stay put while the table is filtered."""
-        self._duel, self.rows = duel, rows
-        (left, right), (bottom, top) = spans = [_span(values[duel.shared]) for values in (duel.b, duel.a)]
+        self._paired, self.rows = paired, rows
+        (left, right), (bottom, top) = spans = [_span(values[paired.shared]) for values in (paired.b, paired.a)]
         self.getPlotItem().setRange(xRange=(left, right), yRange=(bottom, top), padding=0.05)
         # Thousands of points are slow to draw, and those that fall on the same pixels add nothing.
         across, down = (
             ((values[rows] - low) / (high - low) * 120).astype(int)
-            for values, (low, high) in zip((duel.b, duel.a), spans, strict=True)
+            for values, (low, high) in zip((paired.b, paired.a), spans, strict=True)
         )
         drawn = rows[np.unique(across * 121 + down, return_index=True)[1]] if len(rows) > 1000 else rows
-        for item, side in zip(self._sides, (drawn[duel.gain[drawn] >= 0], drawn[duel.gain[drawn] < 0]), strict=True):
-            item.setData(duel.b[side], duel.a[side])
+        for item, side in zip(
+            self._sides, (drawn[paired.gain[drawn] >= 0], drawn[paired.gain[drawn] < 0]), strict=True
+        ):
+            item.setData(paired.b[side], paired.a[side])
 
     def mark(self, row: int | None) -> None:
-        rows = [row] if self._duel and row is not None and self._duel.shared[row] else []
-        self._marker.setData(*((self._duel.b[rows], self._duel.a[rows]) if self._duel else ()))
+        rows = [row] if self._paired and row is not None and self._paired.shared[row] else []
+        self._marker.setData(*((self._paired.b[rows], self._paired.a[rows]) if self._paired else ()))
 
     def _click(self, event: Any) -> None:
-        if self._duel and len(self.rows):
+        if self._paired and len(self.rows):
             view = self.getPlotItem().vb
             place, (across, down) = view.mapSceneToView(event.scenePos()), view.viewPixelSize()
             distances = np.hypot(
-                (self._duel.b[self.rows] - place.x()) / across, (self._duel.a[self.rows] - place.y()) / down
+                (self._paired.b[self.rows] - place.x()) / across, (self._paired.a[self.rows] - place.y()) / down
             )
             if distances.min() <= _REACH:
                 self.picked.emit(int(self.rows[distances.argmin()]))

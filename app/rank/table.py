@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from salengine.data.images import Stimulus
 
-from ..session import Session
 from ..state.ranking import Rows, Table
+from ..state.session import Session
 from ..widgets.parts import Index, tip
 from ..widgets.thumbnails import Thumbnails
 

@@ -12,14 +12,15 @@ from salengine.figures.numbers import number, p_value, span
 from salengine.progress import Progress
 from salengine.words import counted
 
-from .. import exchange
-from ..jobs import Lane
-from ..state.ranking import Duel
+from ..state.jobs import Lane
+from ..state.ranking import PairedScores
 from ..state.scene import Scene
+from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.parts import Caption, button, column, frame, label, row, split
 from ..widgets.viewer import Viewer
-from .actions import write
+from ..widgets.workspace import search_field
+from .actions import export_rows
 from .histogram import Histogram
 from .page import Page
 from .scatter import Scatter
@@ -28,8 +29,6 @@ from .table import RankTable
 if TYPE_CHECKING:
     from salengine.evaluation.leaderboard import PairedTest
 
-    from ..window import Window
-    from .workspace import Rank
 
 _VIEWS = {
     "density": "Densities",
@@ -41,10 +40,10 @@ _VIEWS = {
 class Versus(Page):
     uses_pair = True
 
-    def __init__(self, rank: Rank, window: Window):
-        super().__init__(rank)
-        self.duel: Duel | None = None
-        listing, canvases = self._listing(rank, window), self._canvases()
+    def __init__(self, context: Context):
+        super().__init__(context)
+        self.paired: PairedScores | None = None
+        listing, canvases = self._listing(context), self._canvases()
         splitter = split({listing: 470, frame("", column(self._plots(), canvases, spacing=10, grow=canvases)): 860})
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(splitter))
@@ -59,11 +58,11 @@ class Versus(Page):
 
     def refresh(self) -> None:
         a, b = map(self.board.ranking, self.board.pair)
-        self.duel = Duel(a, b) if a and b and self.board.evaluation else None
-        self.histogram.show_values(self.duel.gain if self.duel else np.zeros(0))
-        self.table.show_ranking(self.duel)
+        self.paired = PairedScores(a, b) if a and b and self.board.evaluation else None
+        self.histogram.show_values(self.paired.gain if self.paired else np.zeros(0))
+        self.table.show_ranking(self.paired)
         self._summarise()
-        if self.duel and not self.table.selectedIndexes() and len(self.table.cells.rows):
+        if self.paired and not self.table.selectedIndexes() and len(self.table.cells.rows):
             self.table.selectRow(0)
         else:
             self._follow()
@@ -72,13 +71,15 @@ class Versus(Page):
         super().showEvent(event)
         self._follow()
 
-    def _listing(self, rank: Rank, window: Window) -> QWidget:
-        self.table = RankTable(self.session, window.thumbnails)
-        self.table.activated.connect(lambda: self.session.workspace_requested.emit("Explore"))
-        self.search = search = rank.search_field("Search images")
+    def _listing(self, context: Context) -> QWidget:
+        self.table = RankTable(self.session, context.thumbnails)
+        self.table.activated.connect(lambda: self.context.show_workspace("Explore"))
+        self.search = search = search_field(self.session, "Search images")
         search.textChanged.connect(self.table.search)
         self.figure, self.summary = label(role="figure"), label(role="muted", wrap=True)
-        bar = row(search, button("Export CSV…", lambda: self._export(window)), grow=search)
+        bar = row(
+            search, button("Export CSV…", lambda: export_rows(context, self.table, "a-against-b.csv")), grow=search
+        )
         return frame("card", column(self.figure, self.summary, bar, self.table, margins=10, spacing=6, grow=self.table))
 
     def _plots(self) -> QWidget:
@@ -112,31 +113,31 @@ class Versus(Page):
 
     def _summarise(self) -> None:
         found = self.board.standings.pairs.get(self.board.pair) if self.board.standings else None
-        gains = self.duel.gain[self.duel.shared] if self.duel else np.zeros(0)
+        gains = self.paired.gain[self.paired.shared] if self.paired else np.zeros(0)
         self.figure.setText(f"A − B = {number(gains.mean())} bits" if len(gains) else "")
         text = f"A is better on {int((gains > 0).sum()):,} of {counted(len(gains), 'image')} held out for both."
         self.summary.setText(text + _significance(found) if len(gains) else "No image is held out for both models.")
 
     def _plot(self) -> None:
-        if self.duel:
-            self.scatter.show_rows(self.duel, self.table.cells.rows)
+        if self.paired:
+            self.scatter.show_rows(self.paired, self.table.cells.rows)
 
     def _pick(self, place: int) -> None:
-        if self.duel:
-            self.session.select(self.duel.evaluation.stimuli[place])
+        if self.paired:
+            self.session.select(self.paired.evaluation.stimuli[place])
 
     def _follow(self) -> None:
         stimulus, evaluation = self.session.selected, self.board.evaluation
         if not self.isVisible():
             return
-        if not (self.duel and stimulus and evaluation and stimulus.name in self.duel.row_of):
+        if not (self.paired and stimulus and evaluation and stimulus.name in self.paired.row_of):
             self.session.jobs.cancel("rank: canvases")
             self._show([None, None], ["", ""])
             return
-        place, pair, view = self.duel.row_of[stimulus.name], self.board.pair, self.view.currentData()
-        self.histogram.mark(self.duel.gain[place])
+        place, pair, view = self.paired.row_of[stimulus.name], self.board.pair, self.view.currentData()
+        self.histogram.mark(self.paired.gain[place])
         self.scatter.mark(place)
-        gains = self.duel.a[place], self.duel.b[place]
+        gains = self.paired.a[place], self.paired.b[place]
         captions = [
             f"{side}: {self.board.title(m)}  ·  IG {number(ig, 2)}"
             for side, m, ig in zip("AB", pair, gains, strict=True)
@@ -147,9 +148,9 @@ class Versus(Page):
 
             return side_by_side(evaluation, pair, stimulus, view, progress)
 
-        def failed(reason: str) -> None:
+        def failed(error: Exception) -> None:
             self._show([None, None], captions)
-            self.session.failed.emit(reason)
+            self.session.messages.fail(error)
 
         self.session.jobs.submit(
             work, lambda scenes: self._show(scenes, captions), lane=Lane.ANALYSIS, key="rank: canvases", failed=failed
@@ -158,13 +159,8 @@ class Versus(Page):
     def _show(self, scenes: Sequence[Scene | None], captions: Sequence[str]) -> None:
         self._name.setText(scenes[0].stimulus.name if scenes[0] else "")
         for viewer, scene, caption, text in zip(self.viewers, scenes, self._captions, captions, strict=True):
-            viewer.show_scene(scene, lambda layer: layer.look, "No map" if scene and not scene.analysed else "")
+            viewer.show_scene(scene, lambda layer: layer.appearance, "No map" if scene and not scene.analysed else "")
             caption.setText(text)
-
-    def _export(self, window: Window) -> None:
-        duel, rows = self.duel, self.table.cells.rows
-        if duel and (path := exchange.ask_where(window, "Export the table", "a-against-b.csv", "Tables (*.csv)")):
-            write(window, path, lambda _: duel.write_csv(path, rows))
 
 
 def _significance(comparison: PairedTest | None) -> str:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout, QStackedWidget
 
 from salengine.data.images import Stimulus
 
-from .. import exchange
+from ..widgets import file_actions
+from ..widgets.context import Context
 from ..widgets.forms import choice, refill
-from ..widgets.messages import Invitation
+from ..widgets.messages import EmptyState
 from ..widgets.parts import STRETCH, button, column, frame, label, row, tab_bar
 from ..widgets.workspace import Workspace
 from . import actions
-from .board import Board
 from .concepts import Concepts
 from .galleries import Failures, Gallery
 from .images import Images
@@ -23,24 +23,23 @@ from .leaderboard import Leaderboard
 from .page import Page
 from .versus import Versus
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class Rank(Workspace):
-    def __init__(self, window: Window):
-        super().__init__(window)
-        self.board = Board(self.session, self)
-        self._add = button("Add fixations…", lambda: exchange.add_files(window), "primary")
+    def __init__(self, context: Context):
+        super().__init__(context)
+        self.board = self.session.leaderboard
+        self._add = button("Add fixations…", lambda: file_actions.add_files(context), "primary")
         self._again = button("Score again", self.session.refresh, "primary")
-        self._export = button("Export maps for MIT/Tuebingen…", lambda: actions.export_maps(window, self.session.model))
-        self.invitation = Invitation("", "", self._add, self._again, self._export)
-        self.images, self.leaderboard, self.versus = (
-            Images(self, window),
-            Leaderboard(self, window),
-            Versus(self, window),
+        self._export = button(
+            "Export maps for MIT/Tuebingen…", lambda: actions.export_maps(context, self.session.model)
         )
-        self.gallery, self.failures, self.concepts = Gallery(self), Failures(self), Concepts(self)
+        self.empty_state = EmptyState("", "", self._add, self._again, self._export)
+        self.images, self.leaderboard, self.versus = (
+            Images(context),
+            Leaderboard(context),
+            Versus(context),
+        )
+        self.gallery, self.failures, self.concepts = Gallery(context), Failures(context), Concepts(context)
         self.table = self.images.table
         self._pages: dict[str, Page] = {
             "Images": self.images,
@@ -62,11 +61,14 @@ class Rank(Workspace):
         add = QPushButton("Add model")
         self.add_menu = QMenu(add)
         add.setMenu(self.add_menu)
-        self.add_menu.aboutToShow.connect(lambda: actions.fill_add_menu(self.add_menu, window, self.board))
+        self.add_menu.aboutToShow.connect(lambda: actions.fill_add_menu(self.add_menu, context))
         self._layout = QStackedLayout(self)
-        self._layout.addWidget(self.invitation)
+        self._layout.addWidget(self.empty_state)
         content = column(row(self.tabs, STRETCH, self._pair, add), self._stack, margins=(12, 8), grow=self._stack)
         self._layout.addWidget(frame("", content))
+        self.leaderboard.pair_opened.connect(lambda: self.show_page(self.versus))
+        for page in (self.gallery, self.failures):
+            page.view.opened.connect(self.look_closer)
         self.board.added.connect(self._show_additions)
         self.tabs.currentChanged.connect(self._turn_page)
         self.session.ranking_changed.connect(self._follow)
@@ -121,10 +123,10 @@ class Rank(Workspace):
 
     def _follow(self) -> None:
         if not self.session.ranking:
-            self._invite()
+            self._show_empty()
         self._layout.setCurrentIndex(self.session.ranking is not None)
 
-    def _invite(self) -> None:
+    def _show_empty(self) -> None:
         job = self.session.scoring
         if job is None:
             title, text = "Drop fixations here", "With a table of image, x and y, the model is scored on every image."
@@ -134,8 +136,8 @@ class Rank(Workspace):
             title, text = "Scoring failed", job.error
         else:
             title, text = "Scoring was cancelled", "The maps made so far are kept."
-        self.invitation.title.setText(title)
-        self.invitation.text.setText(text)
+        self.empty_state.title.setText(title)
+        self.empty_state.text.setText(text)
         self._add.setVisible(job is None)
         self._export.setVisible(job is None)
         self._again.setVisible(job is not None and not job.active)

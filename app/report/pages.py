@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 
 from salengine.progress import Progress
 
-from ..jobs import Jobs, Lane
+from ..state.jobs import Jobs, Lane
 from ..widgets.parts import picture
 
 _GAP, _WIDEST = 14, 1000

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QLabel, QLineEdit
 from salengine.report.document import Section
 from salengine.report.outline import NEEDS, SECTIONS, Outline
 
-from ..compare.lists import KEY, Ticks
+from ..widgets.check_list import KEY, CheckList
 from ..widgets.parts import STRETCH, button, column, empty, frame, label, row, tip
 
 
-class SectionList(Ticks):
+class SectionList(CheckList):
     """Dragging, or Ctrl with an arrow key, moves a section."""
 
     changed = Signal()

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
+from salengine.progress import Progress
 from salengine.report import outline as choices
 from salengine.report.commands import data_words
+from salengine.report.document import Document
 from salengine.report.outline import NEEDS, PAPERS, Outline
 from salengine.words import counted
 
-from ..compare.workspace import Compare
-from ..jobs import Lane
-from ..rank.workspace import Rank
-from ..state.beginning import on_other_data
+from ..state.jobs import Lane
+from ..state.messages import error_text
+from ..widgets.context import Context
 from ..widgets.fields import form, narrow_choice
 from ..widgets.forms import select
 from ..widgets.parts import STRETCH, Caption, column, frame, label, row, scrolling, tab_bar, tool
@@ -30,17 +32,12 @@ from .exporter import Exporter
 from .pages import Pages
 from .panels import Editor, SectionList
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 _PAUSE_MS = 500
 
 
 class Report(Workspace):
-    def __init__(self, window: Window):
-        super().__init__(window)
-        self._window = window
-        self._watching = False
+    def __init__(self, context: Context):
+        super().__init__(context)
         self.outline = Outline()
         self.draft: Draft | None = None
         self._sources: Sources | None = None
@@ -55,7 +52,7 @@ class Report(Workspace):
         self.paper = narrow_choice({name: name.title() for name in PAPERS})
         self.pages, self.status = Pages(self.session.jobs), Caption("muted")
         self.problem = label(role="warning", wrap=True)
-        self.exporter = Exporter(self)
+        self.exporter = Exporter(context, self._final_document)
         self._lay_out()
         self.restore_state({})
         self._connect()
@@ -65,11 +62,6 @@ class Report(Workspace):
         return self.session.selected if self.scope.currentIndex() else None
 
     def showEvent(self, event: object) -> None:
-        if not self._watching:
-            # The window lists its workspaces only once it has made them all.
-            self._watching = True
-            self._window.workspace(Rank).board.changed.connect(self._outdate)
-            self._window.workspace(Compare).compared_changed.connect(self._outdate)
         if not self._scope_chosen and (dataset := self.session.dataset):
             self.scope.setCurrentIndex(int(len(dataset.stimuli) == 1 or not dataset.fixations))
         self._redraft()
@@ -84,7 +76,7 @@ class Report(Workspace):
             outline = Outline.from_json(state.get("outline", {}))
         except UserError as error:
             outline = Outline()
-            self.session.informed.emit(f"The report's outline could not be restored. {error}")
+            self.session.messages.inform(f"The report's outline could not be restored. {error}")
         self.sections.show_outline(outline)
         self.examples.setValue(outline.examples)
         select(self.paper, outline.paper)
@@ -127,18 +119,25 @@ class Report(Workspace):
         self.title.textEdited.connect(lambda text: self._edit(self.draft.usual.title_key, text) if self.draft else None)
         self.editor.edited.connect(self._edit)
         self.editor.copied.connect(lambda: self.status.setText("Copied the text"))
+        self.exporter.saved.connect(lambda name: self.status.setText(f"Saved {name}"))
         self.editor.visited.connect(self._go_to)
         self.editor.export_requested.connect(self.exporter.ask_part)
-        for signal in (session.ranking_changed, session.dataset_changed, session.areas.changed):
-            signal.connect(self._outdate)
-        session.study.changed.connect(self._study_changed)
+        for results_changed in (
+            session.dataset_changed,
+            session.ranking_changed,
+            session.leaderboard.changed,
+            session.comparison_changed,
+            session.areas.changed,
+        ):
+            results_changed.connect(self._outdate)
+        session.autosave.changed.connect(self._study_changed)
         session.selection_changed.connect(lambda: self._rescope() if self.image else None)
-        on_other_data(session, lambda: self.restore_state({}))
+        session.data.replaced.connect(lambda: self.restore_state({}))
 
     def gather(self) -> Sources | None:
         """None while the scores that a whole report needs are on their way."""
-        session, board = self.session, self._window.workspace(Rank).board
-        compared = self._window.workspace(Compare).compared
+        session, board = self.session, self.session.leaderboard
+        compared = session.comparison
         scored = board.evaluation if board.evaluation and session.model in board.evaluation.models else None
         awaited = (session.scoring and session.scoring.active) or (board.evaluation and session.model in board.names)
         waiting = (awaited and not scored) or (scored and set(board.names) - board.rankings.keys())
@@ -147,17 +146,24 @@ class Report(Workspace):
         if self._sources is None:
             models, folder = (
                 list(dict.fromkeys([session.model, *(scored.models if scored else ())])),
-                session.study.folder,
+                session.autosave.folder,
             )
             words = data_words(session.data.inputs, session.data.work, folder)
             chosen = session.centre_bias, board.calibrate_on
             self._sources = Sources(dataset, models, *chosen, scored, compared, words, bool(folder))
         return self._sources
 
+    def _final_document(self) -> Callable[[Progress], Document] | None:
+        """From the present outline, which the preview may not have caught up with."""
+        outline, image = self.outline, self.image
+        if not (sources := self.gather()):
+            return None
+        return lambda progress: drafting.document(sources, outline, image, progress).edited(outline)
+
     def _study_changed(self) -> None:
         """Only the command changes, so what has been drawn can stay."""
         if sources := self._sources:
-            data, folder = self.session.data, self.session.study.folder
+            data, folder = self.session.data, self.session.autosave.folder
             sources.data_words, sources.in_study = data_words(data.inputs, data.work, folder), bool(folder)
             self._changed()
 
@@ -177,7 +183,7 @@ class Report(Workspace):
     def _edit(self, key: str, text: str) -> None:
         texts = {name: kept for name, kept in {**self.outline.texts, key: text}.items() if kept.strip()}
         self.outline = replace(self.outline, texts=texts)
-        self.session.study.protect()
+        self.session.autosave.save_edits()
         self._changed()
 
     def _changed(self) -> None:
@@ -207,8 +213,7 @@ class Report(Workspace):
         self.problem.setText(draft.warning if draft else problem)
         self.problem.setVisible(bool(self.problem.text()))
         self._whole.setVisible(not self.scope.currentIndex())
-        for export in self.exporter.buttons:
-            export.setEnabled(draft is not None)
+        self.exporter.offer(draft.usual if draft else None, self.image)
         self.title.setEnabled(draft is not None)
         if draft:
             self.title.setPlaceholderText(draft.usual.title)
@@ -217,8 +222,8 @@ class Report(Workspace):
             self.sections.dim(set(self.outline.sections) - {section.key for section in draft.usual.sections})
         self._edit_section()
 
-    def _failed(self, reason: str) -> None:
-        self._drafted(None, reason)
+    def _failed(self, error: Exception) -> None:
+        self._drafted(None, error_text(error))
 
     def _edit_section(self) -> None:
         key, sections = self.sections.current, self.draft.usual.sections if self.draft else ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -14,8 +15,8 @@ from salengine.errors import UserError
 from salengine.models import catalogue
 from salengine.progress import Progress
 
-from ..jobs import Lane
-from ..session import Session
+from ..state.jobs import Lane
+from ..state.session import Session
 from ..widgets.bars import BarList
 from ..widgets.parts import Caption, button, column, label, picture, row
 from . import rows
@@ -100,8 +101,6 @@ class Details(QFrame):
         model, stimuli = session.model, session.dataset.stimuli if session.dataset else ()
 
         def work(progress: Progress) -> list[list[Rgb]]:
-            import numpy as np
-
             from salengine.semantics.samples import example_regions, strongest_patches
 
             strongest = strongest_patches(catalogue.load_model(model), np.array(bases), stimuli, progress)

@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from salengine.errors import UserError
 from salengine.figures.colours import DRAWS, NEUTRAL, REPELS
 from salengine.figures.numbers import number
 
-from ..explore.panels import Panel
-from ..session import Session
-from ..state.layers import Layer, Look, MapLayer
+from ..state.layers import Appearance, Layer, MapLayer
+from ..state.session import Session
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.forms import tick
 from ..widgets.parts import button, column, empty, frame, label, row, tip, tool
+from ..widgets.workspace import Panel
 from . import overlays
 from .overlays import Selection
 
@@ -39,6 +39,8 @@ _REST = {
 
 class ExplainPanel(Panel):
     """Selections last from image to image, for as long as the model does."""
+
+    answers_clicks = True
 
     def __init__(self, session: Session):
         self.summary = label(_HINT, "muted", wrap=True)
@@ -64,7 +66,8 @@ class ExplainPanel(Panel):
         self.entry.returnPressed.connect(self._entered)
         completer.activated.connect(self._entered, Qt.ConnectionType.QueuedConnection)
         self.reasons.opened.connect(lambda chosen: self.add(chosen.key) if chosen.key else None)
-        session.scene_changed.connect(self._follow, Qt.ConnectionType.QueuedConnection)
+        # Later, since following lays overlays, which changes the scene again.
+        session.scene_changed.connect(lambda: QTimer.singleShot(0, self, self._follow))
         session.model_changed.connect(self._forget)
         session.image_clicked.connect(lambda x, y: self.ask((x, y, x, y)))
         session.box_dragged.connect(lambda *box: self.ask(box))
@@ -107,7 +110,7 @@ class ExplainPanel(Panel):
             self.selections.clear()
             self._list()
             # An overlay may have taken the density's place.
-            self.session.set_look(Layer(overlays.DENSITY, "", Look()), Look(True))
+            self.session.set_appearance(Layer(overlays.DENSITY, "", Appearance()), Appearance(True))
 
     def _list(self) -> None:
         muted = {name for name, box in self.mutes.items() if box.isChecked()}
@@ -154,9 +157,9 @@ class ExplainPanel(Panel):
 
     def _show_only(self, name: str) -> None:
         for layer in self.session.scene.layers if self.session.scene else ():
-            look = self.session.look(layer)
-            if isinstance(layer, MapLayer) and look.visible != (layer.name == name):
-                self.session.set_look(layer, Look(layer.name == name, look.opacity))
+            appearance = self.session.appearance(layer)
+            if isinstance(layer, MapLayer) and appearance.visible != (layer.name == name):
+                self.session.set_appearance(layer, Appearance(layer.name == name, appearance.opacity))
 
     def _tell_why(self, explainer: Explainer) -> None:
         self.why = why = explainer.why(self._box, muted=self._muted()) if self._box else None

@@ -10,7 +10,7 @@ import numpy as np
 
 from salengine.figures.colours import DIVERGING, SEQUENTIAL, lookup_table
 
-from ..state.layers import Layer, Line, LineLayer, Look, MapLayer
+from ..state.layers import Appearance, Layer, Line, LineLayer, MapLayer
 
 if TYPE_CHECKING:
     from salengine.data.regions.region import Box
@@ -34,22 +34,22 @@ class Selection:
 def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequence[int], box: Box | None) -> list[Layer]:
     meaning = "Red where the bases that draw gaze most are active, and blue where those that repel it most are."
     found: list[Layer] = [
-        MapLayer("Polarity", meaning, Look(False, 0.7), explainer.polarity(), (-1, 1), lookup_table(DIVERGING))
+        MapLayer("Polarity", meaning, Appearance(False, 0.7), explainer.polarity(), (-1, 1), lookup_table(DIVERGING))
     ]
     colours = lookup_table(SEQUENTIAL)
     for selection in selections:
         meaning = f"The summed activation of the bases of {selection.name}."
         active = explainer.activation(selection.bases)
         levels = 0, max(float(active.max()), _FAINT)
-        found.append(MapLayer(selection.layer_name, meaning, Look(), active, levels, colours))
+        found.append(MapLayer(selection.layer_name, meaning, Appearance(), active, levels, colours))
     if muted:
         before, after = (np.exp(explainer.log_density(bases)) for bases in ((), muted))
         levels = 0, float(max(before.max(), after.max())) * after.size
         meaning = "The density if the muted bases had no weight."
-        found.append(MapLayer(MUTED, meaning, Look(), after * after.size, levels, colours, "× chance"))
+        found.append(MapLayer(MUTED, meaning, Appearance(), after * after.size, levels, colours, "× chance"))
     if box:
         found.append(
-            LineLayer("Chosen place", "The place that is explained.", Look(True, 1), (_outline(explainer, box),))
+            LineLayer("Chosen place", "The place that is explained.", Appearance(True, 1), (_outline(explainer, box),))
         )
     return found
 

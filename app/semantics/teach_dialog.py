@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,14 +14,13 @@ from salengine.figures.colours import SEQUENTIAL, lookup_table
 from salengine.progress import Progress
 from salengine.semantics.lessons import Click, own_lessons, own_lessons_file, write_lessons
 
-from ..jobs import Lane
-from ..state.layers import Layer, Look, MapLayer, PointLayer
+from ..state.jobs import Lane
+from ..state.layers import Appearance, Layer, MapLayer, PointLayer
+from ..state.messages import error_text
 from ..state.scene import Scene
+from ..widgets.context import Context
 from ..widgets.parts import STRETCH, button, column, label, row, tab_bar
 from ..widgets.viewer import Viewer
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 _HELP = (
     "Name a concept and click a few examples of it, on several images. Where the map lights up wrongly, click a "
@@ -33,11 +31,11 @@ _HELP = (
 class TeachDialog(QDialog):
     """It shows the selected image."""
 
-    def __init__(self, window: Window):
-        super().__init__(window)
+    def __init__(self, context: Context):
+        super().__init__(context.window)
         self.setWindowTitle("Teach a concept")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session = session = window.session
+        self._session = session = context.session
         self.destroyed.connect(lambda: session.jobs.cancel("teach"))
         self.likeness: MapLayer | None = None
         self._earlier: list[dict[str, list[Click]]] = []
@@ -111,7 +109,10 @@ class TeachDialog(QDialog):
 
         if examples and stimulus:
             work = partial(_likeness, concept, clicks, stimulus)
-            self._session.jobs.submit(work, self._learned, lane=Lane.DETAILS, key="teach", failed=self.status.setText)
+            self._session.jobs.submit(work, self._learned, lane=Lane.DETAILS, key="teach", failed=self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        self.status.setText(error_text(error))
 
     def _learned(self, likeness: MapLayer | None) -> None:
         self.likeness = likeness
@@ -127,8 +128,8 @@ class TeachDialog(QDialog):
             ]
             if here:
                 x, y = np.transpose(here)
-                layers.append(PointLayer(colour, "", Look(True, 1), x, y, colour))
-        self.viewer.show_scene(Scene(scene.stimulus, scene.photo, tuple(layers)), lambda layer: layer.look)
+                layers.append(PointLayer(colour, "", Appearance(True, 1), x, y, colour))
+        self.viewer.show_scene(Scene(scene.stimulus, scene.photo, tuple(layers)), lambda layer: layer.appearance)
 
 
 def _likeness(concept: str, clicks: list[Click], stimulus: Stimulus, progress: Progress) -> MapLayer:
@@ -136,4 +137,4 @@ def _likeness(concept: str, clicks: list[Click], stimulus: Stimulus, progress: P
 
     values = learn(concept, clicks, progress).likeness(stimulus, progress)
     # What stays under the threshold will not be labelled, and must not look as if it were.
-    return MapLayer("Likeness", "", Look(True), values * (values >= LIKELY), (0, 1), lookup_table(SEQUENTIAL))
+    return MapLayer("Likeness", "", Appearance(True), values * (values >= LIKELY), (0, 1), lookup_table(SEQUENTIAL))

@@ -12,13 +12,14 @@ from salengine.figures.colours import CATEGORY_COLOURS
 from salengine.models import catalogue
 from salengine.progress import Progress
 
-from ..jobs import Lane
-from ..models import actions
+from ..state.jobs import Lane
+from ..state.messages import error_text
 from ..widgets.bars import BarList, BarRow, Legend
+from ..widgets.context import Context
 from ..widgets.forms import choice, select
-from ..widgets.messages import Invitation
+from ..widgets.messages import EmptyState
 from ..widgets.parts import STRETCH, button, column, frame, label, row, split, tab_bar, tip
-from ..widgets.workspace import Workspace
+from ..widgets.workspace import Workspace, search_field
 from . import rows
 from .details import Details
 from .explain_panel import ExplainPanel
@@ -28,36 +29,34 @@ from .teach_dialog import TeachDialog
 if TYPE_CHECKING:
     from salengine.semantics.weights import SemanticWeights
 
-    from ..window import Window
 
 _TABS = ("Top 60", "All concepts", "Categories", "Bases")
 
 
 class Semantics(Workspace):
-    def __init__(self, window: Window):
-        super().__init__(window)
-        self._window = window
+    def __init__(self, context: Context):
+        super().__init__(context)
         self.weights: SemanticWeights | None = None
         self._measures: dict[str, str] = {}
         self._stale = True
         self._key: rows.Key | None = None
         self.tabs = tab_bar(*_TABS)
-        self.search = self._search = self.search_field("Find a concept")
+        self.search = self._search = search_field(self.session, "Find a concept")
         self.measure = choice("Measure", {"effect": "Effect (bits)", "weight": "Weight"})
         self.bars = BarList("Concepts", label_share=0.24)
         self.notes = label(role="muted", wrap=True)
         self.details = Details(self.session)
         bar = row(self.tabs, self._search, self.measure, grow=self._search)
         listing = column(bar, Legend(CATEGORY_COLOURS), self.bars, self.notes, margins=12, grow=self.bars)
-        teach = button("Teach a concept…", lambda: TeachDialog(window).show())
-        tools = row(STRETCH, teach, button("Align with my concepts…", lambda: actions.align(window)))
+        teach = button("Teach a concept…", lambda: TeachDialog(context).show())
+        tools = row(STRETCH, teach, button("Align with my concepts…", context.align_model))
         details = frame("", column(self.details, tools, grow=self.details))
         splitter = split({frame("card", listing): 740, details: 600})
-        self._align = button("Align with concepts…", lambda: actions.align(window), "primary")
+        self._align = button("Align with concepts…", context.align_model, "primary")
         self._default = button("Use the default model", lambda: self.session.set_model(catalogue.DEFAULT_MODEL))
-        self.invitation = Invitation("", "", self._align, self._default)
+        self.empty_state = EmptyState("", "", self._align, self._default)
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.invitation)
+        self._pages.addWidget(self.empty_state)
         self._pages.addWidget(frame("", column(splitter, margins=12)))
         self.entrance = self.bars
         for signal in (self.tabs.currentChanged, self._search.textChanged, self.measure.currentIndexChanged):
@@ -71,7 +70,7 @@ class Semantics(Workspace):
     def showEvent(self, event: object) -> None:
         if self._stale:
             self._stale = False
-            self._invite("Reading the concepts…", "", False, False)
+            self._show_empty("Reading the concepts…", "", False, False)
             work = partial(_read, self.session.model)
             self.session.jobs.submit(work, self._loaded, lane=Lane.DETAILS, key="semantics", failed=self._failed)
         else:
@@ -97,14 +96,14 @@ class Semantics(Workspace):
             self._list()
         else:
             text = f"Alignment names the bases of {self.session.model_title}. It can label your images by itself."
-            self._invite("This model is not aligned yet", text, True, True)
+            self._show_empty("This model is not aligned yet", text, True, True)
 
-    def _failed(self, reason: str) -> None:
-        self._invite("This model cannot be explained", reason, False, True)
+    def _failed(self, error: Exception) -> None:
+        self._show_empty("This model cannot be explained", error_text(error), False, True)
 
-    def _invite(self, title: str, text: str, align: bool, default: bool) -> None:
-        self.invitation.title.setText(title)
-        self.invitation.text.setText(text)
+    def _show_empty(self, title: str, text: str, align: bool, default: bool) -> None:
+        self.empty_state.title.setText(title)
+        self.empty_state.text.setText(text)
         self._align.setVisible(align)
         self._default.setVisible(default)
         self._pages.setCurrentIndex(0)
@@ -138,9 +137,8 @@ class Semantics(Workspace):
             self.details.open(self.weights, chosen.key)
 
     def _explore(self, selection: Selection) -> None:
-        self.session.workspace_requested.emit("Explore")
-        for panel in self._window.findChildren(ExplainPanel):
-            panel.add(selection)
+        self.context.show_workspace("Explore")
+        self.context.find(ExplainPanel).add(selection)
 
 
 def _read(name: str, progress: Progress) -> tuple[SemanticWeights | None, dict[str, str]]:

@@ -1,1 +1,1 @@
-"""What the window shows, worked out without Qt."""
+"""What the window shows and the work behind it, without Qt. `Session` is the way in."""

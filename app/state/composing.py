@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import contourpy
 import numpy as np
@@ -16,6 +15,7 @@ from salengine.data.images import Rgb, Stimulus
 from salengine.data.names import natural
 from salengine.data.scanpaths import has_recorded_onsets, onsets_ms, scanpaths
 from salengine.evaluation.metrics import heat_map
+from salengine.evaluation.results import Evaluation
 from salengine.figures.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.models import catalogue, maps
 from salengine.models.base import Model, Prediction
@@ -24,21 +24,18 @@ from salengine.progress import Progress
 from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
-from .boxes import boxes
-from .layers import Layer, Line, LineLayer, Look, MapLayer, PathLayer, PointLayer, Scanpath
+from .layers import Appearance, Layer, Line, LineLayer, MapLayer, PathLayer, PointLayer, Scanpath
 from .scene import Scene
-
-if TYPE_CHECKING:
-    from salengine.evaluation.results import Evaluation
 
 PHOTO_SIDE = 2560
 _CONTOUR_SIDE = 256
 _USUAL_MS = 250.0
+_BOX_COLOURS = {"face": "#7ee081", "text": "#ffd23f"}
 _TIMES_CHANCE = "× chance"
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class LayerInputs:
     """All that layers are made from."""
 
     dataset: Dataset
@@ -76,8 +73,8 @@ def compose(
         logits = readout.logits(prediction.map, stimulus.shape)
         explainer = explainer_for(model, prediction, readout, stimulus)
     progress.check()
-    subject = Subject(dataset, stimulus, model, prediction, logits)
-    layers = tuple(layer for source in SOURCES for layer in source(subject))
+    inputs = LayerInputs(dataset, stimulus, model, prediction, logits)
+    layers = tuple(layer for source in SOURCES for layer in source(inputs))
     return Scene(stimulus, photo, layers, model is not None, explainer)
 
 
@@ -86,20 +83,22 @@ def _photo(stimulus: Stimulus, _digest: str) -> Rgb:
     return stimulus.pixels(PHOTO_SIDE)
 
 
-def _over_chance(name: str, explanation: str, look: Look, density: maps.Map) -> MapLayer:
+def _over_chance(name: str, explanation: str, appearance: Appearance, density: maps.Map) -> MapLayer:
     values = density * density.size
-    return MapLayer(name, explanation, look, values, (0, float(values.max())), lookup_table(SEQUENTIAL), _TIMES_CHANCE)
+    return MapLayer(
+        name, explanation, appearance, values, (0, float(values.max())), lookup_table(SEQUENTIAL), _TIMES_CHANCE
+    )
 
 
-def _density(subject: Subject) -> Iterator[Layer]:
-    if subject.density is None:
+def _density(inputs: LayerInputs) -> Iterator[Layer]:
+    if inputs.density is None:
         return
     meaning = "How likely a fixation is at each place, as a multiple of looking anywhere at random."
-    yield _over_chance("Density", meaning, Look(True), subject.density)
-    coarse = maps.resize(subject.density, maps.fit_within(subject.shape, _CONTOUR_SIDE))
+    yield _over_chance("Density", meaning, Appearance(True), inputs.density)
+    coarse = maps.resize(inputs.density, maps.fit_within(inputs.shape, _CONTOUR_SIDE))
     rows, columns = (
         (np.arange(cells) + 0.5) * pixels / cells
-        for cells, pixels in zip(coarse.shape, subject.stimulus.shape, strict=True)
+        for cells, pixels in zip(coarse.shape, inputs.stimulus.shape, strict=True)
     )
     lines = []
     if min(coarse.shape) > 1:
@@ -110,18 +109,18 @@ def _density(subject: Subject) -> Iterator[Layer]:
                 lines.append(Line(np.asarray(points), width=3.2 * (1 - mass)))
     shares = ", ".join(f"{mass:.0%}" for mass in MASSES)
     meaning = f"From thick to thin, the smallest areas that hold {shares} of the predicted fixations."
-    yield LineLayer("Contours", meaning, Look(False, 0.9), tuple(lines))
+    yield LineLayer("Contours", meaning, Appearance(False, 0.9), tuple(lines))
 
 
-def _gaze(subject: Subject) -> Iterator[Layer]:
-    if fixations := subject.dataset.fixations.get(subject.stimulus.name):
-        yield PointLayer("Fixations", "Where the viewers looked.", Look(True, 0.9), fixations.x, fixations.y)
-        seen = heat_map(fixations, subject.stimulus.shape, subject.dataset.blur_px, subject.shape)
-        yield _over_chance("Viewers' heat map", "The fixations, blurred by one degree.", Look(), seen)
+def _gaze(inputs: LayerInputs) -> Iterator[Layer]:
+    if fixations := inputs.dataset.fixations.get(inputs.stimulus.name):
+        yield PointLayer("Fixations", "Where the viewers looked.", Appearance(True, 0.9), fixations.x, fixations.y)
+        seen = heat_map(fixations, inputs.stimulus.shape, inputs.dataset.blur_px, inputs.shape)
+        yield _over_chance("Viewers' heat map", "The fixations, blurred by one degree.", Appearance(), seen)
 
 
-def _scanpaths(subject: Subject) -> Iterator[Layer]:
-    if not (fixations := subject.dataset.fixations.get(subject.stimulus.name)):
+def _scanpaths(inputs: LayerInputs) -> Iterator[Layer]:
+    if not (fixations := inputs.dataset.fixations.get(inputs.stimulus.name)):
         return
     onsets = onsets_ms(fixations)
     timing = "recorded" if has_recorded_onsets(fixations) else "unknown" if np.isnan(onsets).any() else "summed"
@@ -134,15 +133,27 @@ def _scanpaths(subject: Subject) -> Iterator[Layer]:
         starts = np.cumsum(durations[rows]) - durations[rows] if np.isnan(onsets[rows]).any() else onsets[rows]
         paths.append(Scanpath(str(fixations.subject[rows[0]]), colour, points[rows], starts, durations[rows]))
     meaning = "Each viewer's fixations in their order. A larger disc is a longer one."
-    yield PathLayer("Scanpaths", meaning, Look(False, 1), tuple(paths), timing)
+    yield PathLayer("Scanpaths", meaning, Appearance(False, 1), tuple(paths), timing)
 
 
-def _intermediate(subject: Subject) -> Iterator[Layer]:
-    for name, values in subject.prediction.layers.items() if subject.prediction else ():
+def _boxes(inputs: LayerInputs) -> Iterator[Layer]:
+    if inputs.prediction is None or inputs.prediction.boxes is None:
+        return
+    lines = []
+    for kind, colour in _BOX_COLOURS.items():
+        if found := [one.box for one in inputs.prediction.boxes if one.label == kind]:
+            outlines = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0), (np.nan,) * 2] for x0, y0, x1, y1 in found]
+            lines.append(Line(np.concatenate(outlines), colour=colour))
+    meaning = "What the model's detectors found: faces in green and text in yellow."
+    yield LineLayer("Boxes", meaning, Appearance(True, 0.9), tuple(lines))
+
+
+def _intermediate(inputs: LayerInputs) -> Iterator[Layer]:
+    for name, values in inputs.prediction.layers.items() if inputs.prediction else ():
         yield MapLayer(
-            name, "One of the maps that the model combines.", Look(), values, (0, 1), lookup_table(SEQUENTIAL)
+            name, "One of the maps that the model combines.", Appearance(), values, (0, 1), lookup_table(SEQUENTIAL)
         )
 
 
-SOURCES = (_density, _gaze, _scanpaths, boxes, _intermediate)
-"""Each yields layers for a `Subject`, in the order in which they are listed."""
+SOURCES = (_density, _gaze, _scanpaths, _boxes, _intermediate)
+"""Each yields layers for a `LayerInputs`, in the order in which they are listed."""

@@ -12,7 +12,7 @@ from salengine.figures.colours import FADING
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     visible: bool = False
     opacity: float = 0.7
 
@@ -21,7 +21,7 @@ class Look:
 class Layer:
     name: str
     explanation: str
-    look: Look
+    appearance: Appearance
     """Until the user chooses another for layers of this name."""
 
 

@@ -119,7 +119,7 @@ class Ranking(Table):
         ]
 
 
-class Duel(Table):
+class PairedScores(Table):
     """Two models' information gain where both are held out. It only combines arrays, so it is made at once."""
 
     def __init__(self, a: Ranking, b: Ranking):

@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from salengine.data.areas import Area, Areas
 from salengine.data.dataset import Dataset
-from salengine.data.filters import VIEWER, Filter, image_tags, levels
-from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
-from salengine.data.inputs import Inputs
-from salengine.data.names import natural
-from salengine.data.scanpaths import onsets_ms
+from salengine.errors import UserError
 from salengine.models import catalogue
+from salengine.models.catalogue import FLOOR
 from salengine.progress import Progress
+from salengine.report.titles import titled_notes
 from salengine.study.study import SavedStudy, result_key
-from salengine.study.work import Work
-from salengine.tables import write_table
 
 from .ranking import Ranking
 from .scene import Scene
 
 if TYPE_CHECKING:
-    from salengine.data.area_measures import Measures
+    from salengine.evaluation.leaderboard import Leaderboard, PairedTest
+    from salengine.evaluation.metrics import Metric
     from salengine.evaluation.results import Evaluation
-
-_MOST_LEVELS = 60
-"""A column with more values than this holds measurements, not groups."""
 
 
 @dataclass(eq=False)
@@ -40,49 +33,6 @@ class Scores:
     key: str | None
     model_version: str
     kept_in: SavedStudy | None
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What a data set can be filtered by."""
-
-    columns: dict[str, list[str]]
-    tags: list[str]
-    timed: bool
-
-
-def open_inputs(
-    inputs: Inputs, px_per_degree: float | None, held: Dataset | None, progress: Progress
-) -> Dataset | None:
-    """None for fixation files that have no images yet. `held` is what a study has, which may be its only copy."""
-    if all(path.is_file() and Inputs.is_table(path) for path in inputs.paths):
-        return None
-    return inputs.open_again(held, px_per_degree, progress) if held else inputs.open(px_per_degree, progress)
-
-
-def narrow(imported: Dataset, work: Work, progress: Progress) -> Dataset:
-    """Areas stay out, since they change without the data set doing so."""
-    if not (work.filter or work.tags or work.px_per_degree or work.exclusions or work.offsets):
-        return imported
-    return replace(work, areas={}).select(imported)
-
-
-def choices(whole: Dataset, chosen: Filter, progress: Progress) -> Choices:
-    columns = {
-        name: values
-        for name, values in levels(whole).items()
-        if name in chosen.columns
-        or (name == VIEWER and chosen.without_viewers)
-        or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
-    }
-    timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in whole.fixations.values())
-    return Choices(columns, sorted(set().union(*image_tags(whole).values()), key=natural), timed)
-
-
-def write_samples(progress: Progress) -> Path:
-    from salengine.data.samples import sample_folder
-
-    return sample_folder()
 
 
 def score(
@@ -98,7 +48,7 @@ def score(
     return Scores(Ranking(evaluation, name), key, str(model.version), study if kept else None)
 
 
-def analyse(stimuli: Sequence[Stimulus], model: str, progress: Progress) -> None:
+def prefetch_maps(stimuli: Sequence[Stimulus], model: str, progress: Progress) -> None:
     """Fill the cache of maps, so that browsing need not wait."""
     from salengine.models.running import predict_all
 
@@ -119,32 +69,55 @@ def scene(
     return compose(dataset, stimulus, model, evaluation, centre_bias, progress)
 
 
-def measure(areas: Sequence[Area], shown: Scene, fixations: Fixations | None, progress: Progress) -> list[Measures]:
-    from salengine.data.area_measures import measure_areas
-
-    return measure_areas(areas, shown.stimulus, fixations, shown.density)
-
-
-def read_areas(path: Path, stimuli: Sequence[Stimulus], progress: Progress) -> tuple[Areas, list[str]]:
-    from salengine.data import area_tables
-
-    return area_tables.read_areas(path, stimuli)
+def bare_scene(dataset: Dataset, stimulus: Stimulus, progress: Progress) -> Scene:
+    """The image and its fixations, without a model."""
+    return scene(dataset, stimulus, None, None, None, progress)
 
 
-def export_areas(
-    path: Path, dataset: Dataset, model: str, evaluation: Evaluation | None, centre_bias: str | None, progress: Progress
-) -> None:
-    from salengine.data.area_tables import area_table
-    from salengine.study.attention import measure_dataset
+@dataclass(frozen=True, eq=False)
+class Standings:
+    board: Leaderboard
+    pairs: Mapping[tuple[str, str], PairedTest]
+    """In both orders, and with the centre bias among the models."""
+    floor: Ranking | None
+    metrics: Sequence[Metric]
+    notes: Sequence[str]
 
-    readouts = evaluation.models[model].readouts if evaluation else None
-    measured = measure_dataset(dataset, catalogue.load_model(model), readouts, centre_bias, progress)
-    write_table(area_table(dataset.areas, measured), path)
+
+def score_another(
+    base: Evaluation,
+    name: str,
+    centre_bias: str | None,
+    calibrate_on: Path | None,
+    study: SavedStudy | None,
+    progress: Progress,
+) -> Ranking:
+    """An open study keeps the scores, and gives them back the next time."""
+    from salengine.data.opening import open_dataset
+    from salengine.evaluation.scoring import evaluate
+
+    dataset, model = base.dataset, catalogue.load_model(name)
+    other = open_dataset(calibrate_on, progress=progress) if calibrate_on and model.needs_calibration else None
+    key = result_key(dataset, name, model, centre_bias, study) if study and not other else None
+    evaluation = study.evaluation(key, dataset) if study and key else None
+    if evaluation is None:
+        evaluation = evaluate(
+            dataset, {name: model}, None, progress, centre_bias=centre_bias, calibrate_on=other, earlier=base
+        )
+        if study and key:
+            with suppress(UserError, OSError):  # A study that cannot be written to costs only time.
+                study.keep(key, evaluation, str(model.version), progress)
+    return Ranking(evaluation, name)
 
 
-def export_areas_by_viewer(path: Path, dataset: Dataset, progress: Progress) -> None:
-    import pandas as pd
+def standings(evaluation: Evaluation, floor: Ranking | None, progress: Progress) -> Standings:
+    from salengine.evaluation.metrics import METRICS
+    from salengine.evaluation.scoreboard import Scoreboard
 
-    from salengine.study.attention import measure_by
-
-    write_table(pd.DataFrame(measure_by(dataset, VIEWER, progress)), path)
+    scoreboard = Scoreboard(evaluation)
+    board = scoreboard.leaderboard
+    progress.check()
+    names = dict.fromkeys([*evaluation.models, *([FLOOR] if evaluation.floor else [])])
+    pairs = {(a, b): scoreboard.test(a, b) for a, b in permutations(names, 2)}
+    floor = floor or (Ranking(evaluation, FLOOR) if evaluation.floor else None)
+    return Standings(board, pairs, floor, METRICS, [*filter(None, [board.note]), *titled_notes(evaluation)])

@@ -1,1 +1,1 @@
-"""What is open, and keeping it as a study."""
+"""Opening and saving studies from the File menu."""

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from salengine.progress import Progress
 
-from ..jobs import Lane
-from .faults import log_file
-from .text_dialog import TextDialog
-
-if TYPE_CHECKING:
-    from ..window import Window
+from ..state.jobs import Lane
+from ..widgets.context import Context
+from ..widgets.text_dialog import TextDialog
+from .error_reporter import log_file
 
 _TERMS = {
     "Centre bias": "Where people look on the other images of the data set. It is the floor: its IG is 0.",
@@ -29,25 +25,25 @@ _TERMS = {
 }
 
 
-def explain_measures(window: Window) -> TextDialog:
+def explain_measures(context: Context) -> TextDialog:
     from salengine.evaluation.metrics import METRICS
 
     terms = {metric.title: metric.explanation for metric in METRICS} | _TERMS
     text = "\n\n".join(f"{term}\n{meaning}" for term, meaning in terms.items())
-    return TextDialog(window, "What the measures mean", "Scores are means over images.", text, code=False)
+    return TextDialog(context.window, "What the measures mean", "Scores are means over images.", text, code=False)
 
 
-def check_computer(window: Window) -> None:
+def check_computer(context: Context) -> None:
     def work(_: Progress) -> str:
         from salengine.checkup import examine
 
         return "\n".join(map(str, examine()))
 
     def show(text: str) -> None:
-        TextDialog(window, "This computer", "What Saliency Studio finds here.", text)
+        TextDialog(context.window, "This computer", "What Saliency Studio finds here.", text)
 
-    window.session.jobs.submit(work, show, title="Checking this computer", lane=Lane.NETWORK)
+    context.session.jobs.submit(work, show, title="Checking this computer", lane=Lane.NETWORK)
 
 
-def show_log(window: Window) -> None:
+def show_log(context: Context) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(log_file().parent))

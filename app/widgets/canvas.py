@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from ..state.layers import Layer, LineLayer, Look, MapLayer, PathLayer, PointLayer
+from ..state.layers import Appearance, Layer, LineLayer, MapLayer, PathLayer, PointLayer
 from ..state.scene import Scene
 from .overlay import Crosshair, Dots, Scanpaths
 from .photo import Photo
@@ -74,19 +74,19 @@ class Canvas(pg.GraphicsView):
         self.view.boxed.connect(self._box)
         self.scene().sigMouseMoved.connect(self._hover)
 
-    def show_scene(self, scene: Scene | None, look: Callable[[Layer], Look]) -> None:
+    def show_scene(self, scene: Scene | None, appearance: Callable[[Layer], Appearance]) -> None:
         """Zoom and position stay for as long as the image does. A layer is drawn when it is first visible."""
         if scene is not self._shown:
             self._replace(scene)
         for order, layer in enumerate(scene.layers if scene else (), 1):
-            if look(layer).visible and layer not in self._drawn:
+            if appearance(layer).visible and layer not in self._drawn:
                 self._drawn[layer] = self._draw(layer)
                 for item in self._drawn[layer]:
                     self.view.addItem(item, ignoreBounds=True)
             for item in self._drawn.get(layer, ()):
                 item.setZValue(order if isinstance(layer, MapLayer) else order + 10_000)
-                item.setVisible(look(layer).visible)
-                item.setOpacity(look(layer).opacity)
+                item.setVisible(appearance(layer).visible)
+                item.setOpacity(appearance(layer).opacity)
 
     def replay(self, viewer: str | None, until_ms: float) -> None:
         """Show scanpaths up to a moment, of one viewer or of all."""

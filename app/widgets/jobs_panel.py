@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QSpacerItem, QToolButton, QWidget
 
-from ..jobs import Job, Jobs, Status
+from ..state.jobs import Job, Jobs, Status
 from .parts import Caption, column, frame, row, scrolling, tip, tool
 
 _HISTORY = 20
@@ -77,7 +77,7 @@ class JobsPanel(QFrame):
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         jobs.added.connect(self._add)
-        jobs.ended.connect(self._refresh)
+        jobs.ended.connect(lambda _: self._refresh())
 
     def _add(self, job: Job) -> None:
         if not self._timer.isActive():

@@ -3,57 +3,50 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
-from ..theme import icon
+from ..state.messages import Message, Remedy
 from .focus import Enterable
-from .parts import STRETCH, button, column, frame, label, row, tool
+from .parts import STRETCH, button, column, empty, frame, label, row, tool
+from .theme import icon
 
-Remedy = tuple[str, Callable[[], object]]
-"""A button's title, and what it does."""
+_LONGEST = 900
 
 
 class Banner(QFrame):
-    """The latest problem, with the ways to mend it."""
+    """The latest message, with a button for each of its remedies."""
 
-    def __init__(self, open_settings: Callable[[], object], retry: Callable[[], object]):
+    def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "banner")
         self.text = label(wrap=True)
-        self.settings = button("Settings…", open_settings)
-        self.retry = button("Try again", retry)
-        self.retry.clicked.connect(self.hide)
-        self.remedy = button("", self._mend)
-        self._remedy: Remedy | None = None
+        self.buttons: dict[str, QPushButton] = {}
+        self._remedies = row()
         dismiss = tool("close", "Dismiss", self.hide)
-        self.setLayout(row(self.text, self.remedy, self.retry, self.settings, dismiss, margins=(14, 4), grow=self.text))
+        self.setLayout(row(self.text, self._remedies, dismiss, margins=(14, 4), grow=self.text))
         self.hide()
 
-    def inform(self, message: str) -> None:
-        self.say(message, alarming=False)
-
-    def say(self, message: str, remedy: Remedy | None = None, *, alarming: bool = True) -> None:
-        self.setProperty("alarming", alarming)
+    def show_message(self, message: Message | None) -> None:
+        self.setVisible(message is not None)
+        if message is None:
+            return
+        self.setProperty("alarming", message.is_warning)
         self.style().polish(self)
-        self._remedy = remedy
-        self.remedy.setText(remedy[0] if remedy else "")
-        self.remedy.setVisible(remedy is not None)
-        self.text.setText(message if len(message) < 900 else message[:900] + "…")
-        about_settings = alarming and bool(re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE))
-        self.settings.setVisible(about_settings)
-        self.retry.setVisible(about_settings)
-        self.show()
+        self.text.setText(message.text if len(message.text) < _LONGEST else message.text[:_LONGEST] + "…")
+        empty(self._remedies)
+        self.buttons = {one.title: button(one.title, partial(self._apply, one)) for one in message.remedies}
+        for one in self.buttons.values():
+            self._remedies.addWidget(one)
 
-    def _mend(self) -> None:
+    def _apply(self, remedy: Remedy) -> None:
         self.hide()
-        if self._remedy:
-            self._remedy[1]()
+        remedy.run()
 
 
-class Invitation(Enterable):
+class EmptyState(Enterable):
     """Stands in for a view that has nothing to show, and says what would fill it."""
 
     def __init__(self, title: str, text: str, *buttons: QWidget, below: QWidget | None = None):

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..theme import icon
+from .theme import icon
 
 STRETCH = None
 Part = QWidget | QLayout | None

@@ -10,11 +10,19 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from salengine.errors import UserError
 from salengine.settings import Settings, variable
 
+from .context import Context
 from .forms import FormDialog, PathField, choice
 
 _DEVICES = {"auto": "The fastest present", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)", "cpu": "CPU"}
 _PRECISIONS = {"auto": "Half precision where it is faster", "float32": "Always full precision"}
 _INTRODUCTION = "The weights folder is looked in before anything is downloaded, for working offline."
+
+
+def open_settings(context: Context) -> None:
+    dialog = SettingsDialog(context.window)
+    dialog.accepted.connect(lambda: context.session.messages.dismiss())
+    dialog.accepted.connect(lambda: context.session.refresh())
+    dialog.open()
 
 
 class SettingsDialog(FormDialog):

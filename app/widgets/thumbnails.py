@@ -9,10 +9,10 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QPixmapCache, QTran
 
 from salengine.data.images import Stimulus, load_image
 
-from ..jobs import Job, Jobs, Lane
+from ..state.jobs import Job, Jobs, Lane
 from .parts import picture
 
-KEPT = 400
+CACHED = 400
 _SIDE = 176
 _WAITING = 64
 
@@ -23,20 +23,20 @@ class Thumbnails(QObject):
     def __init__(self, jobs: Jobs, parent: QObject):
         super().__init__(parent)
         self._jobs = jobs
-        self._kept: OrderedDict[Stimulus, QImage] = OrderedDict()
+        self._cache: OrderedDict[Stimulus, QImage] = OrderedDict()
         # Rows that were scrolled past fall off the far end.
         self._waiting: deque[Stimulus] = deque(maxlen=_WAITING)
         self._loading = False
 
     def clear(self) -> None:
-        self._kept.clear()
+        self._cache.clear()
         self._waiting.clear()
 
     def get(self, stimulus: Stimulus) -> QImage | None:
         """None until it has loaded, and a null image if it cannot."""
-        if stimulus in self._kept:
-            self._kept.move_to_end(stimulus)
-            return self._kept[stimulus]
+        if stimulus in self._cache:
+            self._cache.move_to_end(stimulus)
+            return self._cache[stimulus]
         if stimulus not in self._waiting:
             self._waiting.append(stimulus)
         self._load_next()
@@ -64,14 +64,14 @@ class Thumbnails(QObject):
 
     def _load_next(self) -> None:
         while self._waiting and not self._loading:
-            if (stimulus := self._waiting.pop()) not in self._kept:
+            if (stimulus := self._waiting.pop()) not in self._cache:
                 self._load(stimulus)
 
     def _load(self, stimulus: Stimulus) -> None:
         def ended(_: Job) -> None:
-            self._kept.setdefault(stimulus, QImage())
-            if len(self._kept) > KEPT:
-                self._kept.popitem(last=False)
+            self._cache.setdefault(stimulus, QImage())
+            if len(self._cache) > CACHED:
+                self._cache.popitem(last=False)
             self._loading = False
             self.loaded.emit()
             self._load_next()
@@ -79,7 +79,7 @@ class Thumbnails(QObject):
         self._loading = True
         self._jobs.submit(
             lambda _: picture(load_image(stimulus.path, _SIDE)),
-            lambda image: self._kept.setdefault(stimulus, image),
+            lambda image: self._cache.setdefault(stimulus, image),
             lane=Lane.THUMBNAILS,
             ended=ended,
         )

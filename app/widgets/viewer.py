@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from salengine.figures.numbers import number
 
-from ..state.layers import Layer, Look, MapLayer
+from ..state.layers import Appearance, Layer, MapLayer
 from ..state.scene import Scene
 from .canvas import Canvas
 from .parts import Caption, column, frame, row, tip
@@ -60,12 +60,14 @@ class Viewer(QWidget):
         self.canvas.hovered.connect(self._read)
         self.canvas.left.connect(self._rest)
 
-    def show_scene(self, scene: Scene | None, look: Callable[[Layer], Look], status: str = "") -> None:
+    def show_scene(self, scene: Scene | None, appearance: Callable[[Layer], Appearance], status: str = "") -> None:
         """The colour bar and the readout describe the uppermost visible map."""
         previous, self.scene, self._status = self.scene, scene, status
-        self.canvas.show_scene(scene, look)
+        self.canvas.show_scene(scene, appearance)
         layers = reversed(scene.layers if scene else ())
-        self.colour_bar.layer = next((one for one in layers if isinstance(one, MapLayer) and look(one).visible), None)
+        self.colour_bar.layer = next(
+            (one for one in layers if isinstance(one, MapLayer) and appearance(one).visible), None
+        )
         self.colour_bar.setToolTip(tip(self.colour_bar.layer.explanation if self.colour_bar.layer else ""))
         self.colour_bar.update()
         self._rest()

@@ -89,7 +89,7 @@ def settle(window, qtbot):
     """Opens the paths, if any, and waits for all jobs."""
 
     def wait(*paths):
-        window.session.add(paths)
+        window.session.opener.add(paths)
         qtbot.waitUntil(lambda: window.session.jobs.idle, timeout=60_000)
         return window.session
 

@@ -7,10 +7,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from salengine.data.areas import Area
-from salstudio import exchange
 from salstudio.areas import actions
-from salstudio.areas.panel import AreasPanel
+from salstudio.areas.panel import AreasPanel, AreaTools
 from salstudio.explore.workspace import Explore
+from salstudio.widgets import file_actions
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
 SQUARE = Area("Square", "rectangle", ((100, 20), (130, 50)))
@@ -49,11 +49,11 @@ def boxes(session):
 def test_drawing_naming_moving_reshaping_and_undoing(explore, drag, qtbot):
     session = explore.session
     with qtbot.assertNotEmitted(session.image_clicked), qtbot.assertNotEmitted(session.box_dragged):
-        explore.area_tools.buttons["rectangle"].click()
+        explore.findChild(AreaTools).buttons["rectangle"].click()
         drag((10, 10))
         drag((130, 50), (120, 30), (100, 20))
-        qtbot.keyClicks(explore.editor.name, "<b>Logo")
-        qtbot.keyClick(explore.editor.name, KEY.Key_Return)
+        qtbot.keyClicks(explore.findChild(AreaTools).editors[0].name, "<b>Logo")
+        qtbot.keyClick(explore.findChild(AreaTools).editors[0].name, KEY.Key_Return)
         assert boxes(session) == [(100, 20, 130, 50)] and session.areas.on("a-half.png")[0].name == "<b>Logo"
         drag((115, 35), (159, 45))
         assert boxes(session) == [(130, 30, 160, 60)]
@@ -72,21 +72,21 @@ def test_drawing_naming_moving_reshaping_and_undoing(explore, drag, qtbot):
 
 
 def test_a_polygon_closes_at_its_first_corner_and_escape_ends_editing(explore, drag, qtbot):
-    explore.area_tools.buttons["polygon"].click()
+    explore.findChild(AreaTools).buttons["polygon"].click()
     for corner in ((20, 20), (80, 20), (50, 90), (20, 20)):
         drag(corner)
     [area] = explore.session.areas.on("a-half.png")
     assert (area.name, area.shape, len(area.points)) == ("Area 1", "polygon", 3)
-    qtbot.keyClick(explore.editor.name, KEY.Key_Escape)
+    qtbot.keyClick(explore.findChild(AreaTools).editors[0].name, KEY.Key_Escape)
     qtbot.keyClick(explore.viewer.canvas, KEY.Key_Escape)
     with qtbot.waitSignal(explore.session.image_clicked):
         drag((50, 40))
 
 
 def test_the_keyboard_alone_makes_an_area(explore, qtbot):
-    explore.area_tools.toggle("ellipse")
+    explore.findChild(AreaTools).toggle("ellipse")
     qtbot.keyClick(explore.viewer.canvas, KEY.Key_Return)
-    qtbot.keyClick(explore.editor.name, KEY.Key_Return)
+    qtbot.keyClick(explore.findChild(AreaTools).editors[0].name, KEY.Key_Return)
     qtbot.keyClick(explore.viewer.canvas, KEY.Key_Left)
     qtbot.keyClick(explore.viewer.canvas, KEY.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     assert boxes(explore.session) == [(59, 45, 99, 76)]
@@ -99,16 +99,16 @@ def test_the_panel_and_the_export_agree_and_nothing_is_scored_again(window, expl
     bars, surface, _ = window.findChild(AreasPanel).shares("Square")
     assert bars["Observed"] == 0.5 and surface == pytest.approx(900 / 19200) and 0.4 < bars["Predicted"] < 0.5
     assert session.ranking is ranking and session.annotated.areas == {"a-half.png": (SQUARE,)}
-    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "areas.csv")
-    actions.export_areas(window)
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "areas.csv")
+    actions.export_areas(window.context)
     settle()
     [row] = csv.DictReader((tmp_path / "areas.csv").read_text("utf-8-sig").splitlines())
     assert float(row["predicted_share"]) == pytest.approx(bars["Predicted"])
     session.areas.undo()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "areas.csv"), ""))
-    actions.import_areas(window)
+    actions.import_areas(window.context)
     assert settle().areas.by_image == {"a-half.png": (SQUARE,)}
-    actions.copy_to_all(window)
+    actions.copy_to_all(window.context)
     assert len(session.areas.by_image) == 4
 
 

@@ -16,7 +16,7 @@ from salstudio.widgets.parts import Caption
 
 @pytest.fixture
 def model(world, monkeypatch):
-    monkeypatch.setattr("salstudio.session.DEFAULT_MODEL", str(world.aligned))
+    monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def run(compare, settle):
             choose(compare.setup.kind, kind)
         compare.start_button.click()
         settle()
-        return compare.compared and compare.compared.comparison
+        return compare.session.comparison and compare.session.comparison.comparison
 
     return start
 
@@ -84,7 +84,7 @@ def test_time_windows_are_the_users_and_the_command_repeats_them(world, compare,
     choose(compare.results.pair, 2)
     assert compare.results.bars.rows[0].bars[0].value == comparison.between("0.5–1 s", "1–1.5 s")[0].difference
     monkeypatch.chdir(world.data.parent)
-    again = json.loads(cli(*shlex.split(compare.compared.command)[1:], "--json")[1])
+    again = json.loads(cli(*shlex.split(compare.session.comparison.command)[1:], "--json")[1])
     assert again["differences"][0]["difference"] == pytest.approx(comparison.differences[0].difference, abs=1e-4)
 
 
@@ -108,7 +108,7 @@ def test_the_open_gaze_against_other_gaze_on_the_same_images(world, compare, run
     compare.setup.names[0].setText("eye")
     comparison = run()
     assert (names(comparison), comparison.differences[0].concept) == (["eye", "mouse"], "triangle")
-    assert "mouse.csv" in (origin := " ".join(compare.compared.origin))
+    assert "mouse.csv" in (origin := " ".join(compare.session.comparison.origin))
     assert str(tmp_path) not in origin
 
 
@@ -129,7 +129,7 @@ def test_a_models_stages_are_offered_and_aligned_on_request(world, compare, run,
     assert "Not aligned yet: model" in compare.problem.text()
     compare.setup.align.click()
     compare.setup.regions.text.setText(str(world.masks))
-    assert (len(run().conditions), compare.compared.comparison.unit) == (3, None)
+    assert (len(run().conditions), compare.session.comparison.comparison.unit) == (3, None)
     assert "descriptive" in compare.results.notes.text()
     assert not (tmp_path / "tuned" / "stages" / "frozen" / "alignment.safetensors").exists()
 
@@ -151,7 +151,7 @@ def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, w
     assert compare.start_button.text() == "Stop"
     compare.start_button.click()
     settle()
-    assert (compare.compared, compare.start_button.text()) == (last, "Compare")
+    assert (compare.session.comparison, compare.start_button.text()) == (last, "Compare")
     assert "no model named" in compare.results.difference.key.text()
     compare.session.set_model(str(world.model))
     run()
@@ -164,14 +164,17 @@ def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, set
     session.data.set_filter(Filter(to_ms=600))
     settle()
     assert "have changed" in compare.problem.text()
-    session.study.save_as(tmp_path / "kept")
+    session.autosave.save_as(tmp_path / "kept")
     settle()
     session.set_model("centerbias")
-    session.add([study], alone=True)
+    session.opener.add([study], alone=True)
     settle()
-    assert compare.compared is None
+    assert compare.session.comparison is None
     settle(tmp_path / "kept")
-    assert (compare.compared.comparison, compare.compared.origin) == (made_up_comparison(), ("Made up.",))
+    assert (compare.session.comparison.comparison, compare.session.comparison.origin) == (
+        made_up_comparison(),
+        ("Made up.",),
+    )
     assert "have changed" in compare.problem.text()
 
 
@@ -181,9 +184,9 @@ def test_a_comparison_of_other_data_says_so_in_the_report_and_after_reopening(
     run()
     session = window.session
     session.data.set_filter(Filter(to_ms=600))
-    session.study.save_as(tmp_path / "kept")
+    session.autosave.save_as(tmp_path / "kept")
     settle()
-    session.clear()
+    session.opener.close_all()
     settle(tmp_path / "kept")
     assert "have changed since" in compare.problem.text()
     window.show_workspace("Report")

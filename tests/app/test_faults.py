@@ -15,12 +15,12 @@ from salstudio.window import Window
 @pytest.fixture
 def model(world, monkeypatch):
     """Real models, with a small one in place of the default and of the presets."""
-    monkeypatch.setattr("salstudio.session.DEFAULT_MODEL", str(world.aligned))
+    monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
     monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe(epochs=10_000))
 
 
 def start_training(window, settle, qtbot):
-    actions.train(window)
+    actions.train(window.context)
     settle()
     with qtbot.waitSignal(window.session.jobs.added, check_params_cb=lambda job: bool(job.title)) as started:
         window.findChild(TrainDialog).accept()
@@ -54,9 +54,9 @@ def test_closing_at_any_moment_is_clean(world, workspace, qtbot):
     for pause_ms in (0, 60, 400, 1200):
         window, ended = Window(), []
         window.show()
-        window.session.failed.connect(ended.append)
+        window.session.messages.failed.connect(ended.append)
         window.session.dataset_changed.connect(lambda window=window: window.show_workspace(workspace))
-        window.session.add([world.data])
+        window.session.opener.add([world.data])
         qtbot.wait(pause_ms)
         assert window.close() and window.session.jobs.idle
         window.deleteLater()
@@ -69,7 +69,7 @@ def test_the_window_works_where_it_can_write_nothing(world, tmp_path, monkeypatc
     monkeypatch.setenv("SALSTUDIO_HOME", str(tmp_path / "file" / "home"))
     window = Window()
     window.session.set_model("rare")
-    window.session.add([world.data])
+    window.session.opener.add([world.data])
     qtbot.waitUntil(lambda: window.session.jobs.idle, timeout=60_000)
     assert window.session.ranking.held_out == 30 and window.session.scene.analysed
     assert window.close()

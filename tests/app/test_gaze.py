@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from salengine.data.filters import EVERYTHING, Filter
 from salstudio.explore.panels import NotesPanel, TagsPanel
 from salstudio.explore.workspace import Explore
+from salstudio.gaze.replay import ReplayBar
 from salstudio.gaze.scale_dialog import ScaleDialog
 from salstudio.widgets.overlay import Scanpaths
 
@@ -69,8 +70,8 @@ def test_pixels_per_degree_are_assumed_until_given(window, session, settle):
 
 def test_a_scanpath_is_replayed(window, session, qtbot):
     explore = window.workspace(Explore)
-    replay, canvas = explore.replay, explore.viewer.canvas
-    explore.play()
+    replay, canvas = explore.findChild(ReplayBar), explore.viewer.canvas
+    replay.play()
     [item] = [item for item in canvas.scene().items() if isinstance(item, Scanpaths)]
     assert (item.viewer, item.until_ms, replay.slider.maximum()) == ("s0", 0, 400)
     qtbot.waitUntil(lambda: item.until_ms == math.inf, timeout=60_000)

@@ -2,17 +2,17 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from salengine.data.import_settings import ImportSettings
-from salstudio import exchange
 from salstudio.importing import download_dialog
 from salstudio.importing.dialog import ImportDialog, open_import
 from salstudio.importing.source_list import JOIN
+from salstudio.widgets import file_actions
 
 
 @pytest.fixture
 def previewed(window, settle, qtbot):
     def wait():
         dialog = window.findChildren(ImportDialog)[-1]
-        qtbot.waitUntil(lambda: not dialog._patience.isActive())
+        qtbot.waitUntil(lambda: not dialog._delay.isActive())
         settle()
         return dialog
 
@@ -48,7 +48,7 @@ def test_a_file_that_needs_settings_opens_the_dialog_whose_overlay_follows_them(
     pick(dialog.form.choices["placement"], "fit")
     dialog.form.drop_first.click()
     assert not dialog.ok.isEnabled() and overlay(previewed()) == [(87.5, 52.5), (1.25, 1.25)]
-    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "settings.json")
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "settings.json")
     dialog._save()
     assert not session.dataset.fixations
     dialog.ok.click()
@@ -65,7 +65,7 @@ def test_every_setting_passes_through_the_form(window, settle, previewed, study,
     settings.save(tmp_path / "settings.json")
     settle(study)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(tmp_path / "settings.json"), ""))
-    open_import(window)._load()
+    open_import(window.context)._load()
     dialog = previewed()
     assert dialog.form.settings(dialog.sources.joins) == settings
 
@@ -73,7 +73,7 @@ def test_every_setting_passes_through_the_form(window, settle, previewed, study,
 def test_a_table_of_viewers_is_joined_and_a_source_removed(window, settle, previewed, study, tmp_path):
     (tmp_path / "viewers.csv").write_text("subject,group\ns0,old\ns1,old\ns2,new\ns3,new")
     settle(study / "d-unseen.png", study / "a-half.png", study / "gaze.csv")
-    sources = open_import(window).sources
+    sources = open_import(window.context).sources
     sources.add([tmp_path / "viewers.csv"], JOIN)
     sources.list.setCurrentRow(0)
     sources.remove()
@@ -84,13 +84,13 @@ def test_a_table_of_viewers_is_joined_and_a_source_removed(window, settle, previ
 def test_a_conversion_is_stated(window, settle, study, tmp_path):
     (tmp_path / "norm.csv").write_text("image,x_norm,y_norm\na-half,0.5,0.25")
     settle(study / "a-half.png", tmp_path / "norm.csv")
-    assert "Fractions of the image" in window.banner.text.text() and window.banner.remedy.isVisible()
+    assert "Fractions of the image" in window.banner.text.text() and "Check the import…" in window.banner.buttons
 
 
 def test_a_download_is_a_job_that_opens_what_it_got(window, settle, study, monkeypatch):
     asked = []
     monkeypatch.setattr(download_dialog, "download", lambda wanted, folder, _: asked.append(folder) or study)
-    dialog = download_dialog.DownloadDialog(window)
+    dialog = download_dialog.DownloadDialog(window.context)
     dialog.folder.text.setText(str(study.parent))
     dialog.accept()
     assert len(settle().dataset.stimuli) == 4 and asked == [study.parent / "OSIE"]

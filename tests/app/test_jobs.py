@@ -3,13 +3,14 @@ import threading
 import pytest
 
 from salengine.errors import UserError
-from salstudio.jobs import Job, Jobs, Lane, Status
+from salstudio.state.jobs import Job, Jobs, Lane, Status
+from salstudio.widgets.event_loop import QtEventLoop
 from salstudio.widgets.jobs_panel import describe
 
 
 @pytest.fixture
 def jobs(nothing_leaks):
-    made = Jobs()
+    made = Jobs(QtEventLoop())
     yield made
     made.close()
 
@@ -68,6 +69,6 @@ def test_heavy_jobs_queue_while_browsing_goes_on_and_closing_ends_them(jobs, qtb
 def test_time_left_leaves_out_the_slow_first_step(monkeypatch):
     job = Job("", print)
     for now, done in [(0, 0), (100, 1), (120, 11)]:
-        monkeypatch.setattr("salstudio.jobs.time.monotonic", lambda now=now: now)
+        monkeypatch.setattr("salstudio.state.jobs.time.monotonic", lambda now=now: now)
         job.update("Running", done, 101)
     assert describe(job) == "Running  ·  11 of 101  ·  3 min left"

@@ -15,7 +15,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 from reporting import pdf_pages
 
-from salstudio import exchange
+from salstudio.areas.panel import AreaTools
 from salstudio.compare.workspace import Compare
 from salstudio.explore.workspace import Explore
 from salstudio.models.align_dialog import AlignDialog
@@ -23,6 +23,7 @@ from salstudio.rank.workspace import Rank
 from salstudio.report.workspace import Report
 from salstudio.semantics.explain_panel import ExplainPanel
 from salstudio.semantics.workspace import Semantics
+from salstudio.widgets import file_actions
 
 LEFT = Qt.MouseButton.LeftButton
 TOBII = (
@@ -38,7 +39,7 @@ def model(request, monkeypatch):
     """Real models: the shipped one, or where there is a `world`, a small one that knows its shapes."""
     if "world" in request.fixturenames:
         world = request.getfixturevalue("world")
-        monkeypatch.setattr("salstudio.session.DEFAULT_MODEL", str(world.aligned))
+        monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
         monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe(epochs=5))
 
 
@@ -48,7 +49,7 @@ class User:
     def __init__(self, window, qtbot, monkeypatch):
         self.window, self._qtbot, self._path = window, qtbot, None
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(self._path))
-        monkeypatch.setattr(exchange, "ask_where", lambda *_: self._path)
+        monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: self._path)
 
     def choose(self, title, path=None):
         [action] = [one for one in self.window.findChildren(QAction) if one.text().replace("&", "") == title]
@@ -106,7 +107,7 @@ def test_a_designer_measures_a_button_compares_two_versions_asks_why_and_gets_on
     qtbot.mousePress(canvas.viewport(), LEFT, pos=at(40, 150))
     qtbot.mouseMove(canvas.viewport(), at(160, 200))
     qtbot.mouseRelease(canvas.viewport(), LEFT, pos=at(160, 200))
-    qtbot.keyClicks(explore.editor.name, "Button\r")
+    qtbot.keyClicks(explore.findChild(AreaTools).editors[0].name, "Button\r")
     user.wait()
 
     # The tool for moving areas is still in hand.
@@ -151,7 +152,7 @@ def test_a_psychologist_compares_two_groups_and_takes_a_figure_and_the_methods(w
     user.choose("Compare")
     user.press("Compare")
     compare = window.workspace(Compare)
-    clearest = compare.compared.comparison.between("calm", "keen")[0]
+    clearest = compare.session.comparison.comparison.between("calm", "keen")[0]
     assert clearest.concept == "triangle" and clearest.difference < 0 and clearest.p_adjusted < 0.05
     # The triangle has the same colour on the map as its bar has in the list.
     [layer], (left, top, right, bottom) = compare.viewer.scene.layers, world.boxes["scene00.png"]["triangle"]

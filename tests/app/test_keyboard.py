@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
 
+from salstudio.areas.panel import AreaTools
 from salstudio.explore.workspace import Explore
 from salstudio.importing.download_dialog import DownloadDialog
 from salstudio.rank.workspace import Rank
@@ -45,7 +46,7 @@ def test_the_arrows_move_a_crosshair_that_clicks_and_draws_polygons(window, pres
     with qtbot.waitSignal(session.image_clicked) as clicked:
         press(*[KEY.Key_Left] * 60, KEY.Key_Return)
     assert clicked.args == [0, 60]
-    explore.area_tools.toggle("polygon")
+    explore.findChild(AreaTools).toggle("polygon")
     press(KEY.Key_Space, KEY.Key_Right, KEY.Key_Space, KEY.Key_Down, KEY.Key_Space, KEY.Key_Return, KEY.Key_Return)
     [area] = session.areas.on(session.selected.name)
     assert len(area.points) == 3 and area.points[0] == (0, 60)
@@ -53,14 +54,14 @@ def test_the_arrows_move_a_crosshair_that_clicks_and_draws_polygons(window, pres
 
 def test_escape_puts_the_tool_down_wherever_the_focus_is(window, press):
     explore = window.workspace(Explore)
-    explore.area_tools.toggle("rectangle")
+    explore.findChild(AreaTools).toggle("rectangle")
     explore.images.setFocus()
     press(KEY.Key_Escape)
     assert window.session.areas.tool == ""
 
 
 def test_a_form_starts_at_its_first_field(window):
-    dialog = DownloadDialog(window)
+    dialog = DownloadDialog(window.context)
     dialog.open()
     assert dialog.focusWidget() is dialog.which
     dialog.reject()

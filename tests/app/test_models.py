@@ -12,13 +12,13 @@ from salstudio.models.train_dialog import TrainDialog
 @pytest.fixture
 def model(world, monkeypatch):
     """Real models, with a small one in place of the default and of the presets."""
-    monkeypatch.setattr("salstudio.session.DEFAULT_MODEL", str(world.aligned))
+    monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
     monkeypatch.setattr("salstudio.models.manager.DEFAULT_MODEL", str(world.aligned))
     monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe())
 
 
 def opened(window, action, kind):
-    action(window)
+    action(window.context)
     return [dialog for dialog in window.findChildren(kind) if dialog.isVisible()][-1]
 
 
@@ -29,7 +29,7 @@ def test_a_run_is_started_stopped_resumed_and_used(world, window, settle, monkey
     assert "about a minute here" in dialog.preset.currentText()
     dialog.name.setText("<b>Mine</b>")
     with monkeypatch.context() as patch:
-        patch.setattr("salstudio.jobs.Job.publish", lambda job, _: job.cancel())
+        patch.setattr("salstudio.state.jobs.Job.publish", lambda job, _: job.cancel())
         dialog.accept()
         settle()
     assert "Stopped" in window.findChild(TrainingMonitor).status.text()

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 
 from salengine.data.images import Stimulus
 from salengine.models.training_images import TrainingImages
-from salstudio import exchange
 from salstudio.rank.workspace import Rank
+from salstudio.widgets import file_actions
 
 
 @pytest.fixture
@@ -59,8 +59,8 @@ def test_training_images_are_flagged_and_left_out_of_the_mean(rank, settle, stud
 def test_the_export_has_the_listed_rows_and_no_formulas(window, settle, study, tmp_path, monkeypatch):
     (study / "d-unseen.png").rename(study / "=1+1.png")
     session = settle(study)
-    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "table.csv")
-    exchange.export_table(window)
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "table.csv")
+    window.workspace(Rank).images.export()
     settle()
     first, *_, last = csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines())
     assert float(first["ig"]) == session.evaluation.models[session.model].per_image["b-all.png"]["ig"]
@@ -69,11 +69,11 @@ def test_the_export_has_the_listed_rows_and_no_formulas(window, settle, study, t
 
 def test_cancelled_scoring_can_be_run_again(window, rank, settle, study, model, qtbot):
     model.gate.clear()
-    window.session.add([study])
+    window.session.opener.add([study])
     qtbot.waitUntil(lambda: window.session.scoring is window.jobs_panel.current.job, timeout=60_000)
     window.jobs_panel.current.cancel.click()
     model.gate.set()
-    assert settle().ranking is None and rank.invitation.title.text() == "Scoring was cancelled"
+    assert settle().ranking is None and rank.empty_state.title.text() == "Scoring was cancelled"
     window.session.refresh()
     assert settle().ranking is not None
 
@@ -81,4 +81,4 @@ def test_cancelled_scoring_can_be_run_again(window, rank, settle, study, model, 
 def test_failed_scoring_shows_its_reason(window, rank, settle, study, model):
     model.fault = RuntimeError("out of memory")
     settle(study)
-    assert "out of memory" in rank.invitation.text.text() and "out of memory" in window.jobs_panel.current.text.text()
+    assert "out of memory" in rank.empty_state.text.text() and "out of memory" in window.jobs_panel.current.text.text()

@@ -12,11 +12,10 @@ from salengine.models import catalogue
 from salengine.models.base import Prediction
 from salengine.models.detectors import Detection
 from salengine.models.training_images import TrainingImages
-from salstudio import exchange
 from salstudio.rank import actions, leaderboard
 from salstudio.rank.workspace import Rank
-from salstudio.state.boxes import boxes
-from salstudio.state.composing import Subject
+from salstudio.state.composing import LayerInputs, _boxes
+from salstudio.widgets import file_actions
 
 
 @pytest.fixture
@@ -92,7 +91,7 @@ def test_other_data_drop_the_results_and_saved_state_brings_them_back(window, ra
     rank.board.choose("rare", "default")
     rank.show_page(rank.gallery)
     state = json.loads(json.dumps(rank.saved_state()))
-    window.session.clear()
+    window.session.opener.close_all()
     assert rank.board.evaluation is None and rank.board.names == []
     settle(study)
     rank.restore_state(state)
@@ -104,10 +103,10 @@ def test_table_histogram_and_scatter_are_linked(window, rank, settle, qtbot):
     page = rank.versus
     rank.show_page(page)
     assert names(page.table) == ["b-all.png", "a-half.png", "c-none.png"]
-    assert page.duel.gain[1] == pytest.approx(gain(rank, "default", "b-all.png") - gain(rank, "rare", "b-all.png"))
+    assert page.paired.gain[1] == pytest.approx(gain(rank, "default", "b-all.png") - gain(rank, "rare", "b-all.png"))
     settle()
     page.scatter.grab()
-    place = page.scatter.getPlotItem().vb.mapViewToScene(QPointF(page.duel.b[2], page.duel.a[2]))
+    place = page.scatter.getPlotItem().vb.mapViewToScene(QPointF(page.paired.b[2], page.paired.a[2]))
     qtbot.mouseClick(page.scatter.viewport(), Qt.MouseButton.LeftButton, pos=page.scatter.mapFromScene(place))
     assert window.session.selected.name == "c-none.png" and page.table.currentIndex().row() == 2
     page.histogram.pick(page.histogram.counts.nonzero()[0][-1])
@@ -167,7 +166,7 @@ def test_verifying(window, rank, settle, monkeypatch):
     rank.show_page(rank.leaderboard)
     rank.leaderboard.verify.click()
     settle()
-    dialog = window.findChild(actions.FiguresDialog)
+    dialog = window.findChild(actions.TableDialog)
     assert "agrees" in dialog.text.text() and len(dialog.table.texts()) == 7
     monkeypatch.setattr(leaderboard, "has_pysaliency", lambda: False)
     rank.leaderboard.refresh()
@@ -175,9 +174,9 @@ def test_verifying(window, rank, settle, monkeypatch):
 
 
 def test_exports(window, rank, settle, tmp_path, monkeypatch):
-    monkeypatch.setattr(exchange, "ask_where", lambda _, __, name, ___: tmp_path / name)
-    actions.export_scores(window, rank.board)
-    actions.export_maps(window, "default")
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda _, __, name, ___: tmp_path / name)
+    actions.export_scores(window.context)
+    actions.export_maps(window.context, "default")
     settle()
     rows = list(csv.DictReader((tmp_path / "study-leaderboard.csv").read_text("utf-8-sig").splitlines()))
     assert [row["model"] for row in rows] == ["gold standard", "default", "rare", "centerbias"]
@@ -187,7 +186,7 @@ def test_exports(window, rank, settle, tmp_path, monkeypatch):
 
 def test_boxes_are_a_layer():
     def layers(found):
-        return list(boxes(Subject(None, None, None, Prediction(np.zeros((2, 2)), boxes=found), None)))
+        return list(_boxes(LayerInputs(None, None, None, Prediction(np.zeros((2, 2)), boxes=found), None)))
 
     [layer] = layers((Detection("text", 1, 2, 5, 4, 1),))
     assert layer.lines[0].points[:5].tolist() == [[1, 2], [5, 2], [5, 4], [1, 4], [1, 2]]

@@ -8,10 +8,10 @@ from reporting import Page, made_up_comparison, pdf_pages
 from salengine.data.areas import Area
 from salengine.report import pdf_pages as typesetting
 from salengine.report.compared import Compared
-from salstudio import exchange
 from salstudio.compare.workspace import Compare
 from salstudio.rank.workspace import Rank
 from salstudio.report.workspace import Report
+from salstudio.widgets import file_actions
 
 
 @pytest.fixture
@@ -84,8 +84,8 @@ def test_edits_reach_the_export_at_once_and_a_study_keeps_them(window, report, s
     assert report.editor.captions["leaderboard-bars"] is field
     texts = Page(tmp_path / "r.html").texts
     assert texts.index("<i>A") < texts.index("Differences between models") < texts.index("Mine") < texts.index("顔 $a$")
-    folder, outline = window.session.study.folder, report.outline
-    window.session.clear()
+    folder, outline = window.session.autosave.folder, report.outline
+    window.session.opener.close_all()
     assert report.outline.texts == {}
     assert "顔 $a$" in shown(folder)
     assert (report.outline, report.title.text()) == (outline, "<i>A")
@@ -97,7 +97,7 @@ def test_figures_and_tables_export_alone_but_not_over_the_data(
     settle(study)
     only(report, "leaderboard")
     shown()
-    monkeypatch.setattr(exchange, "ask_where", lambda _, __, name, ___: tmp_path / name)
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda _, __, name, ___: tmp_path / name)
     report.exporter.choices["width"].setCurrentIndex(0)
     report.exporter.choices["tables"].setCurrentIndex(1)
     for key in ("leaderboard-bars", "leaderboard-table"):
@@ -123,7 +123,7 @@ def test_a_dropped_image_gets_one_page_that_follows_its_areas(window, report, sh
 
 def test_it_waits_for_the_scores_and_says_why_there_is_no_report(window, report, shown, study, model, qtbot):
     model.gate.clear()
-    window.session.add([study])
+    window.session.opener.add([study])
     qtbot.waitUntil(lambda: window.session.scoring is not None, timeout=60_000)
     window.show_workspace("Report")
     assert (report.status.text(), report.exporter.buttons[0].isEnabled()) == ("Waiting for the scores…", False)

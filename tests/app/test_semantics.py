@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from salengine.data.inputs import Inputs
 from salengine.semantics.lessons import own_lessons
 from salstudio.models import actions
 from salstudio.models.align_dialog import AlignDialog
@@ -12,7 +13,7 @@ from salstudio.state.layers import MapLayer
 
 @pytest.fixture
 def model(world, monkeypatch):
-    monkeypatch.setattr("salstudio.session.DEFAULT_MODEL", str(world.aligned))
+    monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
 
 
 @pytest.fixture
@@ -29,7 +30,9 @@ def middle(world, session, shape):
 
 
 def shown(session):
-    return [layer for layer in session.scene.layers if isinstance(layer, MapLayer) and session.look(layer).visible]
+    return [
+        layer for layer in session.scene.layers if isinstance(layer, MapLayer) and session.appearance(layer).visible
+    ]
 
 
 def test_why_here_adds_up_to_the_value_shown(world, window, session):
@@ -87,8 +90,8 @@ def test_a_taught_concept_joins_an_alignment(world, window, session, settle):
     window.show_workspace("Semantics")
     settle()
     space = window.workspace(Semantics)
-    assert "not aligned" in space.invitation.title.text()
-    teach = TeachDialog(window)
+    assert "not aligned" in space.empty_state.title.text()
+    teach = TeachDialog(window.context)
     teach.name.setCurrentText("Blob")
     for shape in ("disc", "square", "cross", "triangle"):
         teach.kind.setCurrentIndex(shape != "disc")
@@ -99,8 +102,8 @@ def test_a_taught_concept_joins_an_alignment(world, window, session, settle):
     assert teach.likeness.value_at(x / 200, y / 150) > 0.5
     assert [click.example for click in own_lessons()["blob"]] == [True, False, False]
     teach.close()
-    session.set_dataset(type(session.dataset)("few", session.dataset.stimuli[:4]), ())
-    actions.align(window)
+    session.opener.start_with(Inputs(), type(session.dataset)("few", session.dataset.stimuli[:4]))
+    actions.align(window.context)
     dialog = window.findChild(AlignDialog)
     for box in dialog.labels.values():
         box.setChecked(False)
@@ -116,6 +119,6 @@ def test_patches_come_from_the_images_that_are_open_now(window, session, settle,
     settle()
     patches = window.workspaces["Semantics"].details.patches
     assert len(patches.pictures) == 8
-    session.add([study], alone=True)
+    session.opener.add([study], alone=True)
     settle()
     assert len(patches.pictures) <= 4

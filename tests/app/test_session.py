@@ -24,7 +24,7 @@ def test_a_dropped_image_is_analysed_off_the_gui_thread(settle, study, model):
 
 
 def test_drops_add_up_and_the_new_image_is_selected(window, settle, study):
-    window.session.add([study / "b-all.png"])
+    window.session.opener.add([study / "b-all.png"])
     session = settle(study / "a-half.png")
     assert len(session.dataset.stimuli) == 2 and session.scene.stimulus.name == "a-half.png"
 
@@ -69,10 +69,10 @@ def test_changing_the_model_drops_its_results_at_once(settle, study):
 
 def test_scores_of_a_closed_data_set_never_arrive(window, settle, study, model, qtbot):
     model.gate.clear()
-    window.session.add([study])
+    window.session.opener.add([study])
     qtbot.waitUntil(lambda: window.session.scene is not None, timeout=60_000)
     assert "Fixations" in layers(window.session) and window.session.scene_status == "Analysing…"
-    window.session.clear()
+    window.session.opener.close_all()
     model.gate.set()
     assert settle().ranking is None and window.session.scene is None and window.welcome.isVisible()
 
@@ -80,9 +80,9 @@ def test_scores_of_a_closed_data_set_never_arrive(window, settle, study, model, 
 def test_the_image_shows_even_if_the_model_fails(window, settle, study, model):
     model.fault = UserError("Cannot download the weights x: this computer seems offline.")
     session = settle(study / "a-half.png")
-    assert not session.scene.analysed and window.banner.settings.isVisible()
+    assert not session.scene.analysed and "Settings…" in window.banner.buttons
     model.fault = None
-    window.banner.retry.click()
+    window.banner.buttons["Try again"].click()
     assert settle().scene.analysed and not window.banner.isVisible()
 
 
@@ -100,6 +100,6 @@ def test_tiny_and_thin_images_show(settle, tmp_path, size):
 
 
 def test_a_folder_takes_the_place_of_the_samples(window, settle, study):
-    window.welcome.findChildren(type(window.banner.retry))[0].click()
+    window.welcome.entrance.click()
     assert settle().dataset.name == "Samples"
     assert len(settle(study).dataset.stimuli) == 4

@@ -22,7 +22,7 @@ SQUARE = Area("Square", "rectangle", ((100, 20), (130, 50)))
 def folder(settle, study, tmp_path, model):
     """A study that the window has open."""
     model.version = "1"
-    settle(study).study.save_as(tmp_path / "kept")
+    settle(study).autosave.save_as(tmp_path / "kept")
     settle()
     return tmp_path / "kept"
 
@@ -36,21 +36,21 @@ def test_a_study_reopens_as_it_was_left_with_nothing_recomputed(window, settle, 
     settle().step(1)
     session.areas.put("b-all.png", [SQUARE])
     window.workspace(Explore).pair.toggle()
-    settle().toggle("Contours")
+    settle().toggle_layer("Contours")
     window.show_workspace("Rank")
     means = session.evaluation.models["other"].means()
-    session.clear()
+    session.opener.close_all()
     session.set_model("default")
-    session.looks.clear()
+    session.appearances.clear()
     other.threads.clear()
     evaluate = scoring.evaluate
     monkeypatch.setattr(scoring, "evaluate", None)
     menu = QMenu(window)
-    actions.list_recent(window, menu)
+    actions.list_recent(window.context, menu)
     menu.actions()[0].trigger()
     assert settle().evaluation.models["other"].means() == means and not other.threads
     assert (session.selected.name, session.beside, session.dataset.blur_px) == ("b-all.png", "c-none.png", 5)
-    assert session.areas.by_image == {"b-all.png": (SQUARE,)} and session.looks["Contours"].visible
+    assert session.areas.by_image == {"b-all.png": (SQUARE,)} and session.appearances["Contours"].visible
     assert window.tabs.currentIndex() == 1 and window.filter_bar.viewers.text() == "Viewers: s0, s1"
     runs = []
     monkeypatch.setattr(scoring, "evaluate", lambda *a, **k: runs.append(1) or evaluate(*a, **k))
@@ -72,19 +72,21 @@ def test_drawn_areas_are_never_lost(window, settle, study, waits):
 
 def test_another_folder_leaves_the_study_alone(window, settle, folder, study):
     window.session.areas.put("a-half.png", [SQUARE])
-    window.session.add([study / "a-half.png"], alone=True)
-    assert settle().study.folder is None and window.session.areas.by_image == {} and not window.session.areas.past
+    window.session.opener.add([study / "a-half.png"], alone=True)
+    assert (
+        settle().autosave.folder is None and window.session.areas.by_image == {} and not window.session.areas.undo_stack
+    )
     kept = SavedStudy.open(folder)
     assert len(kept.dataset().stimuli) == 4 and kept.work.areas and len(kept.results) == 1
 
 
 def test_a_second_window_reads_and_puts_its_changes_in_a_copy(window, settle, folder):
-    window.session.clear()
+    window.session.opener.close_all()
     with closing(SavedStudy.open(folder, writing=True)):
         session = settle(folder)
         assert "another window" in window.banner.text.text() and "read only" in window.windowTitle()
         session.areas.put("a-half.png", [SQUARE])
-        assert SavedStudy.open(settle().study.folder).work.areas and not SavedStudy.open(folder).work.areas
+        assert SavedStudy.open(settle().autosave.folder).work.areas and not SavedStudy.open(folder).work.areas
 
 
 def test_a_full_disk_is_announced_and_keeps_the_window_open(window, settle, folder, monkeypatch):
@@ -92,31 +94,31 @@ def test_a_full_disk_is_announced_and_keeps_the_window_open(window, settle, fold
         raise OSError(errno.ENOSPC, "No space left on device")
 
     session, asked = window.session, []
-    session.study.may_lose = asked.append
+    session.autosave.confirm_loss = asked.append
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         session.areas.put("a-half.png", [SQUARE])
         settle()
         assert "No space left" in window.banner.text.text() and "not saved" in window.windowTitle()
         assert not window.close() and len(asked) == 1
-    session.study.save()
+    session.autosave.save()
     settle()
     assert SavedStudy.open(folder).work.areas and "not saved" not in window.windowTitle()
 
 
 def test_missing_images_are_relinked(window, settle, folder, study, tmp_path):
     window.session.step(1)
-    window.session.clear()
+    window.session.opener.close_all()
     study.rename(tmp_path / "moved")
-    assert settle(folder).dataset is None and window.banner.remedy.text() == "Relink…"
-    window.session.study.relink(tmp_path / "moved")
+    assert settle(folder).dataset is None and list(window.banner.buttons) == ["Relink…"]
+    window.session.opener.relink(tmp_path / "moved")
     assert len(settle().ranking.names) == 4 and window.session.selected.name == "b-all.png"
     assert not window.banner.isVisible()
 
 
 def test_a_drop_does_not_cost_a_study_the_fixations_of_a_file_that_is_gone(window, settle, study, tmp_path):
     (study / "gaze.csv").rename(tmp_path / "gaze.csv")
-    settle(study / "a-half.png", tmp_path / "gaze.csv").study.save_as(tmp_path / "kept")
+    settle(study / "a-half.png", tmp_path / "gaze.csv").autosave.save_as(tmp_path / "kept")
     settle()
     (tmp_path / "gaze.csv").unlink()
     assert settle(study / "b-all.png").dataset.fixations and window.findChild(ImportDialog).isVisible()

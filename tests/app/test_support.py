@@ -8,13 +8,13 @@ from salengine import checkup
 from salengine.errors import UserError
 from salengine.evaluation.metrics import METRICS
 from salstudio.support import help
-from salstudio.support.faults import Faults, log_file
-from salstudio.support.text_dialog import TextDialog
+from salstudio.support.error_reporter import ErrorReporter, log_file
+from salstudio.widgets.text_dialog import TextDialog
 
 
 @pytest.fixture
 def faults(window):
-    made = Faults(window)
+    made = ErrorReporter(window)
     yield made
     made.close()
 
@@ -44,12 +44,12 @@ def test_unexpected_errors_reach_the_log_and_one_dialog_that_can_be_copied(windo
 
 
 def test_every_metric_is_explained(window):
-    text = help.explain_measures(window).text.toPlainText()
+    text = help.explain_measures(window.context).text.toPlainText()
     assert all(metric.explanation in text for metric in METRICS)
 
 
 def test_the_computer_is_checked_in_a_job(window, settle):
-    help.check_computer(window)
+    help.check_computer(window.context)
     settle()
     lines = window.findChild(TextDialog).text.toPlainText().splitlines()
     assert lines[:3] == list(map(str, checkup.examine()[:3]))

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
 from salengine.settings import Settings
-from salstudio import exchange
 from salstudio.explore.panels import LayersPanel, ScoresPanel
 from salstudio.explore.workspace import Explore
-from salstudio.widgets import thumbnails
-from salstudio.widgets.settings_dialog import SettingsDialog
+from salstudio.widgets import file_actions, thumbnails
+from salstudio.widgets.settings_dialog import SettingsDialog, open_settings
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -32,7 +31,7 @@ def test_a_drop_opens_and_is_never_a_move(window, settle, study):
 
 def test_a_pasted_picture_gets_a_lasting_file(window, settle, study, home):
     QGuiApplication.clipboard().setImage(QImage(str(study / "a-half.png")))
-    exchange.paste(window)
+    file_actions.paste(window.context)
     QGuiApplication.clipboard().clear()
     scene = settle().scene
     assert scene.analysed and scene.stimulus.path.parent == home / "Pasted" and scene.photo[30, 110, 0] == 255
@@ -59,10 +58,10 @@ def test_the_canvas_reports_image_pixels(window, settle, study, qtbot):
 
 def test_layers_change_the_saved_view_and_last_across_images(window, settle, study, tmp_path, monkeypatch):
     session = settle(study)
-    monkeypatch.setattr(exchange, "ask_where", lambda *_: tmp_path / "view.png")
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "view.png")
 
     def square():
-        exchange.save_view(window)
+        file_actions.save_view(window.context)
         settle()
         with Image.open(tmp_path / "view.png") as saved:
             return saved.getpixel((saved.width * 125 // 160, saved.width * 23 // 160))
@@ -76,8 +75,8 @@ def test_layers_change_the_saved_view_and_last_across_images(window, settle, stu
 
 def test_a_view_that_cannot_be_saved_says_why(window, settle, study, monkeypatch):
     settle(study / "a-half.png")
-    monkeypatch.setattr(exchange, "ask_where", lambda *_: study / "gaze.csv" / "view.png")
-    exchange.save_view(window)
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: study / "gaze.csv" / "view.png")
+    file_actions.save_view(window.context)
     settle()
     assert window.banner.text.text().startswith("Cannot write")
 
@@ -94,7 +93,7 @@ def test_every_label_is_plain_and_the_window_fits_a_small_screen(window, settle,
     (study / "d-unseen.png").rename(study / f"&lt;b {'long' * 40}.png")
     settle(study).step(-1)
     settle()
-    window.banner.say("x" * 5000)
+    window.session.messages.warn("x" * 5000)
     assert {label.textFormat() for label in window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
 
@@ -108,16 +107,16 @@ def test_themes_switch(window):
 
 
 def test_thumbnails_are_bounded(window, settle, study, monkeypatch):
-    monkeypatch.setattr(thumbnails, "KEPT", 2)
+    monkeypatch.setattr(thumbnails, "CACHED", 2)
     stimuli = [Stimulus.open(path) for path in study.glob("*.png")]
     for stimulus in stimuli:
-        assert window.thumbnails.get(stimulus) is None
+        assert window.context.thumbnails.get(stimulus) is None
         settle()
-    assert [window.thumbnails.get(stimulus) is not None for stimulus in stimuli] == [False, False, True, True]
+    assert [window.context.thumbnails.get(stimulus) is not None for stimulus in stimuli] == [False, False, True, True]
 
 
 def test_settings_are_checked_and_saved(window, tmp_path):
-    window.open_settings()
+    open_settings(window.context)
     dialog = window.findChild(SettingsDialog)
     dialog.folder.text.setText(str(tmp_path / "absent"))
     dialog.accept()
@@ -131,7 +130,7 @@ def test_settings_are_checked_and_saved(window, tmp_path):
 
 def test_what_a_variable_sets_is_not_saved(window, monkeypatch):
     monkeypatch.setenv("SALSTUDIO_DEVICE", "cpu")
-    window.open_settings()
+    open_settings(window.context)
     dialog = window.findChild(SettingsDialog)
     dialog.features.setValue(60_000)
     dialog.accept()
@@ -146,16 +145,16 @@ def test_no_two_commands_share_a_key(window):
 def test_a_failed_download_offers_the_model_that_needs_none(window, settle, study, model):
     model.fault = UserError("Cannot download the weights x: this computer seems offline.")
     settle(study / "a-half.png")
-    window.banner.remedy.click()
+    window.banner.buttons["Use RARE instead"].click()
     assert settle().scene.analysed and window.session.model == "rare"
 
 
 def test_an_image_that_was_added_by_itself_can_be_removed(window, settle, study):
     settle(study / "a-half.png", study / "b-all.png")
-    exchange.remove_image(window)
+    file_actions.remove_image(window.context)
     assert [stimulus.name for stimulus in settle().dataset.stimuli] == ["b-all.png"]
-    exchange.remove_image(window)
+    file_actions.remove_image(window.context)
     assert settle().dataset is None
     settle(study)
-    exchange.remove_image(window)
+    file_actions.remove_image(window.context)
     assert "came with its folder" in window.banner.text.text() and len(settle().dataset.stimuli) == 4

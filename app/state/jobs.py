@@ -7,13 +7,17 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import Any
-
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from salengine.errors import Cancelled, UserError
 from salengine.progress import Progress
+
+from .event_loop import EventLoop
+from .messages import error_text
+from .signal import Signal
 
 
 class Lane(Enum):
@@ -44,7 +48,7 @@ class Job(Progress):
         super().__init__()
         self.title = title
         self.status = Status.WAITING
-        self.error = ""
+        self.exception: Exception | None = None
         self.report = ("", 0, 0)
         """The stage, the steps done and their total."""
         self._first_step: tuple[float, int] | None = None
@@ -53,6 +57,11 @@ class Job(Progress):
     @property
     def active(self) -> bool:
         return self.status in (Status.WAITING, Status.RUNNING)
+
+    @property
+    def error(self) -> str:
+        """Why the job failed, or "" if it has not."""
+        return error_text(self.exception) if self.exception else ""
 
     @property
     def cancelled(self) -> bool:
@@ -77,26 +86,26 @@ class Job(Progress):
         return (time.monotonic() - first[0]) / (done - first[1]) * (total - done)
 
 
-class Jobs(QObject):
-    added = Signal(Job)
-    ended = Signal(Job)
-    _returned = Signal(Job, Status, object)
-    _published = Signal(Job, object)
+@dataclass(frozen=True)
+class _Callbacks:
+    done: Callable[[Any], object] | None
+    failed: Callable[[Exception], object] | None
+    ended: Callable[[Job], object] | None
+    published: Callable[[Any], object] | None
 
-    def __init__(self, parent: QObject | None = None):
-        super().__init__(parent)
+
+class Jobs:
+    def __init__(self, loop: EventLoop):
+        self.added = Signal[Job]()
+        self.ended = Signal[Job]()
         # Painting takes the interpreter's lock back many times a frame, and by default waits 5 ms for it each time.
         sys.setswitchinterval(0.0005)
+        self._loop = loop
         self._lanes = {lane: ThreadPoolExecutor(1, f"lane-{lane.name.lower()}") for lane in Lane}
-        self._callbacks: dict[Job, tuple[Callable | None, ...]] = {}
+        self._callbacks: dict[Job, _Callbacks] = {}
         self._latest: dict[str, Job] = {}
         self._closed = False
-        # Jobs start once the present event is handled, or they would compete with its handlers for that lock.
         self._unstarted: list[tuple[Lane, Job, Callable[[Progress], Any]]] = []
-        self._starter = QTimer(self, singleShot=True, interval=0)
-        self._starter.timeout.connect(self._start)
-        self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
-        self._published.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
@@ -110,27 +119,27 @@ class Jobs(QObject):
         title: str = "",
         lane: Lane = Lane.HEAVY,
         key: str = "",
-        failed: Callable[[str], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
         ended: Callable[[Job], object] | None = None,
         published: Callable[[Any], object] | None = None,
     ) -> Job:
-        """`done` gets the result or `failed` the reason, unless the job was cancelled or a later one took its `key`.
+        """`done` gets the result or `failed` the exception, unless the job was cancelled or a later one took its `key`.
         `ended` always follows.
 
         A job with a `title` is listed in the jobs panel, and its failure is announced.
         """
-        job = Job(title, self._published.emit)
+        job = Job(title, lambda job, result: self._loop.post(partial(self._pass_on, job, result)))
         if self._closed:
             job.status = Status.CANCELLED
             return job
         if key:
             self.cancel(key)
             self._latest[key] = job
-        self._callbacks[job] = done, failed, ended, published
+        self._callbacks[job] = _Callbacks(done, failed, ended, published)
         self.added.emit(job)
         self._unstarted.append((lane, job, work))
-        if not self._starter.isActive():
-            self._starter.start()
+        # Jobs start once the present event is handled, or they would compete with it for the interpreter's lock.
+        self._loop.post(self._start)
         return job
 
     def cancel(self, key: str) -> None:
@@ -151,7 +160,6 @@ class Jobs(QObject):
             job.status = Status.CANCELLED
         self._callbacks.clear()
         self._unstarted.clear()
-        self._starter.stop()
         for executor in self._lanes.values():
             executor.shutdown(cancel_futures=True)
 
@@ -167,31 +175,30 @@ class Jobs(QObject):
             status, result = Status.DONE, work(job)
         except Cancelled:
             status, result = Status.CANCELLED, None
-        except (UserError, OSError) as error:
-            status, result = Status.FAILED, str(error)
         except Exception as error:
-            logging.getLogger(__name__).exception("A job failed")
-            status, result = Status.FAILED, f"{type(error).__name__}: {error}"
-        # In a closure, the result crosses untouched; Qt would convert lists and dictionaries.
-        self._returned.emit(job, status, lambda: result)
+            if not isinstance(error, UserError | OSError):
+                logging.getLogger(__name__).exception("A job failed")
+            # The traceback would keep the failed work's arrays in memory for as long as the job is listed.
+            status, result = Status.FAILED, error.with_traceback(None)
+        self._loop.post(partial(self._finish, job, status, result))
 
-    def _finish(self, job: Job, status: Status, result: Callable[[], Any]) -> None:
-        if job not in self._callbacks:
+    def _finish(self, job: Job, status: Status, result: Any) -> None:
+        if (callbacks := self._callbacks.pop(job, None)) is None:
             return
-        done, failed, ended, _ = self._callbacks.pop(job)
         job.status = Status.CANCELLED if job.cancelled else status
         if job.status is Status.FAILED:
-            job.error = result()
+            job.exception = result
         try:
-            if job.status is Status.DONE and done:
-                done(result())
-            elif job.status is Status.FAILED and failed:
-                failed(job.error)
+            if job.status is Status.DONE and callbacks.done:
+                callbacks.done(result)
+            elif job.status is Status.FAILED and callbacks.failed:
+                callbacks.failed(result)
         finally:
-            if ended:
-                ended(job)
+            if callbacks.ended:
+                callbacks.ended(job)
             self.ended.emit(job)
 
     def _pass_on(self, job: Job, result: object) -> None:
-        if job in self._callbacks and not job.cancelled and (published := self._callbacks[job][3]):
-            published(result)
+        callbacks = self._callbacks.get(job)
+        if callbacks and callbacks.published and not job.cancelled:
+            callbacks.published(result)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from ..widgets.parts import STRETCH, button, column, label, row
+from .parts import STRETCH, button, column, label, row
 
 
 class TextDialog(QDialog):

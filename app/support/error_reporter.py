@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from salengine.settings import data_folder
 
-from .text_dialog import TextDialog
+from ..widgets.text_dialog import TextDialog
 
 LOG = logging.getLogger("salstudio")
 _MOST_SHOWN = 20
@@ -25,7 +25,7 @@ def log_file() -> Path:
     return data_folder() / "logs" / "salstudio.log"
 
 
-class Faults(QObject):
+class ErrorReporter(QObject):
     """Takes over Python's hooks for uncaught exceptions, until `close`."""
 
     _logged = Signal(str)
@@ -66,9 +66,9 @@ class Faults(QObject):
 
 
 class _Relay(logging.Handler):
-    def __init__(self, faults: Faults):
+    def __init__(self, reporter: ErrorReporter):
         super().__init__(logging.ERROR)
-        self._faults = faults
+        self._reporter = reporter
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._faults._logged.emit(self.format(record))
+        self._reporter._logged.emit(self.format(record))

@@ -1,27 +1,20 @@
-"""All areas of interest, with their history and their measures."""
+"""All areas of interest, with their undo history and their measures."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
-
+from salengine.data.area_measures import Measures, measure_areas
 from salengine.data.areas import Area, Areas, colours_by_name
+from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
 from salengine.figures.colours import MARKS
 
-from ..jobs import Lane
-from ..state import tasks
-from ..state.scene import Scene
-
-if TYPE_CHECKING:
-    from salengine.data.area_measures import Measures
-
-    from ..session import Session
+from .jobs import Jobs, Lane
+from .scene import Scene
+from .signal import Signal
 
 SELECT = "select"
 
@@ -33,17 +26,17 @@ class _Step:
     """The only image that the step changed."""
 
 
-class AreaBook(QObject):
-    changed = Signal()
-    edited = Signal()
-    """Follows `changed` unless the areas were merely loaded."""
-    focus_changed = Signal()
-    """The tool, the chosen area or whether areas show."""
-    measured = Signal()
-
-    def __init__(self, session: Session):
-        super().__init__(session)
-        self._session = session
+class AreaStore:
+    def __init__(self, jobs: Jobs):
+        self.changed = Signal[()]()
+        self.edited = Signal[()]()
+        """Follows `changed` unless the areas were merely loaded."""
+        self.focus_changed = Signal[()]()
+        """The tool, the chosen area or whether areas show."""
+        self.measured = Signal[()]()
+        self.reverted = Signal[str]()
+        """An edit of this image was undone or redone."""
+        self._jobs = jobs
         self.by_image: Areas = {}
         self.tool = ""
         """`SELECT` or a shape while areas are being edited."""
@@ -52,10 +45,9 @@ class AreaBook(QObject):
         self.visible = True
         self.measures: dict[str, dict[str, Measures]] = {}
         """By image and name, for the images on show."""
-        self.past: list[_Step] = []
-        self.future: list[_Step] = []
+        self.undo_stack: list[_Step] = []
+        self.redo_stack: list[_Step] = []
         self._colours: dict[str, str] = {}
-        session.dataset_changed.connect(self.measures.clear)
 
     def on(self, image: str) -> tuple[Area, ...]:
         return self.by_image.get(image, ())
@@ -69,8 +61,8 @@ class AreaBook(QObject):
 
     def load(self, areas: Areas) -> None:
         if areas is not self.by_image:
-            self.past, self.future, self.tool = [], [], ""
-            self._become(areas, None)
+            self.undo_stack, self.redo_stack, self.tool = [], [], ""
+            self._set_areas(areas, None)
 
     def put(self, image: str, areas: Sequence[Area], chosen: int | None = None) -> None:
         self.edit({image: tuple(areas)}, None if chosen is None else (image, chosen))
@@ -79,9 +71,9 @@ class AreaBook(QObject):
         """Give these images these areas, as one step to undo."""
         areas = {image: on_it for image, on_it in {**self.by_image, **changes}.items() if on_it}
         if areas != self.by_image:
-            self.past.append(_Step(self.by_image, next(iter(changes)) if len(changes) == 1 else None))
-            self.future, self.visible = [], True
-            self._become(areas, chosen)
+            self.undo_stack.append(_Step(self.by_image, next(iter(changes)) if len(changes) == 1 else None))
+            self.redo_stack, self.visible = [], True
+            self._set_areas(areas, chosen)
             self.edited.emit()
 
     def copy(self, source: Stimulus, targets: Sequence[Stimulus]) -> None:
@@ -99,10 +91,10 @@ class AreaBook(QObject):
             self.put(image, self.on(image)[:index] + self.on(image)[index + 1 :])
 
     def undo(self) -> None:
-        self._travel(self.past, self.future)
+        self._revert(self.undo_stack, self.redo_stack)
 
     def redo(self) -> None:
-        self._travel(self.future, self.past)
+        self._revert(self.redo_stack, self.undo_stack)
 
     def use(self, tool: str) -> None:
         self.tool, self.chosen = tool, self.chosen if tool == SELECT else None
@@ -117,31 +109,34 @@ class AreaBook(QObject):
         self.visible = not self.visible
         self.use("")
 
-    def measure(self, scene: Scene) -> None:
-        image, dataset = scene.stimulus.name, self._session.dataset
-        if not (dataset and self.on(image)):
+    def measure(self, scene: Scene, fixations: Fixations | None) -> None:
+        image = scene.stimulus.name
+        if not (areas := self.on(image)):
             return
 
         def measured(measures: list[Measures]) -> None:
             self.measures[image] = {one.name: one for one in measures}
             self.measured.emit()
 
-        work = partial(tasks.measure, self.on(image), scene, dataset.fixations.get(image))
-        self._session.jobs.submit(work, measured, lane=Lane.PREVIEW, key=f"areas of {image}")
+        self._jobs.submit(
+            lambda _: measure_areas(areas, scene.stimulus, fixations, scene.density),
+            measured,
+            lane=Lane.PREVIEW,
+            key=f"areas of {image}",
+        )
 
-    def _travel(self, origin: list[_Step], destination: list[_Step]) -> None:
+    def _revert(self, origin: list[_Step], destination: list[_Step]) -> None:
         if not origin:
             return
-        step, session = origin.pop(), self._session
+        step = origin.pop()
         destination.append(_Step(self.by_image, step.image))
-        self._become(step.areas, None)
+        self.visible = True
+        self._set_areas(step.areas, None)
         self.edited.emit()
-        # A change that nobody sees would pass for no change.
-        for stimulus in session.dataset.stimuli if session.dataset and step.image != session.beside else ():
-            if stimulus.name == step.image:
-                session.select(stimulus)
+        if step.image:
+            self.reverted.emit(step.image)
 
-    def _become(self, areas: Areas, chosen: tuple[str, int] | None) -> None:
+    def _set_areas(self, areas: Areas, chosen: tuple[str, int] | None) -> None:
         self.by_image, self.chosen = areas, chosen
         self._colours = colours_by_name(areas, MARKS)
         self.changed.emit()

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidgetAction
 
-from ..widgets.parts import STRETCH, button, column, frame, row
+from .parts import STRETCH, button, column, frame, row
 
 
 class Picker(QPushButton):

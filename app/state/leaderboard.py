@@ -3,34 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
-
+from salengine.data.dataset import Dataset
 from salengine.models.catalogue import FLOOR, model_title
 
-from ..jobs import Job, Lane, Status
-from ..session import Session
-from ..state.ranking import Ranking
 from . import tasks
+from .autosave import Autosave
+from .jobs import Job, Jobs, Lane, Status
+from .ranking import Ranking
+from .signal import Signal
 
 if TYPE_CHECKING:
-    from salengine.data.dataset import Dataset
     from salengine.evaluation.results import Evaluation
 
 
-class Board(QObject):
-    changed = Signal()
-    """The results did. `standings` are None until they have caught up."""
-    standings_changed = Signal()
-    pair_changed = Signal()
-    added = Signal()
+@dataclass(frozen=True, eq=False)
+class MainScores:
+    """The data and the model that are chosen in the window, with their scores once there are some."""
 
-    def __init__(self, session: Session, parent: QObject):
-        super().__init__(parent)
-        self._session = session
+    dataset: Dataset | None = None
+    model: str = ""
+    centre_bias: str | None = None
+    ranking: Ranking | None = None
+    run: int = 0
+    """Grows whenever the scores are dropped."""
+
+
+class LeaderboardState:
+    def __init__(self, jobs: Jobs, autosave: Autosave):
+        self.changed = Signal[()]()
+        """The results have changed. `standings` are None until they have caught up."""
+        self.standings_changed = Signal[()]()
+        self.pair_changed = Signal[()]()
+        self.added = Signal[()]()
+        self._jobs, self._autosave = jobs, autosave
         self.names: list[str] = []
         """Scored or waiting to be."""
         self.rankings: dict[str, Ranking] = {}
@@ -41,13 +51,8 @@ class Board(QObject):
         self.calibrate_on: Path | None = None
         self._titles: dict[str, str] = {}
         self.wanted_pair = "", ""
-        self._dataset: Dataset | None = None
-        self._run: tuple[int, tuple] = 0, ()
-        self._base: Ranking | None = None
+        self._main = MainScores()
         self._job: Job | None = None
-        session.ranking_changed.connect(self._follow)
-        session.model_removed.connect(self.remove)
-        session.library_changed.connect(self._retitle)
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -82,7 +87,7 @@ class Board(QObject):
         self.added.emit()
 
     def remove(self, name: str) -> None:
-        if name in self.names and name != self._session.model:
+        if name in self.names and name != self._main.model:
             self.names.remove(name)
             if self.rankings.pop(name, None) is None:
                 self._stop()
@@ -101,38 +106,36 @@ class Board(QObject):
             self._stop()
             self._publish()
 
-    def _follow(self) -> None:
-        session = self._session
-        run, before = (session.runs, (session.model, session.centre_bias)), self._run
-        again = run[0] != before[0] and run[1] == before[1]
-        self._run = run
-        if session.dataset is not self._dataset or again:
+    def follow(self, main: MainScores) -> None:
+        before, self._main = self._main, main
+        same_model = (main.model, main.centre_bias) == (before.model, before.centre_bias)
+        run_again = same_model and main.run != before.run
+        if main.dataset is not before.dataset or run_again:
             # A filter leaves the same experiment, whose models are still wanted.
-            if not (session.dataset and self._dataset and session.dataset.name == self._dataset.name):
+            if not (main.dataset and before.dataset and main.dataset.name == before.dataset.name):
                 self.names, self.calibrate_on = [], None
-            self._dataset, self.floor = session.dataset, None
+            self.floor = None
             self.rankings.clear()
-        elif session.ranking is self._base:
+        elif main.ranking is before.ranking:
             return
-        self._base = session.ranking
         self._stop()
-        if session.ranking:
-            self.names = list(dict.fromkeys([session.model, *self.names]))
-            self.rankings.pop(session.model, None)
+        if main.ranking:
+            self.names = list(dict.fromkeys([main.model, *self.names]))
+            self.rankings.pop(main.model, None)
         self._publish()
 
-    def _retitle(self) -> None:
+    def retitle(self) -> None:
         self._titles.clear()
         self._publish()
 
     def _stop(self) -> None:
         self._job = None
-        self._session.jobs.cancel("rank: score")
+        self._jobs.cancel("rank: score")
 
     def _score_next(self) -> None:
         """One at a time, so that the window's own model never waits for more than one."""
         name = next((name for name in self.names if name not in self.rankings), None)
-        if self._job or not (self._base and name):
+        if self._job or not (self._main.ranking and name):
             return
 
         def scored(ranking: Ranking) -> None:
@@ -147,25 +150,25 @@ class Board(QObject):
                     self.names.remove(name)
                 self._publish()
 
-        session, base = self._session, self._base.evaluation
-        centre_bias = session.centre_bias if name == session.model else None
-        work = partial(tasks.score, base, name, centre_bias, self.calibrate_on, session.study.study)
+        base = self._main.ranking.evaluation
+        centre_bias = self._main.centre_bias if name == self._main.model else None
+        work = partial(tasks.score_another, base, name, centre_bias, self.calibrate_on, self._autosave.study)
         title = f"Scoring {self.title(name)} on {base.dataset.name}"
-        self._job = session.jobs.submit(work, scored, title=title, key="rank: score", ended=ended)
+        self._job = self._jobs.submit(work, scored, title=title, key="rank: score", ended=ended)
 
     def _publish(self) -> None:
         self.evaluation = self.standings = None
-        self._session.jobs.cancel("rank: standings")
-        if self._base:
+        self._jobs.cancel("rank: standings")
+        if self._main.ranking:
             if self.calibrate_on is None:
-                self.names = list(dict.fromkeys([self._session.model, *self.names]))
-                self.rankings[self._session.model] = self._base
+                self.names = list(dict.fromkeys([self._main.model, *self.names]))
+                self.rankings[self._main.model] = self._main.ranking
             results = {
                 name: self.rankings[name].evaluation.result(name) for name in self.names if name in self.rankings
             }
-            self.evaluation = self._base.evaluation.with_models(results)
+            self.evaluation = self._main.ranking.evaluation.with_models(results)
             work = partial(tasks.standings, self.evaluation, self.floor)
-            self._session.jobs.submit(work, self._ranked, lane=Lane.DETAILS, key="rank: standings")
+            self._jobs.submit(work, self._ranked, lane=Lane.DETAILS, key="rank: standings")
             self._score_next()
         self.changed.emit()
         self.standings_changed.emit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from salengine.figures.colours import NEUTRAL
 
-from ..widgets.parts import tip
+from .parts import tip
 
 _ROW = 28
 
@@ -28,7 +28,7 @@ def muted(text: str, explanation: str = "") -> Cell:
     return Cell(text, explanation, colour=NEUTRAL)
 
 
-class Figures(QTableWidget):
+class NumberTable(QTableWidget):
     """Text in the first column, and numbers in the rest."""
 
     def __init__(self, name: str):

@@ -1,13 +1,10 @@
-"""Lists of things to tick: a column's levels, and the models that can be compared."""
+"""The models that can be compared."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from salengine.models.catalogue import DEFAULT_MODEL, model_title
 from salengine.models.factorized.folder import ALIGNMENT, is_model, read_card
@@ -15,34 +12,6 @@ from salengine.models.library import installed_models
 from salengine.settings import resource
 from salengine.training.recipe import STAGES
 from salengine.words import unused
-
-from ..widgets.parts import tip
-
-KEY = Qt.ItemDataRole.UserRole
-
-
-class Ticks(QListWidget):
-    def __init__(self, name: str):
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setProperty("role", "boxed")
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-
-    def offer(self, titles: Mapping[str, str], ticked: Collection[str]) -> None:
-        self.clear()
-        for key, title in titles.items():
-            item = QListWidgetItem(title)
-            item.setData(KEY, key)
-            item.setToolTip(tip(title))
-            item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
-            self.addItem(item)
-
-    def entries(self) -> list[QListWidgetItem]:
-        return [self.item(row) for row in range(self.count())]
-
-    def ticked(self) -> list[str]:
-        return [item.data(KEY) for item in self.entries() if item.checkState() == Qt.CheckState.Checked]
 
 
 @dataclass(frozen=True)
