@@ -10,8 +10,8 @@ from salengine.data.regions import Vocabulary, concept_masks, open_regions
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict
 from salengine.semantics.alignment import required_alignment, with_bases
+from salengine.semantics.alignment_sums import measure
 from salengine.semantics.explaining import explain
-from salengine.semantics.tally import measure
 
 model, bases = with_bases(load_model("default"))
 thresholds = required_alignment(model).thresholds

@@ -16,8 +16,8 @@ from salengine.progress import Progress
 from salengine.progress_bars import reporting
 from salengine.semantics.aligning import align
 from salengine.semantics.alignment import with_bases
+from salengine.semantics.concept_examples import read_examples
 from salengine.semantics.labelling import automatic_regions, merge_sources
-from salengine.semantics.lessons import read_lessons
 from salengine.semantics.teaching import taught_regions
 
 OBJECT_IMAGES = 200
@@ -28,13 +28,13 @@ def probe_set(data: Path, progress: Progress) -> RegionSource:
     coco = open_regions(data / "coco" / "instances_train2017.json", data / "coco" / "images", progress)
     scenes = open_regions(data / "object_naming" / "annotations", data / "object_naming" / "images", progress)
     mit1003, osie = (open_dataset(data / name, progress=progress).in_split("train") for name in ("mit1003", "osie"))
-    lessons = read_lessons(Path(__file__).with_name("taught.json"), data / "osie" / "stimuli")
+    taught = read_examples(Path(__file__).with_name("taught.json"), data / "osie" / "stimuli")
     return merge_sources(
         coco,
         scenes,
         automatic_regions(mit1003, ("faces", "text"), progress),
         automatic_regions(spread_sample(osie, OBJECT_IMAGES), ("objects", "faces", "colours"), progress),
-        taught_regions((*mit1003, *osie, *coco.stimuli), lessons, progress),
+        taught_regions((*mit1003, *osie, *coco.stimuli), taught, progress),
     )
 
 

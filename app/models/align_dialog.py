@@ -55,11 +55,11 @@ class AlignDialog(FormDialog):
         def work(progress: Progress) -> tuple[Path, str]:
             from salengine.semantics.aligning import align
             from salengine.semantics.alignment import with_bases
-            from salengine.semantics.lessons import own_lessons
+            from salengine.semantics.concept_examples import own_examples
             from salengine.semantics.probe_set import open_probe_set
 
             model, _ = with_bases(catalogue.load_model(name))
-            source = open_probe_set(images, annotations, labels, own_lessons() if taught else {}, progress)
+            source = open_probe_set(images, annotations, labels, own_examples() if taught else {}, progress)
             folder = new_folder(title)
             align(model, source, folder, title=title, progress=progress)
             return folder, str(source.skipped) if source.skipped.total else ""

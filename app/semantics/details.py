@@ -101,7 +101,7 @@ class Details(QFrame):
         model, stimuli = session.model, session.dataset.stimuli if session.dataset else ()
 
         def work(progress: Progress) -> list[list[Rgb]]:
-            from salengine.semantics.samples import example_regions, strongest_patches
+            from salengine.semantics.patches import example_regions, strongest_patches
 
             strongest = strongest_patches(catalogue.load_model(model), np.array(bases), stimuli, progress)
             found: list[list[Rgb]] = [[], []]

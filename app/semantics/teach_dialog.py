@@ -12,7 +12,7 @@ from salengine.data.images import Stimulus
 from salengine.errors import UserError
 from salengine.figures.colours import SEQUENTIAL, lookup_table
 from salengine.progress import Progress
-from salengine.semantics.lessons import Click, own_lessons, own_lessons_file, write_lessons
+from salengine.semantics.concept_examples import Click, own_examples, own_examples_file, write_examples
 
 from ..state.jobs import Lane
 from ..state.layers import Appearance, Layer, MapLayer, PointLayer
@@ -51,13 +51,13 @@ class TeachDialog(QDialog):
         self.setLayout(column(label(_HELP, "muted", wrap=True), top, self.viewer, bottom, margins=16, grow=self.viewer))
         self.resize(940, 660)
         try:
-            self._lessons = own_lessons()
+            self._taught = own_examples()
         except UserError as error:
             # Saving would overwrite what may yet be mended.
             self.status.setText(str(error))
             self.name.setEnabled(False)
             return
-        self.name.addItems(list(self._lessons))
+        self.name.addItems(list(self._taught))
         self.name.setCurrentText("")
         self.name.currentTextChanged.connect(self._learn)
         self.viewer.canvas.clicked.connect(self.click)
@@ -71,7 +71,7 @@ class TeachDialog(QDialog):
 
     @property
     def _clicks(self) -> list[Click]:
-        return self._lessons.get(self._concept, [])
+        return self._taught.get(self._concept, [])
 
     def click(self, x: float, y: float) -> None:
         if not self._concept:
@@ -89,14 +89,14 @@ class TeachDialog(QDialog):
             self._keep([])
 
     def _keep(self, clicks: list[Click]) -> None:
-        self._earlier.append(self._lessons)
-        self._save({name: kept for name, kept in (self._lessons | {self._concept: clicks}).items() if kept})
+        self._earlier.append(self._taught)
+        self._save({name: kept for name, kept in (self._taught | {self._concept: clicks}).items() if kept})
 
-    def _save(self, lessons: dict[str, list[Click]]) -> None:
-        self._lessons = lessons
+    def _save(self, taught: dict[str, list[Click]]) -> None:
+        self._taught = taught
         self._learn()
         try:
-            write_lessons(self._lessons, own_lessons_file())
+            write_examples(self._taught, own_examples_file())
         except OSError as error:
             self.status.setText(f"Cannot save the clicks: {error.strerror}.")
 

@@ -36,17 +36,17 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..models.catalogue import load_model
     from ..semantics.aligning import align
     from ..semantics.alignment import with_bases
-    from ..semantics.lessons import read_lessons
+    from ..semantics.concept_examples import read_examples
     from ..semantics.probe_set import open_probe_set
     from ..semantics.weights import semantic_weights
     from ..study.store import study_folder
 
     model, _ = with_bases(load_model(arguments.model))
     vocabulary = Vocabulary.load(arguments.vocabulary)
-    lessons = read_lessons(arguments.taught, arguments.images) if arguments.taught else {}
-    labels = arguments.label or (() if arguments.regions or lessons else LABELS)
+    taught = read_examples(arguments.taught, arguments.images) if arguments.taught else {}
+    labels = arguments.label or (() if arguments.regions or taught else LABELS)
     regions = [open_images([path], progress).dataset if study_folder(path) else path for path in arguments.regions]
-    source = open_probe_set(arguments.images, regions, labels, lessons, progress)
+    source = open_probe_set(arguments.images, regions, labels, taught, progress)
     if source.skipped.total:
         note(str(source.skipped))
     alignment = align(model, source, arguments.out, vocabulary=vocabulary, title=arguments.title, progress=progress)

@@ -12,6 +12,7 @@ from ..settings import Settings
 
 VGG16 = "timm/vgg16.tv_in1k"
 DETR = "facebook/detr-resnet-50"
+SIGLIP = "google/siglip-base-patch16-224"
 _WEIGHTS = "model.safetensors"
 
 

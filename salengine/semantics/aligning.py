@@ -23,8 +23,8 @@ from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
 from .alignment import MIN_IMAGES, Alignment, Concept, bases_digest, save_alignment, with_bases
-from .samples import Samples
-from .tally import Tally, logit_thresholds, measure
+from .alignment_sums import AlignmentSums, logit_thresholds, measure
+from .patches import Samples
 
 MAX_CONCEPTS = 1500
 """The most frequent are kept. Visual Genome has tens of thousands of rare ones."""
@@ -64,12 +64,12 @@ class _Run:
         self._checkpoints = ArrayCache(cache_folder() / "alignments", _CHECKPOINTS_MB)
         self._key = f"1/{model.version}/{Settings.load().precision}/{source.fingerprint}/{vocabulary.fingerprint}"
         if saved := self._checkpoints.get(self._key):
-            self._tally = Tally(*(saved[field.name] for field in fields(Tally)))
+            self._tally = AlignmentSums(*(saved[field.name] for field in fields(AlignmentSums)))
             self._counts, self._done, self._read, samples = json.loads(str(saved["facts"]))
             self._samples = Samples(samples)
         else:
             self._counts, self._done, self._read, self._samples = self._count_concepts(), 0, 0, Samples()
-            self._tally = Tally.start(self._thresholds(), len(self._frequent()))
+            self._tally = AlignmentSums.start(self._thresholds(), len(self._frequent()))
         self._rows = {name: row for row, name in enumerate(self._frequent())}
 
     def complete(self) -> Alignment:

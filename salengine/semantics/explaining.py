@@ -125,7 +125,10 @@ class Explainer:
         (x0, y0, x1, y1), (rows, columns) = box, self._map.shape
         if not all(0 <= value <= limit for value, limit in zip(box, self.stimulus.shape[::-1] * 2, strict=True)):
             raise UserError(f"That place is off the image, which is {self.stimulus.width} by {self.stimulus.height}.")
-        place = np.outer(_reach(y0, y1, self.stimulus.height, rows), _reach(x0, x1, self.stimulus.width, columns))
+        place = np.outer(
+            _bilinear_weights(y0, y1, self.stimulus.height, rows),
+            _bilinear_weights(x0, x1, self.stimulus.width, columns),
+        )
         weights = self._weights * (1 - self._chosen(muted))
         logits, centre = self.prior.logits(self._sum(weights), self.shape), self.prior.centre((rows, columns))
         offset = float((self.log_density(muted) - maps.resize(logits, self.shape)).mean()) + math.log(
@@ -197,7 +200,7 @@ def explain(
     return Explainer(model, predict(model, stimulus, progress), model.readout(None, centre_bias), stimulus)
 
 
-def _reach(low: float, high: float, pixels: int, cells: int) -> NDArray[np.float32]:
+def _bilinear_weights(low: float, high: float, pixels: int, cells: int) -> NDArray[np.float32]:
     """Each cell's share in the mean of a bilinearly enlarged map from `low` to `high`."""
     places = (np.linspace(low, high, 16 * cells + 1)[1::2] * cells / pixels - 0.5).clip(0, cells - 1)
     return (1 - abs(places[:, None] - np.arange(cells))).clip(0).mean(0).astype(np.float32)

@@ -10,8 +10,8 @@ from dataclasses import replace
 from ..data.images import Stimulus, load_image
 from ..data.regions import Region, RegionSource, Skipped
 from ..data.regions.colours import colour_masks
-from ..data.regions.ledger import Ledger
-from ..data.regions.source import fingerprint_of, sound_digest
+from ..data.regions.disk_index import DiskIndex
+from ..data.regions.source import digest_if_readable, fingerprint_of
 from ..errors import UserError
 from ..models import detectors
 from ..parallel import ordered_map
@@ -59,7 +59,7 @@ class _Automatic(RegionSource):
         self._stimuli, self._label, self._version = stimuli, label, version
         self._usable = array("I")
         self.skipped = Skipped()
-        self.fingerprint = fingerprint_of(self._admit(progress))
+        self.fingerprint = fingerprint_of(self._index_usable_images(progress))
 
     def __len__(self) -> int:
         return len(self._usable)
@@ -70,10 +70,10 @@ class _Automatic(RegionSource):
     def regions(self, index: int, progress: Progress = SILENT) -> tuple[Region, ...]:
         return tuple(replace(region, model_labelled=True) for region in self._label(self.stimulus(index), progress))
 
-    def _admit(self, progress: Progress) -> Iterator[object]:
+    def _index_usable_images(self, progress: Progress) -> Iterator[object]:
         """Keeps the usable images, and yields all that the fingerprint depends on."""
         yield self._version, Settings.load().precision
-        checked = ordered_map(lambda stimulus: (stimulus, sound_digest(stimulus.path)), self._stimuli)
+        checked = ordered_map(lambda stimulus: (stimulus, digest_if_readable(stimulus.path)), self._stimuli)
         for index, (stimulus, digest) in enumerate(progress.track(checked, "Checking images", len(self._stimuli))):
             if digest:
                 self._usable.append(index)
@@ -117,7 +117,7 @@ class _Merged(RegionSource):
         self._sources = sources
         self.fingerprint = fingerprint_of([type(self).__name__, *(source.fingerprint for source in sources)])
         self.skipped = sum((source.skipped for source in sources), Skipped())
-        self._by_file, self._files = Ledger(), Ledger()
+        self._by_file, self._files = DiskIndex(), DiskIndex()
         self._length = 0
         for which, source in enumerate(sources):
             for place, stimulus in enumerate(source.stimuli):

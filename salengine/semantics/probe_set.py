@@ -12,8 +12,8 @@ from ..data.opening import open_dataset
 from ..data.regions import DrawnRegions, RegionSource, open_regions
 from ..errors import UserError
 from ..progress import SILENT, Progress
+from .concept_examples import ConceptExamples
 from .labelling import automatic_regions, merge_sources
-from .lessons import Lessons
 from .teaching import taught_regions
 
 
@@ -21,7 +21,7 @@ def open_probe_set(
     images: Path | Sequence[Stimulus],
     annotations: Sequence[Path | Dataset] = (),
     labels: Sequence[str] = (),
-    lessons: Lessons | None = None,
+    taught: ConceptExamples | None = None,
     progress: Progress = SILENT,
 ) -> RegionSource:
     """A folder's or the given images, with their annotations, automatic labels and taught concepts together.
@@ -30,7 +30,7 @@ def open_probe_set(
     """
     if isinstance(images, Path):
         folder = images
-        stimuli = open_dataset(images, progress=progress).stimuli if labels or lessons else ()
+        stimuli = open_dataset(images, progress=progress).stimuli if labels or taught else ()
     else:
         folder, stimuli = Path(os.path.commonpath([s.path.absolute().parent for s in images])), tuple(images)
     sources = [
@@ -39,8 +39,8 @@ def open_probe_set(
     ]
     if labels:
         sources.append(automatic_regions(stimuli, labels, progress))
-    if lessons:
-        sources.append(taught_regions(stimuli, lessons, progress))
+    if taught:
+        sources.append(taught_regions(stimuli, taught, progress))
     if not sources:
         raise UserError("Choose annotations, automatic labels or taught concepts to align with.")
     return sources[0] if len(sources) == 1 else merge_sources(*sources)

@@ -18,8 +18,8 @@ from ..models.factorized.model import FactorizedModel
 from ..models.maps import Map
 from ..progress import SILENT, Progress
 from ..settings import Settings, data_folder
+from .concept_examples import Click, ConceptExamples
 from .labelling import labelled_regions
-from .lessons import Click, Lessons
 
 if TYPE_CHECKING:
     from ..models.factorized.features import Features
@@ -59,9 +59,9 @@ def learn(concept: str, clicks: Sequence[Click], progress: Progress = SILENT) ->
     return Probe(concept, (shares @ features).astype(np.float32))
 
 
-def taught_regions(stimuli: Iterable[Stimulus], lessons: Lessons, progress: Progress = SILENT) -> RegionSource:
+def taught_regions(stimuli: Iterable[Stimulus], taught: ConceptExamples, progress: Progress = SILENT) -> RegionSource:
     """Model-labelled regions of the taught concepts."""
-    probes = [learn(concept, clicks, progress) for concept, clicks in lessons.items()]
+    probes = [learn(concept, clicks, progress) for concept, clicks in taught.items()]
 
     def label(stimulus: Stimulus, progress: Progress) -> Iterator[Region]:
         patches = _patches(stimulus, progress)

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from salengine.data.inputs import Inputs
-from salengine.semantics.lessons import own_lessons
+from salengine.semantics.concept_examples import own_examples
 from salstudio.models import actions
 from salstudio.models.align_dialog import AlignDialog
 from salstudio.semantics.explain_panel import ExplainPanel
@@ -100,7 +100,7 @@ def test_a_taught_concept_joins_an_alignment(world, window, session, settle):
     settle()
     x, y = middle(world, session, "disc")
     assert teach.likeness.value_at(x / 200, y / 150) > 0.5
-    assert [click.example for click in own_lessons()["blob"]] == [True, False, False]
+    assert [click.example for click in own_examples()["blob"]] == [True, False, False]
     teach.close()
     session.opener.start_with(Inputs(), type(session.dataset)("few", session.dataset.stimuli[:4]))
     actions.align(window.context)

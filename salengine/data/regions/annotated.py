@@ -12,11 +12,11 @@ from typing import Any
 from ...parallel import ordered_map
 from ...progress import SILENT, Progress
 from ..images import Stimulus
+from .disk_index import DiskIndex
 from .finder import ImageFinder
-from .ledger import Ledger
 from .reading import Entry
 from .region import Mask, Region, Shape
-from .source import RegionSource, Skipped, fingerprint_of, sound_digest
+from .source import RegionSource, Skipped, digest_if_readable, fingerprint_of
 
 
 class AnnotatedImages(RegionSource):
@@ -24,20 +24,20 @@ class AnnotatedImages(RegionSource):
 
     def __init__(self, entries: Iterable[Entry], finder: ImageFinder, progress: Progress):
         self._folder = finder.folder
-        self._notes, self._images = Ledger(), Ledger()
+        self._entries, self._images = DiskIndex(), DiskIndex()
         self._length = 0
         self.any_regions = False
-        missing = Ledger()
+        missing = DiskIndex()
         for entry in entries:
             for place, name in enumerate(entry.names):
                 if found := finder.find(name):
                     rows = [_row(region) for region in entry.regions if region and region.label]
-                    self._notes.add(found[0], ((-place, *found[1]), entry.shape, rows, name))
+                    self._entries.add(found[0], ((-place, *found[1]), entry.shape, rows, name))
                     break
             else:
                 missing.add(entry.names[0], None)
         self.skipped = sum((_missing(name) for name in missing), Skipped())
-        self.fingerprint = fingerprint_of(self._admit(progress))
+        self.fingerprint = fingerprint_of(self._index_usable_images(progress))
 
     def __len__(self) -> int:
         return self._length
@@ -50,36 +50,36 @@ class AnnotatedImages(RegionSource):
         stimulus = self.stimulus(index)
         regions = (
             _region(row).resized((shape[0], shape[1]) if shape else stimulus.shape, stimulus.shape)
-            for shape, rows in self._claims(stimulus.name)[0]
+            for shape, rows in self._best_entries(stimulus.name)[0]
             for row in rows
         )
         return tuple(dict.fromkeys(regions))
 
-    def _claims(self, name: str) -> tuple[list[Any], set[str]]:
+    def _best_entries(self, name: str) -> tuple[list[Any], set[str]]:
         """The shapes and rows of the entries that name this image best, and the images that the others meant."""
-        notes = self._notes.get(name)
-        best = max(rank for rank, *_ in notes)
-        kept = [(shape, rows) for rank, shape, rows, _ in notes if rank == best]
+        candidates = self._entries.get(name)
+        best = max(rank for rank, *_ in candidates)
+        kept = [(shape, rows) for rank, shape, rows, _ in candidates if rank == best]
         # The order of a folder's files is not fixed.
-        return sorted(kept, key=json.dumps), {meant for rank, _, _, meant in notes if rank != best}
+        return sorted(kept, key=json.dumps), {meant for rank, _, _, meant in candidates if rank != best}
 
-    def _admit(self, progress: Progress) -> Iterator[object]:
+    def _index_usable_images(self, progress: Progress) -> Iterator[object]:
         """Numbers the usable images, and yields all that the fingerprint depends on."""
-        checked = ordered_map(lambda name: (name, sound_digest(self._folder / name)), self._notes)
-        for name, digest in progress.track(checked, "Checking images", len(self._notes)):
-            claims, others = self._claims(name)
+        checked = ordered_map(lambda name: (name, digest_if_readable(self._folder / name)), self._entries)
+        for name, digest in progress.track(checked, "Checking images", len(self._entries)):
+            entries, others = self._best_entries(name)
             self.skipped = sum(map(_missing, sorted(others)), self.skipped)
             if digest is None:
                 self.skipped += Skipped(broken=1, examples=(name,))
                 continue
             stimulus = Stimulus.open(self._folder / name)
-            if any(shape and _turned(shape, stimulus.shape) for shape, _ in claims):
+            if any(shape and _turned(shape, stimulus.shape) for shape, _ in entries):
                 self.skipped += Skipped(turned=1, examples=(name,))
                 continue
             self._images.add(self._length, (name, stimulus.width, stimulus.height))
             self._length += 1
-            self.any_regions |= any(rows for _, rows in claims)
-            yield name, digest, claims
+            self.any_regions |= any(rows for _, rows in entries)
+            yield name, digest, entries
 
 
 def _missing(name: str) -> Skipped:

@@ -15,18 +15,18 @@ from PIL import Image
 from ...errors import UserError
 from ...progress import Progress
 from ..images import MAX_PIXELS
+from .disk_index import DiskIndex
 from .finder import ImageFinder
-from .ledger import Ledger
 from .reading import Entry, json_items, reading, stated_shape
 from .region import Region, Shape
 
 
-def read(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
+def read_coco(path: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
     with reading(path, "COCO JSON"):
         labels = _Labels(
             (str(each["id"]), str(each["name"] or "")) for each in json_items(path, "categories.item", progress)
         )
-        annotations, images = Ledger(), Ledger()
+        annotations, images = DiskIndex(), DiskIndex()
         for image in json_items(path, "images.item", progress):
             if not (listed := images.get(image["id"])):
                 images.add(image["id"], image)

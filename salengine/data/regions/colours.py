@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..images import Rgb
 
+COLOUR_NAMES = ("black", "white", "gray", "pink", "red", "brown", "orange color", "yellow", "green", "blue", "purple")
 _SMALLEST_PATCH = 0.002
 _SMALLEST_TOTAL = 0.01
 

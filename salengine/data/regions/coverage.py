@@ -102,5 +102,5 @@ def _within(polygon: Polygon, x: Floats, y: Floats) -> NDArray[np.bool_]:
 
 def _overlaps(edges: Floats, pixels: int, cells: int) -> NDArray[np.float32]:
     """(cells, intervals): the share of each grid cell that each interval between the edges takes."""
-    reach = (edges * (cells / pixels) - np.arange(cells)[:, None]).clip(0, 1)
-    return (reach[:, 1:] - reach[:, :-1]).astype(np.float32)
+    covered_so_far = (edges * (cells / pixels) - np.arange(cells)[:, None]).clip(0, 1)
+    return (covered_so_far[:, 1:] - covered_so_far[:, :-1]).astype(np.float32)

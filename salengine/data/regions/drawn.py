@@ -8,7 +8,7 @@ from ..areas import Area
 from ..dataset import Dataset
 from ..images import Stimulus
 from .region import Region
-from .source import RegionSource, Skipped, fingerprint_of, sound_digest
+from .source import RegionSource, Skipped, digest_if_readable, fingerprint_of
 
 
 def as_region(area: Area) -> Region:
@@ -22,7 +22,9 @@ class DrawnRegions(RegionSource):
     def __init__(self, dataset: Dataset, progress: Progress = SILENT):
         self._areas = dataset.areas
         drawn_on = [stimulus for stimulus in dataset.stimuli if dataset.areas.get(stimulus.name)]
-        digests = {stimulus: sound_digest(stimulus.path) for stimulus in progress.track(drawn_on, "Checking images")}
+        digests = {
+            stimulus: digest_if_readable(stimulus.path) for stimulus in progress.track(drawn_on, "Checking images")
+        }
         self._stimuli = [stimulus for stimulus in drawn_on if digests[stimulus]]
         self.skipped = sum((Skipped(broken=1, examples=(s.name,)) for s in drawn_on if not digests[s]), Skipped())
         if not self._stimuli:

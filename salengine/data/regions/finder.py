@@ -11,7 +11,7 @@ from ...errors import UserError
 from ...progress import Progress
 from ..images import SUFFIXES
 from ..names import name_fit, name_key
-from .ledger import Ledger
+from .disk_index import DiskIndex
 
 Rank = tuple[int, ...]
 """How well a file matches a name: larger is better."""
@@ -43,7 +43,7 @@ class ImageFinder:
 
     def __init__(self, folder: Path, progress: Progress, wanted: Callable[[str], bool] = lambda _: True):
         self.folder = folder
-        self._by_stem = Ledger()
+        self._by_stem = DiskIndex()
         for name in progress.track(files_below(folder, SUFFIXES), "Listing images"):
             if wanted(name):
                 self._by_stem.add(name_key(name), name)

@@ -25,7 +25,7 @@ _STROKE_RADIUS = 5
 _CIRCLE = np.exp(2j * np.pi * np.arange(64) / 64).view(float).reshape(-1, 2)
 
 
-def read(paths: Iterable[Path], progress: Progress) -> Iterator[Entry]:
+def read_labelme(paths: Iterable[Path], progress: Progress) -> Iterator[Entry]:
     for path in progress.track(paths, "Reading annotations"):
         is_xml = path.suffix.lower() == ".xml"
         with reading(path, "LabelMe XML" if is_xml else "LabelMe JSON"):

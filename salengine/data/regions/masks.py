@@ -26,7 +26,7 @@ Layout = Callable[[PurePosixPath, ImageFinder], tuple[str, str] | None]
 """Gives the image's name and the label, for a mask's path in its folder. No label means that the path gives none."""
 
 
-def read(folder: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
+def read_masks(folder: Path, finder: ImageFinder, progress: Progress) -> Iterator[Entry]:
     names = _class_names(folder)
     layout = _named_as_image if names else _choose_layout(folder, finder)
     for file in progress.track(_masks(folder, finder), "Reading masks"):

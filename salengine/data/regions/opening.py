@@ -12,11 +12,14 @@ import ijson
 from ...errors import UserError
 from ...progress import SILENT, Progress
 from ..images import SUFFIXES
-from . import coco, labelme, masks, visual_genome
 from .annotated import AnnotatedImages
+from .coco import read_coco
 from .finder import ImageFinder, files_below
+from .labelme import read_labelme
+from .masks import read_masks
 from .reading import Entry, json_stream, reading
 from .source import RegionSource
+from .visual_genome import read_visual_genome
 
 _KEYS = {
     "shapes": "LabelMe",
@@ -60,20 +63,20 @@ def _read(path: Path, folder: Path, progress: Progress) -> tuple[Iterator[Entry]
             raise UserError(f"{path} holds no annotations in a known format. {_FORMATS}")
         inner = f"{path.relative_to(folder).as_posix()}/" if path.is_relative_to(folder) else "/"
         finder = ImageFinder(folder, progress, lambda name: not name.startswith(inner))
-        return masks.read(path, finder, progress), finder
+        return read_masks(path, finder, progress), finder
     finder = ImageFinder(folder, progress)
     if kinds == {"LabelMe"}:
-        return labelme.read(files("LabelMe"), progress), finder
+        return read_labelme(files("LabelMe"), progress), finder
     if kinds == {"Visual Genome"}:
         # Its scene graphs repeat the objects.
         chosen = sorted(files("Visual Genome"))
         named = [file for file in chosen if file.name.lower().startswith(("objects", "attributes"))]
-        return visual_genome.read(named or chosen, progress), finder
+        return read_visual_genome(named or chosen, progress), finder
     first, *others = sorted(files("COCO"))
     if others:
         # Each split may use the same image names.
         raise UserError(f"{path} holds several COCO files, such as {first.name} and {others[0].name}. Choose one.")
-    return coco.read(first, finder, progress), finder
+    return read_coco(first, finder, progress), finder
 
 
 def _candidates(path: Path) -> Iterator[Path]:

@@ -89,7 +89,7 @@ class _Stimuli(Sequence[Stimulus]):
         return list(map(self._source.stimulus, chosen)) if isinstance(chosen, range) else self._source.stimulus(chosen)
 
 
-def sound_digest(path: Path) -> str | None:
+def digest_if_readable(path: Path) -> str | None:
     """The digest of an image file that decodes to its end, or None for any other file."""
     try:
         load_image(path, 16)

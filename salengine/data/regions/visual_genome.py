@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...progress import Progress
-from .ledger import Ledger
+from .disk_index import DiskIndex
 from .reading import Entry, json_items, reading, stated_shape
 from .region import Region
 
@@ -19,8 +19,8 @@ _ATTRIBUTES = {
 }
 
 
-def read(paths: Sequence[Path], progress: Progress) -> Iterator[Entry]:
-    images = Ledger()
+def read_visual_genome(paths: Sequence[Path], progress: Progress) -> Iterator[Entry]:
+    images = DiskIndex()
     if (table := paths[0].with_name("image_data.json")).is_file():
         with reading(table, _KIND):
             for image in json_items(table, "item", progress):

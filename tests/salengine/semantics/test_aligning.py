@@ -14,7 +14,7 @@ from salengine.progress import SILENT
 from salengine.semantics.aligning import align
 from salengine.semantics.alignment import alignment_of
 from salengine.semantics.labelling import labelled_regions
-from salengine.semantics.samples import example_regions, strongest_patches
+from salengine.semantics.patches import example_regions, strongest_patches
 from salengine.semantics.weights import concept_weights, semantic_weights
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from salengine.data.regions import Vocabulary, concept_masks
 from salengine.errors import UserError
-from salengine.semantics.lessons import Click, read_lessons, write_lessons
+from salengine.semantics.concept_examples import Click, read_examples, write_examples
 from salengine.semantics.teaching import learn, taught_regions
 
 
@@ -25,14 +25,14 @@ def test_a_few_clicks_find_the_concept_in_another_image(world):
     assert mask[y0:y1, x0:x1].sum() > max(0.9 * mask.sum(), 0.4 * 42**2)
 
 
-def test_lessons_survive_their_file_and_may_name_images_relatively(world, tmp_path):
-    write_lessons({"块 <b>": clicks(world)}, tmp_path / "a.json")
-    assert set(read_lessons(tmp_path / "a.json")["块 <b>"]) == set(clicks(world))
+def test_examples_survive_their_file_and_may_name_images_relatively(world, tmp_path):
+    write_examples({"块 <b>": clicks(world)}, tmp_path / "a.json")
+    assert set(read_examples(tmp_path / "a.json")["块 <b>"]) == set(clicks(world))
     (tmp_path / "b.json").write_text(json.dumps({"concepts": {"a": {"examples": [["x.png", 1, 2]]}}}), "utf-16")
-    assert read_lessons(tmp_path / "b.json", world.data) == {"a": [Click(world.data / "x.png", 1, 2, True)]}
+    assert read_examples(tmp_path / "b.json", world.data) == {"a": [Click(world.data / "x.png", 1, 2, True)]}
     (tmp_path / "c.json").write_text('{"concepts": {"a": {"examples": [["x.png", "left"]]}}}')
     with pytest.raises(UserError, match="does not hold taught concepts"):
-        read_lessons(tmp_path / "c.json")
+        read_examples(tmp_path / "c.json")
 
 
 def test_useless_clicks_are_refused(world):

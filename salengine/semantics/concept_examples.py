@@ -24,20 +24,20 @@ class Click:
     """False for a counter-example."""
 
 
-Lessons = Mapping[str, Sequence[Click]]
+ConceptExamples = Mapping[str, Sequence[Click]]
 """By concept."""
 
 
-def own_lessons_file() -> Path:
+def own_examples_file() -> Path:
     """Where the window keeps what its user teaches."""
     return data_folder() / "taught.json"
 
 
-def own_lessons() -> dict[str, list[Click]]:
-    return read_lessons(own_lessons_file()) if own_lessons_file().exists() else {}
+def own_examples() -> dict[str, list[Click]]:
+    return read_examples(own_examples_file()) if own_examples_file().exists() else {}
 
 
-def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click]]:
+def read_examples(path: Path, images: Path | None = None) -> dict[str, list[Click]]:
     """Image names are relative to `images`, or to the file's folder."""
     fields = read_json(path)
     try:
@@ -46,9 +46,9 @@ def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click
             concept: [
                 Click((images or path.parent) / image, float(x), float(y), example)
                 for side, example in _SIDES.items()
-                for image, x, y in lesson.get(side, ())
+                for image, x, y in sides.get(side, ())
             ]
-            for concept, lesson in fields["concepts"].items()
+            for concept, sides in fields["concepts"].items()
         }
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise UserError(
@@ -57,12 +57,12 @@ def read_lessons(path: Path, images: Path | None = None) -> dict[str, list[Click
         ) from error
 
 
-def write_lessons(lessons: Lessons, path: Path) -> None:
+def write_examples(taught: ConceptExamples, path: Path) -> None:
     concepts = {
         concept: {
             side: [[os.fspath(c.image.absolute()), c.x, c.y] for c in clicks if c.example == example]
             for side, example in _SIDES.items()
         }
-        for concept, clicks in lessons.items()
+        for concept, clicks in taught.items()
     }
     write_json(path, {"format": FORMAT, "concepts": concepts})

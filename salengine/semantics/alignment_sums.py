@@ -55,7 +55,7 @@ def measure(features: NDArray, masks: Floats, bases: Floats, thresholds: Floats,
 
 
 @dataclass(eq=False)
-class Tally:
+class AlignmentSums:
     """Sums over the images so far, for P concepts and N bases."""
 
     thresholds: Floats
@@ -71,7 +71,7 @@ class Tally:
     """(P,)."""
 
     @classmethod
-    def start(cls, thresholds: Floats, concepts: int) -> Tally:
+    def start(cls, thresholds: Floats, concepts: int) -> AlignmentSums:
         table, blocks = (concepts, len(thresholds)), (_BLOCKS, concepts)
         overlap = np.zeros((_BLOCKS, *table), np.float32)
         return cls(

@@ -12,7 +12,7 @@ from typing import Any
 from ...errors import UserError
 
 
-class Ledger:
+class DiskIndex:
     """Lists of JSON values by key, in a temporary file that SQLite removes. Any thread may use it."""
 
     def __init__(self) -> None:
@@ -20,26 +20,26 @@ class Ledger:
         self._lock = threading.Lock()
         weakref.finalize(self, self._database.close)
         self._run("PRAGMA journal_mode = OFF")
-        self._run("CREATE TABLE ledger (key BLOB, value TEXT)")
-        self._run("CREATE INDEX keys ON ledger (key)")
+        self._run("CREATE TABLE entries (key BLOB, value TEXT)")
+        self._run("CREATE INDEX keys ON entries (key)")
 
     def add(self, key: object, value: Any) -> None:
-        self._run("INSERT INTO ledger VALUES (?, ?)", _encoded(key), json.dumps(value, separators=(",", ":")))
+        self._run("INSERT INTO entries VALUES (?, ?)", _encoded(key), json.dumps(value, separators=(",", ":")))
 
     def get(self, key: object) -> list[Any]:
         """In the order of adding. Keys are compared as text, so 7 and "7" are one key."""
-        rows = self._run("SELECT value FROM ledger WHERE key = ? ORDER BY rowid", _encoded(key))
+        rows = self._run("SELECT value FROM entries WHERE key = ? ORDER BY rowid", _encoded(key))
         return [json.loads(value) for (value,) in rows]
 
     def __len__(self) -> int:
-        return int(self._run("SELECT count(DISTINCT key) FROM ledger")[0][0])
+        return int(self._run("SELECT count(DISTINCT key) FROM entries")[0][0])
 
     def __iter__(self) -> Iterator[str]:
         """The keys, sorted."""
-        key = self._run("SELECT min(key) FROM ledger")[0][0]
+        key = self._run("SELECT min(key) FROM entries")[0][0]
         while key is not None:
             yield key.decode(errors="surrogatepass")
-            key = self._run("SELECT min(key) FROM ledger WHERE key > ?", key)[0][0]
+            key = self._run("SELECT min(key) FROM entries WHERE key > ?", key)[0][0]
 
     def _run(self, statement: str, *values: object) -> list[Any]:
         try:
