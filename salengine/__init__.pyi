@@ -9,5 +9,6 @@ from .errors import UserError as UserError
 from .evaluation.scoreboard import Scoreboard as Scoreboard
 from .models.catalogue import available_models as available_models
 from .progress import Progress as Progress
+from .report.result import Report as Report
 
 __version__: str

@@ -87,12 +87,17 @@ def document(sources: Sources, outline: Outline, image: Stimulus | None, progres
 
 
 def draft(sources: Sources, outline: Outline, image: Stimulus | None, progress: Progress) -> Draft:
-    from salengine.report.exporting import undrawn
+    from salengine.report.exporting import missing_characters
     from salengine.report.pdf_pages import typeset
 
     usual = document(sources, outline, image, progress)
     edited = usual.edited(outline)
     pdf = typeset(edited, progress)
     return Draft(
-        usual, {part.key: part.label for part in edited.parts}, pdf.content, pdf.pages, pdf.places, undrawn(edited)
+        usual,
+        {part.key: part.label for part in edited.parts},
+        pdf.content,
+        pdf.pages,
+        pdf.places,
+        missing_characters(edited),
     )

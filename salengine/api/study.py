@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import predicting, scoring
+from . import predicting, reports, scoring
 from .study_data import StudyData
 
 
@@ -18,3 +18,5 @@ class Study(StudyData):
     export_maps = predicting.export_maps
 
     evaluate = scoring.evaluate
+
+    report = reports.report

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,6 +13,7 @@ from ..data.filters import EVERYTHING
 from ..data.images import Stimulus
 from ..data.inputs import Inputs
 from ..errors import UserError
+from ..report.commands import data_words
 from ..study.study import SavedStudy
 from ..study.work import Work
 from ..words import counted
@@ -41,6 +43,8 @@ class StudyData:
         """The data as they were recorded, before exclusions, corrections and the filter."""
         self.inputs = inputs or Inputs()
         self.saved = saved
+        self.area_table: Path | None = None
+        """The file that the areas were read from, for the command that repeats a result."""
         self._work, self._selected = work or Work(), selected
         self.last_scores: Evaluation | None = None
         """They lend their centre bias and gold standard to the next scores of the same data."""
@@ -112,7 +116,9 @@ class StudyData:
             from_ms=from_ms,
             to_ms=to_ms,
         )
-        return type(self)(self.imported, replace(self.work, filter=chosen), self.inputs, self.saved)
+        narrowed = copy(self)
+        narrowed.work = replace(self.work, filter=chosen)
+        return narrowed
 
     def import_areas(self, path: PathArgument) -> list[str]:
         """Read a table of areas, which take the place of those on the images that it names.
@@ -123,8 +129,15 @@ class StudyData:
 
         areas, unmatched = read_areas(Path(path), self.imported.stimuli, self.inputs.settings.decimal)
         self.imported = replace(self.imported, other_files=(*self.imported.other_files, Path(path)))
-        self.work = self.work.with_areas(areas)
+        self.work, self.area_table = self.work.with_areas(areas), Path(path)
         return unmatched
+
+    def command_words(self) -> list[str] | None:
+        """The DATA argument and options that open these very data, or None if no command line can name them."""
+        words = data_words(self.inputs, self.work, self.saved.folder if self.saved else None)
+        if words and self.area_table:
+            return [*words, "--areas", self.area_table.name]
+        return None if self.work.areas and not self.saved else words
 
     def __repr__(self) -> str:
         dataset = self.dataset

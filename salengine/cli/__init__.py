@@ -41,7 +41,6 @@ COMMANDS = (
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    arguments.typed = list(sys.argv[1:] if argv is None else argv)
     for name in ("device", "precision", "weights_folder"):
         if getattr(arguments, name):
             os.environ[variable(name)] = getattr(arguments, name)

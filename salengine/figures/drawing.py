@@ -93,7 +93,7 @@ class Layers:
 class Drawing:
     def __init__(self, draw: Callable[[float], Figure]):
         """`draw` takes the width in mm."""
-        self._draw = draw
+        self.draw = draw
         self._layers: dict[tuple[str, float, int], Layers] = {}
         self.characters: set[str] = set()
         """Those that have been drawn so far."""
@@ -141,7 +141,7 @@ class Drawing:
             # `characters` lets the caller say so once, in the user's terms.
             warnings.filterwarnings("ignore", "Glyph .* missing")
             _register_fonts()
-            yield self._draw(width)
+            yield self.draw(width)
 
     def _saved(self, figure: Figure, kind: str, **options: Any) -> bytes:
         file = io.BytesIO()

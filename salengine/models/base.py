@@ -64,6 +64,8 @@ class Model(ABC):
     """The images whose fixations the model has learned from."""
     by_name: bool = False
     """Whether an image's map goes by its file's name rather than by its pixels."""
+    in_memory: bool = False
+    """Whether it is an object of the user's program, so that no name can load it again."""
     paths: Sequence[Path] = ()
     """The user's files that its maps are read from."""
     parts: tuple[Model, ...] = ()

@@ -26,6 +26,7 @@ class FromFunction(PlainModel):
     """Its first map tells whether it gives densities, which are scored as they are, or maps to be calibrated."""
 
     version = None
+    in_memory = True
 
     def __init__(self, function: Callable[..., Any]):
         self._function = function

@@ -35,6 +35,7 @@ class FromPysaliency(PlainModel):
     """A `pysaliency.Model` is scored as it is, and a `SaliencyMapModel` is calibrated. It caches its own maps."""
 
     version = None
+    in_memory = True
 
     def __init__(self, model: Any, name: str = ""):
         library = import_pysaliency()

@@ -12,7 +12,7 @@ from ..progress import SILENT, Progress
 from ..words import counted
 from .document import Block, Document, Paragraph, Section
 from .findings import Findings
-from .outline import NEEDS, SECTIONS, Outline
+from .outline import NEEDS, SECTIONS, TITLE, Outline
 from .sections import areas, comparison, concepts, examples, methods, one_image, scores
 
 _MAKERS: dict[str, Callable[[Findings, int, Progress], Iterator[Block]]] = {
@@ -63,6 +63,11 @@ class Composer:
         key, size = one_image.image_key(stimulus), f"{stimulus.width:,} × {stimulus.height:,} px"
         sections = [Section(f"{key}-page", "", [*self._page[1], *repeating])]
         return Document(stimulus.name, _subtitle([size]), sections, title_key=key)
+
+    @staticmethod
+    def title_key(stimulus: Stimulus | None) -> str:
+        """Where an outline holds the title of the whole report, or of an image's page."""
+        return one_image.image_key(stimulus) if stimulus else TITLE
 
     def _blocks(self, key: str, count: int, progress: Progress) -> list[Block]:
         if (key, count) not in self._made:

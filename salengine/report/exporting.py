@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from pathlib import Path
 
 from ..figures.fonts import fonts_for
-from ..files import FIGURE_KINDS, kind_of, write_bytes
+from ..files import kind_of, write_bytes
 from ..progress import SILENT, Progress
 from ..words import printable
 from .document import Document, Figure, Part
@@ -29,17 +28,7 @@ def write_part(part: Part, path: Path, width: float = WIDTHS["double"]) -> None:
         write_bytes(path, table_file(part, kind_of(path, TABLE_KINDS, f"The table {part.key}")))
 
 
-def part_files(document: Document, folder: Path, kinds: Collection[str]) -> dict[Path, Part]:
-    """Each figure and table in those of the formats that suit it, named by its key."""
-    return {
-        folder / f"{part.key}.{kind}": part
-        for part in document.parts
-        for kind in (FIGURE_KINDS if isinstance(part, Figure) else TABLE_KINDS)
-        if kind in kinds
-    }
-
-
-def undrawn(document: Document) -> str:
+def missing_characters(document: Document) -> str:
     """A warning about the characters that no shipped font has, if any were met."""
     drawn = ("".join(part.drawing.characters) for part in document.parts if isinstance(part, Figure))
     if not (missing := fonts_for(map(printable, (*document.texts(), *drawn)))[1]):

@@ -31,6 +31,8 @@ NEEDS = {
     "scores": "fixations",
 }
 """For the sections that can be empty."""
+SCORED_SECTIONS = frozenset(SECTIONS) - {"concepts", "comparison", "methods"}
+"""Those that show scores, or the densities that were scored."""
 USUAL_SECTIONS = tuple(key for key in SECTIONS if key != "scores")
 TITLE = "title"
 """The key of the report's own title among the edited texts."""

@@ -14,7 +14,7 @@ from salengine.progress import Progress
 from salengine.report.compared import Compared
 from salengine.report.composing import Composer
 from salengine.report.document import Document, Paragraph, Section
-from salengine.report.exporting import undrawn, write_report
+from salengine.report.exporting import missing_characters, write_report
 from salengine.report.outline import Outline
 from salengine.report.pdf_pages import page_picture, typeset
 from salengine.report.provenance import describe_data, unlocated
@@ -134,7 +134,7 @@ def test_long_and_strange_texts_are_kept(composer, tmp_path):
     write_report(document, tmp_path / "r.htm")
     assert " ".join(pdf_pages(typeset(document).content)).count("word") == 150
     assert "ก" in Page(tmp_path / "r.htm").text
-    assert "lack ก." in undrawn(document)
+    assert "lack ก." in missing_characters(document)
 
 
 def test_cjk_is_drawn_in_a_pdfs_titles():

@@ -1,24 +1,20 @@
-"""What a study has kept for its report: the window's choices, the last comparison, and scores."""
+"""What the window left in a study that a report follows: the models, the outline and the last comparison."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from ..data.dataset import Dataset
 from ..errors import UserError
-from ..evaluation.results import Evaluation
-from ..models.base import Model
-from ..study.study import SavedStudy, result_key
 from .compared import Compared
 from .outline import Outline
 
 
-class Kept:
-    def __init__(self, study: SavedStudy | None):
-        """Without a study, nothing is kept."""
-        self.study = study
-        self._view = study.work.view if study else {}
+class SavedChoices:
+    def __init__(self, view: Mapping[str, Any]):
+        """`view` is the window's state. It is empty for data that were never saved."""
+        self._view = view
 
     def models(self) -> list[str]:
         """The window's model, then the others on its leaderboard."""
@@ -36,11 +32,6 @@ class Kept:
 
     def compared(self) -> Compared | None:
         return Compared.from_json(saved) if (saved := self._of("Compare").get("result")) else None
-
-    def scores(self, dataset: Dataset, name: str, model: Model, centre_bias: str | None) -> Evaluation | None:
-        """If they are for these very data."""
-        key = self.study and result_key(dataset, name, model, centre_bias, self.study)
-        return self.study.evaluation(key, dataset) if self.study and key else None
 
     def _of(self, workspace: str) -> Mapping:
         try:
