@@ -17,7 +17,7 @@ from ..files import read_json
 from ..models.base import Model
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from ..report.commands import model_words
+from ..report.commands import model_words, path_word
 from ..report.compared import Compared
 from ..report.composing import Composer
 from ..report.findings import Findings
@@ -123,7 +123,7 @@ class ReportRequest:
         if data is None or any(model.in_memory for model in self._models.values()):
             return Repetition(None)
         words, earlier = [*data, *model_words(list(self._models))], []
-        calibration = self._calibration_data and Path(self._calibration_data).name
+        calibration = self._calibration_data and path_word(self._calibration_data)
         options = {"--split": self.split, "--centre-bias": self.centre_bias, "--calibrate-on": calibration}
         words += [word for option, value in options.items() if value for word in (option, str(value))]
         if isinstance(self.comparison, Question):
@@ -133,5 +133,5 @@ class ReportRequest:
                 earlier.append(f"{compared.command} --json > comparison.json")
             words += ["--comparison", "comparison.json"]
         elif self.comparison and compared:
-            words += ["--comparison", Path(self.comparison).name]
+            words += ["--comparison", path_word(self.comparison)]
         return Repetition(words, earlier, out)

@@ -12,6 +12,7 @@ from ..errors import UserError
 from ..files import check_outputs, kind_of, read_json
 from ..progress import Progress
 from ..progress_bars import reporting
+from ..report.commands import path_word
 from ..report.outline import REPORT_KINDS, Outline
 from .arguments import ModelsArgument, PathArgument
 from .study_data import StudyData
@@ -85,7 +86,7 @@ def report(
     )
     request = ReportRequest(study, saved, models, comparison, scores, split, centre_bias, calibrate_on)
     with reporting(progress) as progress:
-        result = request.compose(outline, image, title, Path(out or "report.pdf").name, progress)
+        result = request.compose(outline, image, title, path_word(out or "report.pdf"), progress)
         if out:
             result.save(Path(out), progress)
     return result

@@ -13,7 +13,7 @@ from ..data.filters import EVERYTHING
 from ..data.images import Stimulus
 from ..data.inputs import Inputs
 from ..errors import UserError
-from ..report.commands import data_words
+from ..report.commands import data_words, path_word
 from ..study.study import SavedStudy
 from ..study.work import Work
 from ..words import counted
@@ -136,7 +136,7 @@ class StudyData:
         """The DATA argument and options that open these very data, or None if no command line can name them."""
         words = data_words(self.inputs, self.work, self.saved.folder if self.saved else None)
         if words and self.area_table:
-            return [*words, "--areas", self.area_table.name]
+            return [*words, "--areas", path_word(self.area_table)]
         return None if self.work.areas and not self.saved else words
 
     def __repr__(self) -> str:

@@ -22,6 +22,12 @@ def command(*words: object) -> str:
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["salengine", *map(str, words)])
 
 
+def path_word(path: Path | str) -> str:
+    """A path below the working folder stays as it was typed. Any other goes by its name, and so tells of no folder."""
+    path = Path(path)
+    return path.resolve().name if path.is_absolute() or ".." in path.parts else path.as_posix()
+
+
 def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | None:
     """DATA with its options, or None if it was put together from more places than DATA can name."""
     if study:
@@ -31,8 +37,8 @@ def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | No
     if len(places := [path for path in inputs.paths if path not in tables]) != 1 or work.tags:
         return None
     return [
-        places[0].resolve().name,
-        *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", path.name)),
+        path_word(places[0]),
+        *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", path_word(path))),
         *_import_words(inputs.settings),
         *(["--px-per-degree", f"{work.px_per_degree:.12g}"] if work.px_per_degree else []),
         *_filter_words(work.filter),

@@ -10,6 +10,8 @@ from .commands import command
 from .document import Paragraph
 from .outline import TITLE, Outline
 
+_UNNAMED = "No command can repeat it until its data are saved as a study, and its models as files."
+
 
 @dataclass(frozen=True)
 class Repetition:
@@ -21,15 +23,7 @@ class Repetition:
 
     def paragraphs(self, outline: Outline, image: Stimulus | None) -> list[Paragraph]:
         if self.words is None:
-            return (
-                []
-                if image
-                else [
-                    Paragraph(
-                        "No command can repeat it, since it was made from data or models that only a saved study or a program can name."
-                    )
-                ]
-            )
+            return [] if image else [Paragraph(_UNNAMED)]
         words = ["report", *self.words]
         if image:
             return [Paragraph(command(*words, "--image", image.name, "--out", self.out), "command")]
