@@ -17,7 +17,8 @@ from salengine.data.sampling import spread_sample
 from salengine.evaluation.centre_bias import CentreBias
 from salengine.evaluation.search import tune
 from salengine.models.blend import Blend
-from salengine.models.catalogue import CATALOGUE, load_model
+from salengine.models.built_in import CATALOGUE
+from salengine.models.catalogue import load_model
 from salengine.models.training_images import fingerprints
 from salengine.models.tuning import shipped_path
 from salengine.progress_bars import reporting

@@ -9,6 +9,10 @@ class Cancelled(Exception):
     """The user stopped the work."""
 
 
+class WeightsUnavailable(UserError):
+    """Pretrained weights cannot be downloaded. A model that needs none still works."""
+
+
 class CannotWrite(UserError, OSError):
     """Names the file that was meant, which the system's own error does not."""
 

@@ -16,17 +16,18 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ..errors import UserError
 from ..files import sha256
+from .deep_images import deep_tiff_size, read_deep, to_eight_bits
 
 Rgb = NDArray[np.uint8]
 """(height, width, 3), 0..255."""
 
 OVERLAY = ".overlay.jpg"
 """How the pictures of `predict --overlay` end."""
-SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp")
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".avif")
 MAX_PIXELS = 170_000_000
 # Pillow would warn of images that are well within this limit.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -51,8 +52,8 @@ class Stimulus:
     def open(cls, path: Path | str, name: str | None = None) -> Stimulus:
         """Reads only the file's header."""
         path = Path(path)
-        with _opened(path) as image:
-            width, height = image.size[::-1] if _orientation(image) >= 5 else image.size
+        with _reading(path):
+            width, height = _upright_size(path)
         return cls(name or path.name, path, width, height)
 
     @property
@@ -76,16 +77,18 @@ class Stimulus:
 
 def load_image(path: Path | str, longest: int | None = None) -> Rgb:
     """The pixels, shrunk to at most `longest` on a side if that is given. Transparency shows white."""
-    with _opened(Path(path)) as file:
-        turn = _TURNS.get(_orientation(file))
-        if longest:
-            file.draft(None, (longest, longest))
-        image = _as_rgb(file)
-        if longest and (scale := longest / max(image.size)) < 1:
-            # Pillow's own thumbnail can leave a very thin image without rows.
-            width, height = (max(1, round(side * scale)) for side in image.size)
-            image = image.resize((width, height), reducing_gap=2)
-        return np.array(image if turn is None else image.transpose(turn))
+    path = Path(path)
+    with _reading(path):
+        image, orientation = _decode(path, longest)
+        if image.has_transparency_data:
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        if image.mode != "RGB":
+            image = image.convert("RGB")
+    if longest and (scale := longest / max(image.size)) < 1:
+        # Pillow's own thumbnail can leave a very thin image without rows.
+        width, height = (max(1, round(side * scale)) for side in image.size)
+        image = image.resize((width, height), reducing_gap=2)
+    return np.array(image.transpose(_TURNS[orientation]) if orientation in _TURNS else image)
 
 
 def find_images(folder: Path) -> list[Path]:
@@ -114,20 +117,60 @@ def _digest(path: Path, *_version: int) -> str:
     return sha256(path)
 
 
+def _upright_size(path: Path) -> tuple[int, int]:
+    if size := deep_tiff_size(path):
+        return _within_limit(size)
+    with _opened(path) as image:
+        return image.size[::-1] if _orientation(image) >= 5 else image.size
+
+
+def _decode(path: Path, longest: int | None) -> tuple[Image.Image, int]:
+    """The pixels with 8 bits a channel, and the orientation that is still to be applied."""
+    if size := deep_tiff_size(path):
+        _within_limit(size)
+        return _from_deep(read_deep(path)), 1
+    with _opened(path) as image:
+        orientation = _orientation(image)
+        if image.format == "PNG" and (values := read_deep(path)) is not None:
+            return _from_deep(values), orientation
+        if longest:
+            image.draft(None, (longest, longest))
+        image.load()
+        if image.mode == "I;16":  # Pillow widens a TIFF of 12 packed bits to this.
+            return _from_deep(np.asarray(image)[..., None]), orientation
+        return image, orientation
+
+
+def _from_deep(values: NDArray | None) -> Image.Image:
+    assert values is not None
+    pixels = to_eight_bits(values)
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+
+
+def _within_limit(size: tuple[int, int]) -> tuple[int, int]:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    return size
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
-    too_large = f"{path} has more than {MAX_PIXELS // 10**6} megapixels, which is the limit."
+    # Given a path, Pillow maps uncompressed TIFFs into memory, and scrambles those that are to be turned.
+    with path.open("rb") as file, Image.open(file, formats=FORMATS) as image:
+        _within_limit(image.size)
+        yield image
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Turns the libraries' errors into ones that name the file."""
     try:
-        # Given a path, Pillow maps uncompressed TIFFs into memory, and scrambles those that are to be turned.
-        with path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise UserError(too_large)
-            yield image
+        yield
     except Image.DecompressionBombError as error:
-        raise UserError(too_large) from error
+        raise UserError(f"{path} has more than {MAX_PIXELS // 10**6} megapixels, which is the limit.") from error
     except UnidentifiedImageError as error:
-        raise UserError(f"{path} is not a JPEG, PNG, TIFF, WebP or BMP image.") from error
-    except (OSError, SyntaxError, ValueError, LookupError, EOFError, struct.error) as error:
+        raise UserError(f"{path} is not a JPEG, PNG, TIFF, WebP, BMP, GIF or AVIF image.") from error
+    except (OSError, SyntaxError, ValueError, LookupError, EOFError, RuntimeError, struct.error) as error:
         raise UserError(f"Cannot read the image {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
@@ -138,18 +181,3 @@ def _orientation(image: Image.Image) -> int:
     # PNG's own getexif decodes every pixel.
     orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
     return orientation if orientation in _TURNS else 1
-
-
-def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        # Pillow's conversion clips deep grey images at 255.
-        values = np.nan_to_num(np.asarray(image, np.float32))
-        white = (
-            65535
-            if image.mode.startswith("I;16")
-            else next((limit for limit in (1, 255, 65535) if values.max() <= limit), values.max())
-        )
-        image = Image.fromarray((values * (255 / white)).clip(0, 255).round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from .images import SUFFIXES, Stimulus
 
-_ENDING = re.compile("(" + "|".join(map(re.escape, (*SUFFIXES, ".gif"))) + ")$")
+_ENDING = re.compile("(" + "|".join(map(re.escape, SUFFIXES)) + ")$")
 
 
 def unique_names(paths: Sequence[Path]) -> list[str]:

@@ -50,7 +50,7 @@ def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
     for path in map(_located, paths):
         if path.is_dir():
             _add_folder(found, path, with_gaze=not fixations)
-        elif path.suffix.lower() in (*SUFFIXES, ".gif"):
+        elif path.suffix.lower() in SUFFIXES:
             found.images.append(path)
         elif path.name.lower() == _SPLIT_TABLE:
             found.split_tables.append(path)

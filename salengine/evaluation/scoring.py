@@ -88,7 +88,9 @@ def spool_maps(
 
 
 def raw_saliency(model: Model, values: Map, stimulus: Stimulus) -> Map:
-    """The uncalibrated map at the image's size, lifted to 0 if it dips below, and uniform if it is empty."""
+    """The uncalibrated map at the image's size, lifted to 0 if it dips below, and uniform if it is flat."""
+    if np.ptp(values) == 0:  # Resizing would leave rounding noise for AUC to rank.
+        return np.ones(stimulus.shape, np.float32)
     values = model.raw_map(values, stimulus.shape)
     if (low := values.min()) < 0:
         values = values - low
@@ -127,17 +129,18 @@ class _Run:
             own = model.readout(self._dataset, centre_bias)
             readouts, calibration = self._readouts(model, own, scored, spool, digests)
 
-            def logits(stimulus: Stimulus) -> Map:
-                return readouts[stimulus.name].logits(spool[stimulus.name], stimulus.shape)
+            def map_of(stimulus: Stimulus) -> Map:
+                return spool[stimulus.name]
 
-            shuffled = ShuffledAuc(
-                self._dataset, scored, None if isinstance(model, CenterBias) else logits, self._progress
-            )
+            is_floor = isinstance(model, CenterBias)
+            shuffled = ShuffledAuc(self._dataset, scored, readouts, None if is_floor else map_of, self._progress)
 
             def score(stimulus: Stimulus) -> tuple[Scores, Scores | None]:
                 image = _Image(self._dataset, stimulus, self.at_fixations[stimulus.name], shuffled)
-                raw = raw_saliency(model, spool[stimulus.name], stimulus) if model.needs_calibration else None
-                return image.score_density(logits(stimulus)), None if raw is None else image.score_map(raw)
+                values = map_of(stimulus)
+                raw = raw_saliency(model, values, stimulus) if model.needs_calibration else None
+                logits = readouts[stimulus.name].logits(values, stimulus.shape)
+                return image.score_density(logits), None if raw is None else image.score_map(raw)
 
             both = self._each(score, scored, f"Scoring {model.name}")
         per_image = {name: scores for name, (scores, _) in both.items()}
@@ -202,7 +205,7 @@ class _Image:
         density = np.exp(log_density)
         gain = float(metrics.information_gain(log_density[self._pixels], self._baseline))
         smooth = maps.blur(density, self._sigma, self._sigma)
-        return self._score(gain, log_density, self._shuffled.map(logits, log_density), density, smooth)
+        return self._score(gain, log_density, self._shuffled.map(self._stimulus, logits, log_density), density, smooth)
 
     def score_map(self, values: Map) -> Scores:
         """Every metric on the same non-negative map."""

@@ -15,9 +15,8 @@ from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..files import read_json, refuse_newer, replacing
-from ..models.base import Readout
+from ..models.base import IdentityReadout, Readout
 from ..models.calibration import Calibration
-from ..models.centerbias import AsItIs
 from ..models.factorized.prior import Prior
 from .centre_bias import Baseline, BaselineReadout
 from .gold import GoldStandard
@@ -131,7 +130,7 @@ def _pack_readout(readout: Readout) -> dict[str, Any]:
         return {"kind": "prior", "name": readout.name, **numbers, "centre_bias": readout.centre_bias.tolist()}
     if isinstance(readout, BaselineReadout):
         return {"kind": "baseline"}
-    return {"kind": "as it is" if isinstance(readout, AsItIs) else "the model's own"}
+    return {"kind": "as it is" if isinstance(readout, IdentityReadout) else "the model's own"}
 
 
 def _unpack_readout(fields: Mapping[str, Any]) -> Readout | None:
@@ -140,4 +139,4 @@ def _unpack_readout(fields: Mapping[str, Any]) -> Readout | None:
     if fields["kind"] == "prior":
         centre_bias = np.array(fields["centre_bias"], np.float32)
         return Prior(str(fields["name"]), float(fields["blur"]), float(fields["gain"]), centre_bias)
-    return AsItIs() if fields["kind"] == "as it is" else None
+    return IdentityReadout() if fields["kind"] == "as it is" else None

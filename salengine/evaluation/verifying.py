@@ -109,8 +109,10 @@ class PysaliencyScorer:
         self._stimuli, self._fixations = convert_dataset(dataset, scored)
         provider = self._library.saliency_map_models.FullShuffledNonfixationProvider
         self._negatives = provider(self._stimuli, self._fixations, len(self._fixations.x))
-        flat = isinstance(densities.model(model), CenterBias)
-        self._shuffled = ShuffledAuc(dataset, scored, None if flat else lambda s: densities.logits(model, s), progress)
+        loaded = densities.model(model)
+        map_of = None if isinstance(loaded, CenterBias) else lambda stimulus: predict(loaded, stimulus).map
+        readouts = densities.evaluation.result(model).readouts
+        self._shuffled = ShuffledAuc(dataset, scored, readouts, map_of, progress)
 
     def density(self, index: int) -> Scores:
         stimulus, (stimuli, fixations) = self._scored[index], self._alone(index)
@@ -119,7 +121,7 @@ class PysaliencyScorer:
         model = from_function(stimuli, lambda _: log_density, density=True)
         density = self._library.saliency_map_models.DensitySaliencyMapModel(model)
         smooth = self._library.saliency_map_models.BluringSaliencyMapModel(density, self._sigma)
-        shuffled = from_function(stimuli, lambda _: self._shuffled.map(logits, log_density), density=False)
+        shuffled = from_function(stimuli, lambda _: self._shuffled.map(stimulus, logits, log_density), density=False)
         return self._score(index, stimuli, fixations, model, density, shuffled, smooth)
 
     def raw(self, index: int) -> Scores:

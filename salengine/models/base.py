@@ -19,7 +19,7 @@ from .maps import Map, Shape
 from .training_images import TrainingImages
 
 if TYPE_CHECKING:
-    from .detectors import Detection
+    from .detectors.detection import Detection
 
 T = TypeVar("T")
 
@@ -50,6 +50,13 @@ class Readout(ABC):
     def log_density(self, values: Map, shape: Shape) -> Map:
         """The natural-log density at `shape`."""
         return maps.log_density(self.logits(values, shape), shape)
+
+
+class IdentityReadout(Readout):
+    """For a map that is a log density already."""
+
+    def logits(self, values: Map, shape: Shape) -> Map:
+        return values
 
 
 class Model(ABC):

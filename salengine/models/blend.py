@@ -57,7 +57,10 @@ class Blend(PlainModel):
         self._cues = [CUES.get(cue) or Cue(f"{cue} rarity", cue) for cue in scales]
         self._part_names = list(dict.fromkeys(cue.part for cue in self._cues))
         self.parts = tuple(_part(name, Settings.load()) for name in self._part_names)
-        self.version = f"blend/1/{self.scales}/{[part.version for part in self.parts]}"
+
+    @property
+    def version(self) -> str:  # type: ignore[override]
+        return f"blend/1/{self.scales}/{[part.version for part in self.parts]}"
 
     @classmethod
     def shipped(cls, name: str) -> Blend:

@@ -1,95 +1,22 @@
-"""The built-in models, as plain data, and the way from a name to a model."""
+"""The way from a name to a model."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import UserError
 from ..settings import Settings
 from ..words import unused
+from .built_in import CATALOGUE, Entry
 
 if TYPE_CHECKING:
     from .base import Model
 
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    title: str
-    summary: str
-    factory: str
-    """`module:callable` within this package, called with `options`."""
-    options: Mapping[str, Any] = field(default_factory=dict)
-    needs: str = ""
-    """A package that the user has to install."""
-
-    @property
-    def usable(self) -> bool:
-        return not self.needs or find_spec(self.needs) is not None
-
-
-def _blend(name: str, title: str, summary: str) -> Entry:
-    """Its cues and their scales are in resources/calibrations."""
-    return Entry(name, title, summary, "blend:Blend.shipped", {"name": name})
-
-
-CATALOGUE = (
-    Entry(
-        "default",
-        "Saliency Studio",
-        "A factorized head on DINOv2, trained on MIT1003 and OSIE. The most accurate, and it can explain its maps.",
-        "factorized.model:FactorizedModel.shipped",
-    ),
-    _blend(
-        "deeprare",
-        "DeepRARE",
-        "Rare VGG16 features, and a feature that responds to faces. No weights are learned from gaze.",
-    ),
-    _blend("deeprare-noface", "DeepRARE without faces", "Rare VGG16 features alone."),
-    _blend("deeprare-face", "DeepRARE + faces", "Rare VGG16 features and a face detector."),
-    _blend("deeprare-text", "DeepRARE + text", "DeepRARE and a text detector."),
-    _blend("deeprare-face-text", "DeepRARE + faces + text", "Rare VGG16 features, and face and text detectors."),
-    _blend(
-        "deeprare-plus",
-        "DeepRARE plus",
-        "Rare DINOv2 and VGG16 features, facial landmarks and text. The best model with no weights learned from gaze.",
-    ),
-    _blend("detectors", "Faces and text alone", "The face and text detectors, with no rarity."),
-    Entry(
-        "rare",
-        "RARE",
-        "Rare colours and orientations. It has no network, so it is quick and needs no download.",
-        "rarity.rare:Rare",
-    ),
-    Entry(
-        "centerbias",
-        "Centre bias",
-        "Where people look on average, whatever the image shows. Information gain is measured against it.",
-        "centerbias:CenterBias",
-    ),
-    Entry(
-        "deepgaze-i",
-        "DeepGaze I",
-        "A linear read-out of AlexNet, trained on MIT1003 by Kümmerer, Theis and Bethge.",
-        "deepgaze:DeepGaze",
-        {"name": "deepgaze-i", "network": "DeepGazeI"},
-        "deepgaze_pytorch",
-    ),
-    Entry(
-        "deepgaze-iie",
-        "DeepGaze IIE",
-        "An ensemble of four backbones, trained on SALICON and MIT1003 by Linardos et al.",
-        "deepgaze:DeepGaze",
-        {"name": "deepgaze-iie", "network": "DeepGazeIIE"},
-        "deepgaze_pytorch",
-    ),
-)
 DEFAULT_MODEL = "default"
 FLOOR = "centerbias"
 """The model that information gain is measured against."""
@@ -115,7 +42,7 @@ def has_pysaliency() -> bool:
 
 def available_models() -> tuple[Entry, ...]:
     """The built-in models, then those in the user's library."""
-    from .library import installed_models
+    from .library import installed_models  # It loads NumPy, which `salengine --help` does without.
 
     own = (Entry(m.name, m.card.title, m.card.summary(), "") for m in installed_models() if m.card)
     return (*(entry for entry in CATALOGUE if entry.usable), *own)

@@ -11,21 +11,14 @@ from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..progress import Progress
 from ..settings import resource
-from .base import Model, Prediction, Readout
-from .maps import Map, Shape
+from .base import IdentityReadout, Model, Prediction, Readout
+from .maps import Map
 
 
 @cache
 def shipped_centre_bias() -> Map:
     """The log centre bias of MIT1003's train and val images, on a square grid."""
     return np.load(resource("calibrations") / "centerbias.npy")
-
-
-class AsItIs(Readout):
-    """For a map that is a log density already."""
-
-    def logits(self, values: Map, shape: Shape) -> Map:
-        return values
 
 
 class CenterBias(Model):
@@ -41,4 +34,4 @@ class CenterBias(Model):
         return [Prediction(shipped_centre_bias()) for _ in prepared]
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
-        return AsItIs()
+        return IdentityReadout()

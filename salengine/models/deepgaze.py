@@ -19,8 +19,8 @@ from ..errors import UserError
 from ..progress import Progress
 from ..settings import resource
 from . import maps
-from .base import Lazy, Model, Prediction, Readout
-from .centerbias import AsItIs, shipped_centre_bias
+from .base import IdentityReadout, Lazy, Model, Prediction, Readout
+from .centerbias import shipped_centre_bias
 from .training_images import TrainingImages
 
 _SIDE = 1024
@@ -62,7 +62,7 @@ class DeepGaze(Model):
         return hardware.in_batches(run, prepared)
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
-        return AsItIs()
+        return IdentityReadout()
 
     def _load_network(self, progress: Progress) -> Any:
         from .device import choose_hardware

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 from ..errors import UserError
 from ..settings import Settings
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_BATCHES = {"cuda": 32, "mps": 8, "cpu": 1}
+"""From the fastest device to the slowest. A CPU gains nothing from a batch, which only overflows its caches."""
 
 
 @dataclass
@@ -32,33 +37,61 @@ class Hardware:
             batch = items[len(results) : len(results) + self.batch]
             try:
                 results += function(batch)
-            except RuntimeError as error:
+            except (RuntimeError, MemoryError) as error:
                 if not out_of_memory(error):
                     raise
                 if len(batch) == 1:
+                    other = "" if self.device.type == "cpu" else ", or set the device to cpu"
                     raise UserError(
                         f"The {self.device.type} device has too little free memory for one image. "
-                        "Close other programs, or set the device to cpu."
+                        f"Close other programs{other}."
                     ) from error
                 self.batch = len(batch) // 2
         return results
 
 
-def out_of_memory(error: RuntimeError) -> bool:
-    # MPS raises a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+def out_of_memory(error: Exception) -> bool:
+    # Only CUDA's has a type of its own. MPS and the CPU's allocator raise a plain RuntimeError.
+    signs = ("out of memory", "DefaultCPUAllocator", "bad_alloc", "bad allocation")
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(sign in str(error) for sign in signs)
 
 
 def choose_hardware() -> Hardware:
-    """The fastest device present, in half precision where it is fast at that, unless the settings say otherwise."""
+    """The fastest device that works, in half precision where it is fast at that, unless the settings say otherwise."""
     settings = Settings.load()
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    name = next(name for name in present if present[name]) if settings.device == "auto" else settings.device
-    if not present[name]:
-        raise UserError(f"The device is set to {name}, but torch finds none here. Set it to auto or cpu.")
+    if settings.device == "auto":
+        name = next(name for name in _BATCHES if not obstacle(name))
+    elif reason := obstacle(settings.device):
+        raise UserError(f"The device is set to {settings.device}, but {reason}. Set it to auto or cpu.")
+    else:
+        name = settings.device
     dtype = _half_type(name) if settings.precision == "auto" else torch.float32
-    # A CPU gains nothing from a batch, whose activations only overflow its caches.
-    return Hardware(torch.device(name), dtype, {"cuda": 32, "mps": 8, "cpu": 1}[name])
+    return Hardware(torch.device(name), dtype, _BATCHES[name])
+
+
+def obstacle(device: str) -> str:
+    """Why models cannot run on "cuda", "mps" or "cpu", as a clause. Empty if they can."""
+    if device == "cpu":
+        return ""
+    if not (torch.cuda.is_available() if device == "cuda" else torch.backends.mps.is_available()):
+        return "torch finds none here"
+    if device == "cuda" and not _has_kernels(capability := torch.cuda.get_device_capability()):
+        return (
+            f"this build of torch (CUDA {torch.version.cuda}) has no kernels for a GPU of compute capability "
+            f"{capability[0]}.{capability[1]}; pytorch.org has builds for other versions of CUDA"
+        )
+    return ""
+
+
+def _has_kernels(capability: tuple[int, int]) -> bool:
+    """Machine code (sm_86) runs on later GPUs of its own generation, and PTX (compute_86) on all later ones."""
+    targets = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    if not targets:  # AMD's builds name theirs otherwise.
+        return True
+    return any(
+        (int(major), int(minor)) <= capability and (kind == "compute" or int(major) == capability[0])
+        for kind, major, minor in targets
+    )
 
 
 def _half_type(device: str) -> torch.dtype:
@@ -67,4 +100,12 @@ def _half_type(device: str) -> torch.dtype:
         return torch.bfloat16 if major >= 8 else torch.float16 if major == 7 else torch.float32
     if device == "mps":
         return torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if cpu_has_bfloat16() else torch.float32
+
+
+def cpu_has_bfloat16() -> bool:
+    """Whether the processor computes in it. Elsewhere torch only emulates it, slowly."""
+    try:
+        return bool(get_host_cpu_features().get("avx512bf16"))
+    except RuntimeError:  # LLVM cannot list every system's features.
+        return False

@@ -13,13 +13,10 @@ from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
 from ..errors import UserError
 from ..progress import Progress
-from .base import Prediction, Readout
-from .centerbias import AsItIs
-from .external import LOG_FLOOR
+from .base import IdentityReadout, Prediction, Readout
+from .map_values import as_log_density, as_plain_map
 from .maps import Map
 from .tuning import PlainModel
-
-_TOLERANCE = 0.05
 
 
 class FromFunction(PlainModel):
@@ -37,10 +34,10 @@ class FromFunction(PlainModel):
         return stimulus.pixels()
 
     def compute(self, prepared: Sequence[Rgb], progress: Progress) -> list[Prediction]:
-        return [Prediction(self._checked(self._run(image))) for image in prepared]
+        return [Prediction(self._checked(self._run(image), image)) for image in prepared]
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
-        return super().readout() if self.needs_calibration else AsItIs()
+        return super().readout() if self.needs_calibration else IdentityReadout()
 
     def _run(self, image: Rgb) -> NDArray:
         torch = sys.modules.get("torch")
@@ -58,19 +55,17 @@ class FromFunction(PlainModel):
             )
         return values.astype(float)
 
-    def _checked(self, values: NDArray) -> Map:
-        if np.isnan(values).any() or np.isposinf(values).any():
+    def _checked(self, values: NDArray, image: Rgb) -> Map:
+        if not np.isfinite(values.max()):
             raise UserError(f"{self.name} returned a map with values that are not numbers.")
-        with np.errstate(divide="ignore"):
-            logs = np.log(values) if values.min() >= 0 else values
-        is_density = logs.max() <= 0 and abs(np.exp(logs).sum() - 1) < _TOLERANCE
+        logs = as_log_density(values, image.shape[:2])
         if not self._has_run:
-            self._has_run, self.needs_calibration = True, not is_density
+            self._has_run, self.needs_calibration = True, logs is None
         if self.needs_calibration:
-            return values.clip(min=values[np.isfinite(values)].min()).astype(np.float32)
-        if not is_density:
+            return as_plain_map(values)
+        if logs is None:
             raise UserError(f"The first map of {self.name} was a density, but a later one does not sum to 1.")
-        return logs.clip(min=LOG_FLOOR).astype(np.float32)
+        return logs
 
 
 def _run_module(module: Any, image: Rgb) -> Any:

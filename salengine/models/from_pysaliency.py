@@ -14,10 +14,9 @@ from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus, load_image
 from ..errors import UserError
 from ..progress import Progress
-from .base import Prediction, Readout
+from .base import IdentityReadout, Prediction, Readout
 from .catalogue import MISSING_PYSALIENCY, has_pysaliency
-from .centerbias import AsItIs
-from .external import LOG_FLOOR
+from .map_values import LOG_FLOOR
 from .tuning import PlainModel
 
 
@@ -67,4 +66,4 @@ class FromPysaliency(PlainModel):
         return [Prediction(np.asarray(values, np.float32)) for values in found]
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Readout:
-        return super().readout() if self.needs_calibration else AsItIs()
+        return super().readout() if self.needs_calibration else IdentityReadout()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +12,14 @@ from ..errors import UserError
 from ..files import replacing
 from ..settings import data_folder
 from ..words import unused
-from .catalogue import CATALOGUE, available_models
+from .built_in import CATALOGUE
 from .factorized.folder import ALIGNMENT, CARD, WEIGHTS, Card, is_model, read_card, read_model, retitle
+
+_USED_NAMES = ".used-names"
+"""A folder with a file for every name ever given out, which holds the digest of that model's weights if it is known.
+
+Studies and scripts refer to a model by name, so a name never passes to another model.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,23 +62,30 @@ def slug(title: str) -> str:
     return "-".join(re.findall(r"\w+", title.lower()))[:40] or "model"
 
 
-def new_folder(title: str) -> Path:
-    """An unused folder of the library, with a name made from the title."""
+def new_folder(title: str, digest: str = "") -> Path:
+    """A folder of the library, named after the title, whose name no other model has or had.
+
+    A model that was removed gets its name back when it returns, if `digest` is that of its weights.
+    """
     taken = {entry.name for entry in CATALOGUE} | {path.name.lower() for path in library_folder().glob("*")}
-    return library_folder() / unused(slug(title), taken.__contains__, "{}-{}")
+    used = {path.name: path.read_text() for path in sorted((library_folder() / _USED_NAMES).glob("*"))}
+    earlier = (name for name, its_digest in used.items() if digest and its_digest == digest and name not in taken)
+    name = next(earlier, None) or unused(slug(title), {*taken, *used}.__contains__, "{}-{}")
+    _reserve(name, digest)
+    return library_folder() / name
 
 
 def free_title(title: str) -> str:
     """The title, with a number if another model has it."""
     if not (title := title.strip()):
         raise UserError("Give the model a name.")
-    return unused(title, {entry.title for entry in available_models()}.__contains__)
+    return unused(title, set(_titles().values()).__contains__)
 
 
 def import_model(source: Path) -> Installed:
     """Check a model folder and copy it into the library, without its checkpoints and stages."""
-    trained, _ = read_model(source)
-    folder, title = new_folder(trained.card.title), free_title(trained.card.title)
+    trained, digest = read_model(source)
+    folder, title = new_folder(trained.card.title, digest), free_title(trained.card.title)
     copy_model(source, folder)
     retitle(folder, title)
     return Installed(folder.name, folder, read_card(folder))
@@ -96,7 +110,7 @@ def export_model(name: str, folder: Path) -> None:
 def rename_model(name: str, title: str) -> None:
     if not title.strip():
         raise UserError("A model's title cannot be empty.")
-    if any(entry.title == title.strip() and entry.name != name for entry in available_models()):
+    if any(taken == title.strip() and other != name for other, taken in _titles().items()):
         raise UserError(f"Another model is called {title.strip()}. Choose another name.")
     retitle(find_installed(name).folder, title.strip())
 
@@ -104,7 +118,22 @@ def rename_model(name: str, title: str) -> None:
 def remove_model(name: str) -> None:
     """Delete a model of the library. One that is linked into it loses only the link."""
     folder = find_installed(name).folder
+    digest = ""
+    with suppress(UserError):
+        _, digest = read_model(folder)
+    _reserve(name, digest)
     if folder.is_symlink():
         folder.unlink()
     else:
         shutil.rmtree(folder)
+
+
+def _reserve(name: str, digest: str) -> None:
+    with replacing(library_folder() / _USED_NAMES / name.lower()) as temporary:
+        temporary.write_text(digest)
+
+
+def _titles() -> dict[str, str]:
+    """Of the built-in models and the library's, by name."""
+    own = {model.name: model.card.title for model in installed_models() if model.card}
+    return {entry.name: entry.title for entry in CATALOGUE} | own

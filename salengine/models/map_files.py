@@ -1,26 +1,24 @@
-"""Finding and reading saliency maps that another program wrote."""
+"""Reading saliency maps that another program wrote."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..data.images import SUFFIXES, Stimulus, find_files
+from ..data.deep_images import read_deep
+from ..data.images import FORMATS, SUFFIXES
 from ..errors import UserError
 
-_HDF5 = (".hdf5", ".h5")
-_KINDS = (".npy", ".npz", ".mat", *_HDF5, ".tif", ".tiff", ".png", ".bmp", ".webp", ".jpg", ".jpeg")
-"""Of several maps for one image, the most exact kind is taken."""
-_DECORATION = re.compile(r"[ _.-](sal(iency)?_?(map)?|map|pred(iction)?|(log_?)?density)$")
+HDF5 = (".hdf5", ".h5")
+_LOSSY = (".webp", ".avif", ".jpg", ".jpeg")
+KINDS = (".npy", ".npz", ".mat", *HDF5, ".tif", ".tiff", ".png", ".bmp", ".gif", *_LOSSY)
+"""From the most exact kind of file to the least."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,14 @@ class MapFile:
     def __str__(self) -> str:
         return f"{self.key} in {self.path}" if self.key else str(self.path)
 
+    @property
+    def picture(self) -> bool:
+        return self.path.suffix.lower() in SUFFIXES
+
+    @property
+    def lossy(self) -> bool:
+        return self.path.suffix.lower() in _LOSSY
+
     def read(self) -> NDArray[np.float64]:
         """(rows, columns), which may hold minus infinity but nothing else that is not finite."""
         with _reading(self):
@@ -39,18 +45,8 @@ class MapFile:
             if values.dtype.kind not in "biuf":
                 raise UserError(f"{self} holds no numbers.")
         values = values.squeeze() if values.ndim > 2 else values
-        if (
-            values.ndim == 3
-            and values.shape[2] == 4
-            and np.ptp(values[..., 3])
-            and not np.ptp(values[..., :3], (0, 1)).any()
-        ):
-            values = values[..., 3]
         if values.ndim == 3 and values.shape[2] in (3, 4):
-            # JPEG leaves a little colour in a grey picture.
-            if np.ptp(values[..., :3], axis=2).mean() > 0.01 * np.ptp(values[..., :3]):
-                raise UserError(f"{self} is in colour, and colours give no values. Save the map in grey, or as .npy.")
-            values = values[..., :3].mean(2)
+            values = self._grey(values)
         if values.ndim != 2 or not values.size:
             raise UserError(f"{self} has the shape {values.shape}, but a map has rows and columns.")
         values = values.astype(np.float64)
@@ -58,20 +54,32 @@ class MapFile:
             raise UserError(f"{self} holds NaN or infinite values.")
         return values
 
+    def _grey(self, picture: NDArray) -> NDArray:
+        """The values that an RGB or RGBA picture shows."""
+        colours = picture[..., :3]
+        if picture.shape[2] == 4 and np.ptp(picture[..., 3]) and not np.ptp(colours, (0, 1)).any():
+            return picture[..., 3]
+        # JPEG leaves a little colour in a grey picture.
+        if np.ptp(colours, axis=2).mean() > 0.01 * np.ptp(colours):
+            raise UserError(f"{self} is in colour, and colours give no values. Save the map in grey, or as .npy.")
+        return colours.mean(2, dtype=np.float64)
+
     def _array(self) -> NDArray:
         kind = self.path.suffix.lower()
-        if kind in SUFFIXES:
-            with (
-                self.path.open("rb") as file,
-                Image.open(file, formats=("PNG", "JPEG", "TIFF", "WEBP", "BMP")) as image,
-            ):
-                return np.asarray(
-                    image if image.mode.startswith(("I", "F")) or image.mode == "L" else image.convert("RGBA")
-                )
+        if self.picture:
+            if (deep := read_deep(self.path)) is not None:
+                return deep[..., [0, 0, 0, 1]] if deep.shape[2] == 2 else deep
+            with self.path.open("rb") as file, Image.open(file, formats=FORMATS) as image:
+                return np.asarray(image if image.mode in ("L", "I;16") else image.convert("RGBA"))
         if kind in (".npy", ".npz"):
-            with self.path.open("rb") as file:
-                content = np.load(file, allow_pickle=False)
-                return content if isinstance(content, np.ndarray) else self._only(dict(content))
+            try:
+                with self.path.open("rb") as file:
+                    content = np.load(file, allow_pickle=False)
+                    return content if isinstance(content, np.ndarray) else self._only(dict(content))
+            except ValueError as error:  # NumPy's own message would advise unpickling it.
+                raise UserError(
+                    f"Cannot read the map {self}: it is cut short, or no plain array of numbers."
+                ) from error
         import h5py
         from scipy.io import loadmat
 
@@ -91,56 +99,7 @@ class MapFile:
         return variables[names[0]]
 
 
-class MapIndex:
-    """The maps in a folder, or in one of pysaliency's HDF5 files, by the names of their images."""
-
-    def __init__(self, path: Path):
-        self._path = path
-        self._by_stem: dict[str, list[tuple[tuple[str, ...], MapFile]]] = defaultdict(list)
-        self.files: list[MapFile] = []
-        for name, file in _listed(path):
-            *folders, last = _parts(name)
-            self._by_stem[_stem(last)].append(((*folders, last), file))
-            self.files.append(file)
-        for stem, entries in list(self._by_stem.items()):
-            self._by_stem.setdefault(_stem(_DECORATION.sub("", stem)), entries)
-        if not self.files:
-            raise UserError(f"{path} holds no maps. They can be images, .npy, .mat or pysaliency's HDF5 files.")
-
-    def find(self, stimulus: Stimulus) -> MapFile:
-        *folders, last = place = _parts(stimulus.path.absolute().as_posix())
-        # An image's name has folders only where other images share its file name, so a map must have them too.
-        needed = len(_parts(stimulus.name)) - 1
-        ranked = defaultdict(list)
-        entries = [*self._by_stem.get(_stem(last), ())]
-        if needed:
-            joined = self._by_stem.get(_stem("_".join(place[-needed - 1 :])), ())
-            entries += [(place[-needed - 1 :], file) for _, file in joined]
-        for (*own_folders, own_last), file in entries:
-            pairs = zip(reversed(own_folders), reversed(folders), strict=False)
-            agreeing = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(own_folders), len(folders)))
-            if agreeing >= needed:
-                kind = _KINDS.index(file.path.suffix.lower())
-                exact = own_last == last, _bare(own_last) == _bare(last)
-                ranked[agreeing, exact[1], -kind, exact[0], -len(own_folders)].append(file)
-        if not ranked:
-            raise UserError(f"{self._path} has no map for {stimulus.name}.")
-        first, *others = ranked[max(ranked)]
-        if others:
-            raise UserError(f"Both {first} and {others[0]} could be the map of {stimulus.name}.")
-        return first
-
-
-def _listed(path: Path) -> Iterator[tuple[str, MapFile]]:
-    for file in find_files(path, _KINDS) if path.is_dir() else [path]:
-        if file.suffix.lower() in _HDF5:
-            yield from ((key, MapFile(file, key)) for key in _keys(file))
-        elif file.suffix.lower() in _KINDS:
-            name = file.relative_to(path) if path.is_dir() else Path(file.name)
-            yield name.with_suffix("").as_posix(), MapFile(file)
-
-
-def _keys(path: Path) -> list[str]:
+def hdf5_maps(path: Path) -> list[MapFile]:
     import h5py
 
     keys: list[str] = []
@@ -148,7 +107,7 @@ def _keys(path: Path) -> list[str]:
         file.visititems(
             lambda key, item: keys.append(key) if isinstance(item, h5py.Dataset) and item.ndim > 1 else None
         )
-    return keys
+    return [MapFile(path, key) for key in keys]
 
 
 @contextmanager
@@ -158,17 +117,4 @@ def _reading(file: MapFile) -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:  # Four libraries, each with many kinds of error for a damaged file.
-        reason = "it is no plain array of numbers" if "pickle" in str(error) else error
-        raise UserError(f"Cannot read the map {file}: {reason}.") from error
-
-
-def _parts(name: str) -> tuple[str, ...]:
-    return PurePosixPath(unicodedata.normalize("NFC", name).casefold().replace("\\", "/")).parts
-
-
-def _bare(name: str) -> str:
-    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
-
-
-def _stem(name: str) -> str:
-    return _bare(name).strip()
+        raise UserError(f"Cannot read the map {file}: {error}.") from error

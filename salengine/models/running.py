@@ -20,6 +20,8 @@ from .base import Model, Prediction
 from .cache import ArrayCache, Sweep, shared_cache
 
 _LAYER = "layer:"
+_CACHE_FORMAT = 2
+"""Maps of format 1 may come from weights that were never checked."""
 
 
 @dataclass
@@ -51,13 +53,14 @@ def _from_parts(
 def _from_images(
     model: Model, stimuli: Iterable[Stimulus], progress: Progress
 ) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
+    cached = bool(model.version)
     cache, prefix = _cache(model)
     sweep = Sweep(cache)
 
     def fetch(stimulus: Stimulus) -> _Item:
         item = _Item(stimulus)
         try:
-            if model.version:
+            if cached:
                 item.key = prefix + stimulus.digest()
                 if arrays := cache.get(item.key):
                     item.result = _unpack(arrays)
@@ -109,7 +112,9 @@ def predictions_so_far(model: Model, stimuli: Iterable[Stimulus]) -> Iterator[tu
 def _cache(model: Model) -> tuple[ArrayCache, str]:
     """The cache of maps, and how the model's keys start."""
     settings = Settings.load()
-    return shared_cache(cache_folder() / "maps", settings.map_cache_mb), f"{model.version}/{settings.precision}/"
+    return shared_cache(
+        cache_folder() / "maps", settings.map_cache_mb
+    ), f"{_CACHE_FORMAT}/{model.version}/{settings.precision}/"
 
 
 def _pack(prediction: Prediction) -> dict[str, np.ndarray]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..models.base import Model
-from ..models.catalogue import CATALOGUE, RARITY
+from ..models.built_in import CATALOGUE
+from ..models.catalogue import RARITY
 from ..models.factorized.model import FactorizedModel
 
 

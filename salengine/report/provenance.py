@@ -15,7 +15,8 @@ from ..data.images import Stimulus
 from ..errors import UserError
 from ..files import sha256
 from ..models.base import Model
-from ..models.catalogue import CATALOGUE, MAPS
+from ..models.built_in import CATALOGUE
+from ..models.catalogue import MAPS
 from ..models.factorized.model import FactorizedModel
 from ..words import counted, some
 

@@ -96,7 +96,7 @@ def search(lost: Iterable[Link], folder: Path, progress: Progress) -> dict[Path,
     An image whose content is nowhere is linked to the only file of its name, and then counts as changed.
     """
     by_size, by_name = defaultdict(list), defaultdict(list)
-    for path in find_files(folder.resolve(), (*SUFFIXES, ".gif")):
+    for path in find_files(folder.resolve(), SUFFIXES):
         if path.is_file():
             by_size[path.stat().st_size].append(path)
             by_name[path.name].append(path)

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from salengine.data.images import load_image
 from salengine.models import catalogue
-from salengine.models.base import Model, Prediction
-from salengine.models.centerbias import AsItIs
+from salengine.models.base import IdentityReadout, Model, Prediction
 from salstudio.window import Window
 
 
@@ -37,7 +36,7 @@ class Brightness(Model):
         return [Prediction(3 * sign * grey, {"Brightness": grey}) for grey in prepared]
 
     def readout(self, dataset=None, centre_bias=None):
-        return AsItIs()
+        return IdentityReadout()
 
 
 @pytest.fixture

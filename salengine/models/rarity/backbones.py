@@ -18,6 +18,7 @@ from ..factorized.architecture import DINOV2_SMALL, Architecture
 from ..factorized.inputs import feature_cache, feature_key, read_inputs
 from ..maps import resize, unit_range
 from ..tuning import PlainModel
+from ..weights import weights_digest
 from .deeprare import OUTPUT
 
 if TYPE_CHECKING:
@@ -34,9 +35,16 @@ class TimmRarity(PlainModel):
     def __init__(self, backbone: str):
         if not re.fullmatch(r"\w+(\.[\w-]+)?", backbone, re.ASCII):
             raise UserError(f"{backbone!r} is not the name of a timm backbone. An example is resnet50.a1_in1k.")
-        self.name, self.version = backbone, f"rarity/1/{backbone}"
+        self.name = backbone
+        self._digest: str | None = None
         self._dinov2 = f"timm/{backbone}" == DINOV2.backbone
         self._network = Lazy(self._load_network)
+
+    @property
+    def version(self) -> str | None:  # type: ignore[override]
+        """Most backbones have no pin, so their maps are kept by their weights' hash, once those are here."""
+        self._digest = self._digest or weights_digest(self._repository())
+        return self._digest and f"rarity/2/{self.name}/{self._digest}"
 
     def prepare(self, stimulus: Stimulus) -> NDArray:
         """Pixels, or features that training has left in the cache."""
@@ -61,4 +69,13 @@ class TimmRarity(PlainModel):
     def _load_network(self, progress: Progress) -> Backbone:
         from .patches import Dinov2, Timm
 
+        if self._digest and self._digest != weights_digest(self._repository()):
+            raise UserError(f"The weights of {self.name} have changed since they were opened. Start the program again.")
         return Dinov2(DINOV2, progress) if self._dinov2 else Timm(self.name, progress)
+
+    def _repository(self) -> str:
+        if "." in self.name:
+            return f"timm/{self.name}"
+        from .patches import timm_settings
+
+        return timm_settings(self.name).hf_hub_id

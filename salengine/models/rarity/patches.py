@@ -95,14 +95,7 @@ class Timm(Backbone):
         import timm
 
         super().__init__()
-        if not timm.is_model(name):
-            raise UserError(f"timm has no backbone named {name!r}. An example is resnet50.a1_in1k.")
-        try:
-            settings = timm.get_pretrained_cfg(name)
-        except RuntimeError as error:
-            raise UserError(f"timm has no weights named {name!r}: {error}") from error
-        if not (settings and settings.hf_hub_id):
-            raise UserError(f"timm has no pretrained weights for {name!r}.")
+        settings = timm_settings(name)
         file = weights_file(settings.hf_hub_id, progress)
         overlay = {"file": str(file), "custom_load": False}
         network = timm.create_model(name, pretrained=True, pretrained_cfg_overlay=overlay).eval()
@@ -130,6 +123,21 @@ class Timm(Backbone):
         if outputs[0].shape == outputs[-1].shape:
             outputs = [outputs[max(0, round(depth * len(outputs)) - 1)] for depth in _DEPTHS]
         return [_bounded(output.permute(0, 2, 3, 1)) for output in outputs[-len(_DEPTHS) :]]
+
+
+def timm_settings(name: str) -> Any:
+    """timm's record of a pretrained backbone: its repository, and the input that it expects."""
+    import timm
+
+    if not timm.is_model(name):
+        raise UserError(f"timm has no backbone named {name!r}. An example is resnet50.a1_in1k.")
+    try:
+        settings = timm.get_pretrained_cfg(name)
+    except RuntimeError as error:
+        raise UserError(f"timm has no weights named {name!r}: {error}") from error
+    if not (settings and settings.hf_hub_id):
+        raise UserError(f"timm has no pretrained weights for {name!r}.")
+    return settings
 
 
 def _bounded(features: Tensor) -> Tensor:

@@ -1,8 +1,10 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from salengine.data.images import Stimulus, find_images, load_image
@@ -23,7 +25,14 @@ STORED = {
     7: UPRIGHT[::-1, ::-1].transpose(1, 0, 2),
     8: np.rot90(UPRIGHT, -1),
 }
-FORMATS = [("jpg", {}), ("png", {}), ("webp", {"lossless": True}), ("tif", {}), ("tif", {"compression": "tiff_lzw"})]
+FORMATS = [
+    ("jpg", {}),
+    ("png", {}),
+    ("webp", {"lossless": True}),
+    ("avif", {"quality": 100}),
+    ("tif", {}),
+    ("tif", {"compression": "tiff_lzw"}),
+]
 
 
 def assert_upright(pixels):
@@ -67,8 +76,6 @@ def test_grey_of_any_depth(tmp_path, name, value):
 
 @pytest.mark.parametrize("ending", ["png", "tif"])
 def test_16_bit_colour(tmp_path, ending):
-    import cv2
-
     cv2.imwrite(str(tmp_path / f"a.{ending}"), UPRIGHT[..., ::-1].astype(np.uint16) * 257)
     assert_upright(load_image(tmp_path / f"a.{ending}"))
 
@@ -102,7 +109,7 @@ def test_the_limit_is_checked_from_the_header(tmp_path, side, allowed):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "webp", "bmp"])
+@pytest.mark.parametrize("ending", ["jpg", "png", "tif", "webp", "bmp", "gif"])
 def test_damage_gives_an_error_that_names_the_file(tmp_path, ending):
     path, random, refused = tmp_path / f"a.{ending}", np.random.default_rng(0), 0
     exif = Image.Exif()
@@ -133,3 +140,58 @@ def test_hidden_files_are_not_images(tmp_path):
 def test_a_thin_image_keeps_a_row(tmp_path, size, shape):
     Image.new("RGB", size).save(tmp_path / "thin.png")
     assert load_image(tmp_path / "thin.png", 64).shape == shape
+
+
+RAMP = np.arange(256.0).reshape(8, 32) / 255
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("ending", ["png", "tif"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+def test_fewer_bits_in_a_16_bit_file(tmp_path, bits, ending, channels):
+    values = (RAMP * (2**bits - 1)).round().astype(np.uint16)
+    cv2.imwrite(str(tmp_path / f"a.{ending}"), np.dstack([values] * channels))
+    np.testing.assert_allclose(load_image(tmp_path / f"a.{ending}")[..., 1], RAMP * 255, atol=0.51)
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (RAMP, {}),
+        (RAMP * 255, {}),
+        (RAMP.astype(np.float16), {}),
+        ((2 * RAMP - 1).astype(np.float32), {}),
+        (np.where(RAMP < 1, RAMP, 1.02).astype(np.float32), {}),
+        (np.where(RAMP < 1, RAMP * 255, 258).astype(np.float32), {}),
+        (np.dstack([RAMP] * 3), {"photometric": "rgb"}),
+        (np.stack([RAMP * 65535] * 3).astype(np.uint16), {"photometric": "rgb", "planarconfig": "separate"}),
+        (((1 - RAMP) * 65535).astype(np.uint16), {"photometric": "miniswhite"}),
+        (((1 - RAMP) * 4095).astype(">u2"), {"photometric": "miniswhite"}),
+    ],
+)
+def test_deep_tiffs_run_from_black_to_white(tmp_path, values, options):
+    tifffile.imwrite(tmp_path / "a.tif", values, **options)
+    assert Stimulus.open(tmp_path / "a.tif").shape == RAMP.shape
+    np.testing.assert_allclose(load_image(tmp_path / "a.tif")[..., 1], RAMP * 255, atol=0.6)
+
+
+@pytest.mark.parametrize("orientation", STORED)
+@pytest.mark.parametrize("dtype", [np.float64, np.float16])
+def test_deep_tiffs_are_upright(tmp_path, orientation, dtype):
+    tags = [(0x0112, "H", 1, orientation)]
+    tifffile.imwrite(tmp_path / "a.tif", (STORED[orientation] / 255).astype(dtype), photometric="rgb", extratags=tags)
+    assert Stimulus.open(tmp_path / "a.tif").shape == (32, 48)
+    assert_upright(load_image(tmp_path / "a.tif"))
+
+
+def test_a_dark_16_bit_picture_stays_dark(tmp_path):
+    Image.fromarray(np.array([[0, 12 * 257]], np.uint16)).save(tmp_path / "widened.png")
+    Image.fromarray(np.array([[0, 10_001]], np.uint16)).save(tmp_path / "night.png")
+    assert [load_image(tmp_path / name).max() for name in ("widened.png", "night.png")] == [12, 39]
+
+
+@pytest.mark.parametrize("ending", ["gif", "avif"])
+def test_gif_and_avif_are_found_in_folders(tmp_path, ending):
+    Image.fromarray(UPRIGHT).save(tmp_path / f"a.{ending}", quality=100)
+    [path] = find_images(tmp_path)
+    assert_upright(load_image(path))

@@ -155,3 +155,25 @@ def tiny(tmp_path):
         image.save(tmp_path / f"{name}.png")
     (tmp_path / "gaze.csv").write_text("image,subject,x,y\na.png,1,15,25\na.png,2,40,30\nb.png,1,45,25\nb.png,2,44,28")
     return open_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "values", [np.full((9, 7), 0.3), np.full((9, 7), -np.log(63)), np.log(np.arange(1, 64) / 2016).reshape(9, 7)]
+)
+def test_a_map_that_is_the_same_for_every_image_has_an_sauc_of_a_half(dataset, tmp_path, values):
+    for stimulus in dataset.stimuli:
+        np.save(tmp_path / f"{stimulus.path.stem}.npy", values)
+    [result] = evaluate(dataset, f"maps:{tmp_path}").models.values()
+    assert {scores["sauc"] for scores in (*result.per_image.values(), *result.raw.values())} == {0.5}
+
+
+def test_probabilities_and_letterboxed_logs_score_as_the_logs_do(dataset, evaluation, names, spots, tmp_path):
+    for kind in ("probabilities", "letterboxed"):
+        (tmp_path / kind).mkdir()
+    for path in (spots.parent / "truth").iterdir():
+        logs = np.load(path)
+        np.save(tmp_path / "probabilities" / path.name, np.exp(logs))
+        np.save(tmp_path / "letterboxed" / path.name, np.pad(logs, [((120 - n) // 2,) for n in logs.shape], "constant"))
+    expected = evaluation.models[names["truth"]].means()["ig"]
+    for result in evaluate(dataset, [f"maps:{folder}" for folder in tmp_path.iterdir()]).models.values():
+        assert result.means()["ig"] == pytest.approx(expected, abs=1e-4)

@@ -8,7 +8,8 @@ from skimage import data
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
-from salengine.models.catalogue import CATALOGUE, load_model
+from salengine.models.built_in import CATALOGUE
+from salengine.models.catalogue import load_model
 from salengine.models.running import predict, predict_all
 from salengine.models.tuning import Tuning, shipped_path
 

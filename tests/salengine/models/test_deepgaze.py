@@ -11,7 +11,7 @@ from skimage import data
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
-from salengine.models import catalogue
+from salengine.models import built_in, catalogue
 from salengine.models.catalogue import available_models, load_model
 from salengine.models.running import predict
 
@@ -42,7 +42,7 @@ def weights(tmp_path, monkeypatch):
     monkeypatch.setattr(StandIn, "url", path.as_uri())
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.setitem(sys.modules, "deepgaze_pytorch", package)
-    monkeypatch.setattr(catalogue, "find_spec", lambda name: ModuleSpec(name, None))
+    monkeypatch.setattr(built_in, "find_spec", lambda name: ModuleSpec(name, None))
     yield path
     catalogue._built_in.cache_clear()
 
@@ -54,7 +54,7 @@ def photo(tmp_path):
 
 
 def test_it_is_not_offered_where_it_is_not_installed(monkeypatch):
-    monkeypatch.setattr(catalogue, "find_spec", lambda name: None)
+    monkeypatch.setattr(built_in, "find_spec", lambda name: None)
     assert "deepgaze-iie" not in [entry.name for entry in available_models()]
     with pytest.raises(UserError, match="deepgaze_pytorch"):
         load_model("deepgaze-iie")

@@ -1,6 +1,8 @@
+import cv2
 import h5py
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from scipy.io import savemat
 
@@ -45,7 +47,10 @@ def picture(path, mode="L"):
         ("Café.v2.png", lambda path: Image.fromarray((VALUES * 250).astype(np.uint16)).save(path)),
         ("Café.v2.tif", lambda path: Image.fromarray(VALUES.astype(np.float32) / 999).save(path)),
         ("Café.v2.npy", lambda path: np.save(path, VALUES[None, None] - 50)),
-        ("Café.v2.npy", lambda path: np.save(path, VALUES / VALUES.sum())),
+        ("Café.v2.png", lambda path: cv2.imencode(".png", np.dstack([VALUES] * 3).astype("u2"))[1].tofile(path)),
+        ("Café.v2.tif", lambda path: tifffile.imwrite(path, np.dstack([VALUES] * 3).astype(np.uint16))),
+        ("Café.v2.tif", lambda path: tifffile.imwrite(path, VALUES / 999)),
+        ("Café.v2.tif", lambda path: tifffile.imwrite(path, 60000 - VALUES.astype("u2"), photometric="miniswhite")),
         ("Café.v2.npz", lambda path: np.savez(path, map=VALUES, sigma=3)),
         ("Café.v2.mat", lambda path: savemat(path, {"salMap": VALUES, "note": "hello", "size": [30, 40]})),
         ("Café.v2.mat", lambda path: hdf5(path, "salMap", VALUES.T, userblock_size=512)),
@@ -59,8 +64,10 @@ def test_plain_maps_as_programs_save_them(stimulus, folder, name, write):
     np.testing.assert_allclose(unit_range(predict(model, stimulus).map), unit_range(VALUES), atol=0.01)
 
 
-@pytest.mark.parametrize("values", [LOG, LOG.astype(np.float16), LOG - np.log(4), LOG / np.log(2), LOG / np.log(10)])
-def test_log_densities_at_any_size_and_base(stimulus, folder, values):
+@pytest.mark.parametrize(
+    "values", [LOG, LOG.astype(np.float16), LOG - np.log(4), LOG / np.log(2), LOG / np.log(10), np.exp(LOG)]
+)
+def test_densities_and_their_logs_at_any_size_and_base(stimulus, folder, values):
     np.save(folder / "Café.v2.npy", values)
     picture(folder / "Café.v2.overlay.jpg")
     model = load_model(f"maps:{folder}")
@@ -124,3 +131,85 @@ def test_values_in_the_alpha_channel_or_on_a_tiny_scale_are_kept(stimulus, folde
     assert unit_range(predict(load_model(f"maps:{folder}"), stimulus).map) == pytest.approx(
         unit_range(VALUES), abs=1e-5
     )
+
+
+@pytest.mark.parametrize("rival", ["Café.v2.png", "Café.v2_saliency.png", "Café.v2.jpg.png", "other/Café.v2.png"])
+def test_of_two_different_maps_for_an_image_neither_is_taken(stimulus, folder, rival):
+    np.save(folder / "Café.v2.npy", VALUES[::-1])
+    (folder / rival).parent.mkdir(exist_ok=True)
+    picture(folder / rival)
+    with pytest.raises(UserError, match=r"Both .*v2\.npy and .*\.png could be the map"):
+        predict(load_model(f"maps:{folder}"), stimulus)
+
+
+def test_a_picture_of_the_same_map_is_no_rival(stimulus, folder):
+    np.save(folder / "Café.v2.npy", LOG)
+    picture(folder / "Café.v2.png")
+    np.testing.assert_allclose(predict(load_model(f"maps:{folder}"), stimulus).map, LOG, atol=1e-5)
+
+
+def test_a_map_belongs_to_one_image(folder, tmp_path):
+    for name in ("city.jpg", "city_map.jpg", "a.jpg", "a.png", "b.jpg", "b.png"):
+        Image.new("RGB", (80, 60)).save(tmp_path / name)
+    for offset, name in enumerate(("city_map", "a", "b.jpg", "b.png")):
+        np.save(folder / f"{name}.npy", VALUES + offset)
+    model = load_model(f"maps:{folder}")
+    assert [predict(model, tmp_path / name).map[0, 0] for name in ("city_map.jpg", "b.jpg", "b.png")] == [0, 2, 3]
+    with pytest.raises(UserError, match="no map for city"):
+        predict(model, tmp_path / "city.jpg")
+    with pytest.raises(UserError, match=r"map of a\.jpg or a\.png"):
+        predict(model, tmp_path / "a.jpg")
+
+
+PADDINGS = {
+    "letterbox": ((5, 5), (0, 0)),
+    "bottom": ((0, 10), (0, 0)),
+    "pillars": ((0, 0), (6, 7)),
+    "screen": ((15, 15), (20, 20)),
+    "corner": ((0, 2), (0, 24)),
+}
+
+
+@pytest.mark.parametrize("padding", PADDINGS)
+@pytest.mark.parametrize(
+    ("values", "fill"), [(VALUES + 5, 0), (VALUES, 99), (LOG, LOG.min()), (LOG, 0), (LOG, -np.inf), (np.exp(LOG), 0)]
+)
+def test_padding_is_cut_off(tmp_path, folder, padding, values, fill):
+    Image.new("RGB", (160, 120)).save(tmp_path / "a.png")
+    np.save(folder / "a.npy", np.pad(values, PADDINGS[padding], constant_values=fill))
+    model = load_model(f"maps:{folder}")
+    assert model.needs_calibration == (values.max() > 1)
+    np.testing.assert_allclose(predict(model, tmp_path / "a.png").map, values if values.max() > 1 else LOG, atol=1e-5)
+
+
+def blob_maps(tmp_path, folder, rows, squared, ending="png"):
+    """For images of 120 x 60, maps that are blank but for a blob at x = 30 and each of the rows."""
+    y, x = np.mgrid[:60, :120] + 0.5
+    for row in rows:
+        Image.new("RGB", (120, 60)).save(tmp_path / f"{row}.bmp")
+        blob = (255 * np.exp(-0.5 * (np.hypot(x - 30, y - row) / 4) ** 2)).astype(np.uint8)
+        Image.fromarray(squared(blob)).save(folder / f"{row}.{ending}")
+    return load_model(f"maps:{folder}")
+
+
+@pytest.mark.parametrize("ending", ["png", "jpg"])
+@pytest.mark.parametrize(
+    "squared",
+    [
+        lambda blob: np.pad(blob, ((30, 30), (0, 0))),
+        lambda blob: np.pad(blob, ((0, 60), (0, 0))),
+        lambda blob: blob.repeat(2, 0),
+    ],
+    ids=["letterboxed", "padded below", "stretched"],
+)
+def test_where_a_sparse_map_leaves_doubt_the_others_decide(tmp_path, folder, squared, ending):
+    model = blob_maps(tmp_path, folder, (16, 30, 36, 56), squared, ending)
+    for row in (16, 30, 36):
+        found = model.raw_map(predict(model, tmp_path / f"{row}.bmp").map, (60, 120))
+        assert np.unravel_index(found.argmax(), found.shape) == pytest.approx((row, 30), abs=1.5)
+
+
+def test_maps_that_may_be_padded_or_stretched_are_refused(tmp_path, folder):
+    model = blob_maps(tmp_path, folder, (28, 30), lambda blob: np.pad(blob, ((30, 30), (0, 0))))
+    with pytest.raises(UserError, match=r"either padded or stretched.*120 x 60"):
+        predict(model, tmp_path / "30.bmp")

@@ -2,21 +2,16 @@ import os
 import shutil
 from types import SimpleNamespace
 
-import huggingface_hub
 import numpy as np
 import pytest
-import torch
 from PIL import Image
-from safetensors.torch import save_file
 
 from salengine.data.images import Stimulus, load_image
-from salengine.errors import Cancelled, UserError
+from salengine.errors import Cancelled
 from salengine.models.base import Prediction
 from salengine.models.cache import ArrayCache
-from salengine.models.device import Hardware
 from salengine.models.running import predict, predict_all
 from salengine.models.tuning import PlainModel
-from salengine.models.weights import load_weights
 from salengine.progress import Progress
 
 
@@ -97,32 +92,3 @@ def test_the_cache_leaves_some_of_the_disk_free(tmp_path, monkeypatch):
         cache.put(key, {"x": np.zeros(280_000, np.uint8)})
         os.utime(cache._path(key), (age, age))
     assert [key for key in "abcd" if cache.touch(key)] == ["c", "d"]
-
-
-def test_the_batch_shrinks_when_memory_runs_out():
-    def double(batch, room):
-        if len(batch) > room:
-            raise torch.OutOfMemoryError("CUDA out of memory")
-        return [2 * item for item in batch]
-
-    hardware = Hardware(torch.device("cpu"), torch.float32, 32)
-    assert (
-        hardware.in_batches(lambda batch: double(batch, 5), range(40)) == list(range(0, 80, 2)) and hardware.batch == 4
-    )
-    with pytest.raises(UserError, match="too little free memory"):
-        hardware.in_batches(lambda batch: double(batch, 0), range(4))
-
-
-def test_offline_the_message_says_how_to_get_weights_and_rare_still_works(cli, tmp_path, monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    image, folder = grey(tmp_path / "a.png", 9).path, tmp_path / "weights"
-    code, _, err = cli("predict", image, "--model", "deeprare", "--out", tmp_path, "--weights-folder", folder)
-    assert code == 2 and "offline" in err and "vgg16.tv_in1k/model.safetensors" in err
-    assert cli("predict", image, "--model", "rare", "--out", tmp_path)[0] == 0
-    (folder / "vgg16.tv_in1k").mkdir(parents=True)
-    save_file({"features.x": torch.ones(1)}, folder / "vgg16.tv_in1k" / "model.safetensors")
-    assert list(load_weights("timm/vgg16.tv_in1k")) == ["features.x"]
