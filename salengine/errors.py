@@ -9,7 +9,15 @@ class Cancelled(Exception):
     """The user stopped the work."""
 
 
-class WeightsUnavailable(UserError):
+class UnknownModel(UserError):
+    """No model goes by a name. The default model still works."""
+
+
+class SettingsProblem(UserError):
+    """Another device, precision or weights folder in the settings may mend it."""
+
+
+class WeightsUnavailable(SettingsProblem):
     """Pretrained weights cannot be downloaded. A model that needs none still works."""
 
 

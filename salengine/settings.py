@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from .errors import UserError
+from .errors import SettingsProblem
 from .files import read_json, write_json
 
 _APP = "saliency-studio"
@@ -51,7 +51,9 @@ class Settings:
     def __post_init__(self) -> None:
         for name, allowed in (("device", DEVICES), ("precision", PRECISIONS)):
             if getattr(self, name) not in allowed:
-                raise UserError(f"The {name} setting is {getattr(self, name)!r}; use one of {', '.join(allowed)}.")
+                raise SettingsProblem(
+                    f"The {name} setting is {getattr(self, name)!r}; use one of {', '.join(allowed)}."
+                )
 
     @classmethod
     def load(cls, *, environment: bool = True) -> Settings:
@@ -64,7 +66,7 @@ class Settings:
             try:
                 settings = replace(settings, **{field.name: type(default)(value)})
             except (TypeError, ValueError) as error:
-                raise UserError(f"The {field.name} setting is {value!r}; use a whole number.") from error
+                raise SettingsProblem(f"The {field.name} setting is {value!r}; use a whole number.") from error
         return settings
 
     def save(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from ..errors import UserError
+from ..errors import UnknownModel
 from ..settings import Settings
 from ..words import unused
 from .built_in import CATALOGUE, Entry
@@ -85,7 +85,7 @@ def load_model(name: str | Path) -> Model:
         if (card := folder / "model.json").is_file():
             return _trained(folder.resolve(), card.stat().st_mtime_ns, Settings.load())
     names = ", ".join(entry.name for entry in available_models())
-    raise UserError(
+    raise UnknownModel(
         f"There is no model named {name!r}. Use a model's folder, maps:DIR, rarity:BACKBONE or one of {names}."
     )
 
@@ -108,7 +108,9 @@ def _built_in(name: str, _settings: Settings) -> Model:
     """One instance holds the loaded network for as long as the settings stay."""
     entry = next(entry for entry in CATALOGUE if entry.name == name)
     if not entry.usable:
-        raise UserError(f"{entry.title} needs the package {entry.needs}, which is not installed; see docs/models.md.")
+        raise UnknownModel(
+            f"{entry.title} needs the package {entry.needs}, which is not installed; see docs/models.md."
+        )
     return _factory(entry.factory)(**entry.options)
 
 

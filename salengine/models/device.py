@@ -10,7 +10,7 @@ from typing import TypeVar
 import torch
 from llvmlite.binding import get_host_cpu_features
 
-from ..errors import UserError
+from ..errors import SettingsProblem
 from ..settings import Settings
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Hardware:
                     raise
                 if len(batch) == 1:
                     other = "" if self.device.type == "cpu" else ", or set the device to cpu"
-                    raise UserError(
+                    raise SettingsProblem(
                         f"The {self.device.type} device has too little free memory for one image. "
                         f"Close other programs{other}."
                     ) from error
@@ -62,7 +62,7 @@ def choose_hardware() -> Hardware:
     if settings.device == "auto":
         name = next(name for name in _BATCHES if not obstacle(name))
     elif reason := obstacle(settings.device):
-        raise UserError(f"The device is set to {settings.device}, but {reason}. Set it to auto or cpu.")
+        raise SettingsProblem(f"The device is set to {settings.device}, but {reason}. Set it to auto or cpu.")
     else:
         name = settings.device
     dtype = _half_type(name) if settings.precision == "auto" else torch.float32

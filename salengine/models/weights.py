@@ -16,7 +16,7 @@ from huggingface_hub import constants
 from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
 
-from ..errors import Cancelled, UserError, WeightsUnavailable
+from ..errors import Cancelled, SettingsProblem, WeightsUnavailable
 from ..files import sha256
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
@@ -34,7 +34,7 @@ def weights_file(repository: str, progress: Progress = SILENT, filename: str = W
     pinned = _pinned_digest(repository, filename)
     if pinned and file_digest(path) != pinned:
         # The hub's cache holds links, and would link to the same damaged file again.
-        raise UserError(
+        raise SettingsProblem(
             f"{path.resolve()} is damaged or altered: it is not the published {filename} of {repository}. "
             "Delete it, and it is downloaded again."
         )
@@ -50,7 +50,7 @@ def load_weights(
         with safe_open(path, framework) as file:
             return {name: file.get_tensor(name) for name in list(file.keys()) if name.startswith(prefix)}
     except (SafetensorError, OSError) as error:
-        raise UserError(f"The weights in {path} are damaged ({error}). Delete the file and try again.") from error
+        raise SettingsProblem(f"The weights in {path} are damaged ({error}). Delete the file and try again.") from error
 
 
 def weights_digest(repository: str, filename: str = WEIGHTS) -> str | None:
@@ -89,7 +89,7 @@ def file_digest(path: Path) -> str:
         status = path.stat()
         return _remembered_digest(path, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
     except OSError as error:
-        raise UserError(f"Cannot read the weights in {path}: {error.strerror}.") from error
+        raise SettingsProblem(f"Cannot read the weights in {path}: {error.strerror}.") from error
 
 
 @lru_cache(maxsize=64)

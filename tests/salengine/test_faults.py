@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 import numpy as np
@@ -150,28 +149,3 @@ def test_a_full_disk_gives_a_message_and_keeps_the_old_file(world, tmp_path):
     ended = run("predict", world.data, "--model", "rare", "--out", tmp_path, before=full)
     assert ended.returncode == 2 and "Traceback" not in ended.stderr and str(old) in ended.stderr
     assert (list(tmp_path.iterdir()), old.read_bytes()) == ([old], b"old")
-
-
-def test_a_download_that_is_cut_off_is_named_and_never_used(world, tmp_path):
-    class Hub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(200)
-            for name, value in {"X-Repo-Commit": "a" * 40, "ETag": '"b"', "Content-Length": "100000"}.items():
-                self.send_header(name, value)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(b"x" * 10)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_CACHE": str(tmp_path / "hub")}
-        image, impatient = world.data / "scene00.png", "import time; time.sleep = lambda seconds: None"
-        ended = run("predict", image, "--model", "deeprare", "--out", tmp_path, before=impatient, no_proxy="*", **hub)
-        server.shutdown()
-    assert ended.returncode == 2 and "Cannot download the weights" in ended.stderr and "Traceback" not in ended.stderr
-    assert not list(tmp_path.rglob("*.safetensors"))

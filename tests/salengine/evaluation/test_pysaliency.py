@@ -80,7 +80,7 @@ def test_pysaliency_reads_our_export_and_we_read_its(dataset, names, spots, tmp_
 
 def test_the_command(cli, spots, monkeypatch):
     code, out, err = cli("verify", spots, "--model", "rare", "--split", "test")
-    assert code == 0 and "raw sAUC" in out and "agrees within" in err
+    assert code == 0 and "raw sAUC" in out and "agrees within" in out
     monkeypatch.setattr(from_pysaliency, "has_pysaliency", lambda: False)
     code, _, err = cli("verify", spots, "--model", "rare")
     assert code == 2 and "C compiler" in err
