@@ -2,6 +2,10 @@ from .api.arguments import load_model as load_model
 from .api.opening import open_study as open_study
 from .api.predicting import predict as predict
 from .api.saliency_map import SaliencyMap as SaliencyMap
+from .api.scanpaths import next_fixation as next_fixation
+from .api.scanpaths import predict_seen as predict_seen
+from .api.scanpaths import simulate as simulate
+from .api.scanpaths import time_maps as time_maps
 from .api.study import Study as Study
 from .api.tuning import tune as tune
 from .errors import Cancelled as Cancelled

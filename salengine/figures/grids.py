@@ -41,6 +41,8 @@ class Tile:
     points: NDArray | None = None
     """(n, 2) of x and y in 0..1."""
     areas: Sequence[Outlined] = ()
+    path: NDArray | None = None
+    """A scanpath, given as `points` are. Its fixations are joined and numbered."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +118,11 @@ def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tal
         points = tile.points[np.random.default_rng(0).permutation(len(tile.points))[:_MOST_POINTS]]
         diameter = np.clip(width / 18, 1.8, 3.2) * min(1, (300 / max(len(points), 1)) ** 0.35)
         axes.plot(*(corner + points * size).T, "o", color=MARKS[0], ms=diameter, mec=INK, mew=diameter / 9)
+    if tile.path is not None:
+        path = corner + tile.path * size
+        axes.plot(*path.T, "o-", color=MARKS[0], linewidth=0.8, ms=SMALL, mec=INK, mew=0.3)
+        for number, (x, y) in enumerate(path, 1):
+            axes.text(x, y, str(number), size=SMALL - 2, ha="center", va="center_baseline")
     tags: list[NDArray] = []
     for area in tile.areas:
         corners = corner + area.corners.clip(0, 1) * size

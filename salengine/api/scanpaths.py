@@ -1,0 +1,126 @@
+"""Predicting the order and the timing of fixations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from numpy.typing import ArrayLike
+
+from ..data.areas import Area
+from ..data.images import Stimulus
+from ..errors import UserError
+from ..models.catalogue import DEFAULT_MODEL
+from ..progress import Progress
+from ..progress_bars import reporting
+from ..scanpaths import seen_areas
+from ..scanpaths.next_fixation import NextFixation, predict_next
+from ..scanpaths.predictor import ScanpathPredictor, predictor_from_map
+from ..scanpaths.seen_areas import SeenAreas
+from ..scanpaths.time_maps import TIME_SPANS_MS, TimeMaps, predict_time_maps
+from ..scanpaths.viewers import VIEWERS, SimulatedViewers, simulate_viewers
+from .arguments import ImageArgument, ModelArgument
+from .predicting import predict
+from .saliency_map import SaliencyMap
+
+
+def next_fixation(
+    image: ImageArgument | SaliencyMap,
+    fixations: ArrayLike = (),
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> NextFixation:
+    """Predict where a viewer will look next. The result is a log density, and its `why(x, y)` gives the reasons.
+
+    Args:
+        image: Anything that `predict` takes, or a map that it has returned, which then sets the model.
+        fixations: The (x, y) of the fixations so far, in image pixels and in their order. The viewer began at the
+            image's centre, which the list may begin with or leave out. An empty list asks for the first fixation.
+        model: The model of the static map: anything that `load_model` takes.
+        centre_bias: One of a trained model's centre biases, or "none".
+        progress: False shows nothing, and a `Progress` of your own can cancel the call.
+    """
+    with reporting(progress) as progress:
+        return predict_next(*_predictor(image, model, centre_bias, progress), fixations)
+
+
+def simulate(
+    image: ImageArgument | SaliencyMap,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    viewers: int = VIEWERS,
+    within_ms: float | None = None,
+    seed: int = 0,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> SimulatedViewers:
+    """Simulate people who look freely at an image. The other arguments are those of `next_fixation`.
+
+    Args:
+        viewers: How many.
+        within_ms: How long they look. By default it is 3 s for a photograph and 5 s for a page.
+        seed: The same seed gives the same viewers.
+    """
+    with reporting(progress) as progress:
+        return simulate_viewers(*_predictor(image, model, centre_bias, progress), viewers, within_ms, seed, progress)
+
+
+def time_maps(
+    image: ImageArgument | SaliencyMap,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    within_ms: float | Iterable[float] = TIME_SPANS_MS,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> TimeMaps:
+    """Predict where people look in the first 0.5, 1, 3 and 5 s. The other arguments are those of `next_fixation`.
+
+    Args:
+        within_ms: Other time spans, or one.
+    """
+    spans = list(within_ms) if isinstance(within_ms, Iterable) else [within_ms]
+    with reporting(progress) as progress:
+        return predict_time_maps(*_predictor(image, model, centre_bias, progress), spans, progress)
+
+
+def predict_seen(
+    image: ImageArgument | SaliencyMap,
+    areas: Mapping[str, Sequence[float]] | Sequence[Area],
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    within_ms: float | None = None,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> SeenAreas:
+    """Predict how many viewers will look at each area, and how soon. The other arguments are those of `next_fixation`.
+
+    Args:
+        areas: Boxes by name, such as `{"button": (left, top, width, height)}` in image pixels, or a study's areas.
+        within_ms: The time that viewers have. By default it is 3 s for a photograph and 5 s for a page.
+    """
+    shapes = [_box(name, box) for name, box in areas.items()] if isinstance(areas, Mapping) else list(areas)
+    if not shapes or not all(isinstance(shape, Area) for shape in shapes):
+        raise UserError('Give the areas by name, such as {"button": (left, top, width, height)}.')
+    with reporting(progress) as progress:
+        predictor, stimulus = _predictor(image, model, centre_bias, progress)
+        return seen_areas.predict_seen(predictor, stimulus, shapes, within_ms, progress=progress)
+
+
+def _predictor(
+    image: ImageArgument | SaliencyMap, model: ModelArgument, centre_bias: str | None, progress: Progress
+) -> tuple[ScanpathPredictor, Stimulus]:
+    static = (
+        image if isinstance(image, SaliencyMap) else predict(image, model, centre_bias=centre_bias, progress=progress)
+    )
+    return predictor_from_map(static.model, static.readout, static.prediction.map, static.image.shape), static.image
+
+
+def _box(name: str, box: Sequence[float]) -> Area:
+    try:
+        left, top, width, height = map(float, box)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"The area {name!r} needs four numbers: left, top, width and height.") from error
+    if not (width > 0 and height > 0):
+        raise UserError(f"The area {name!r} needs a width and a height above 0.")
+    return Area(str(name), "rectangle", ((left, top), (left + width, top + height)))

@@ -1,0 +1,1 @@
+"""The order and timing of fixations, predicted from any static map."""

@@ -1,0 +1,161 @@
+"""Fitting a scanpath model to recorded scanpaths, by maximum likelihood."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..progress import SILENT, Progress
+from .cues import KNOTS, split_tables
+from .examples import Examples, StepTable
+from .network import HIDDEN, LAYERS, OUTPUTS, ScanpathModel, Style, outputs
+
+_EPOCHS = 8
+_LEARNING_RATE, _WEIGHT_DECAY = 0.01, 0.2
+_LAST_LAYER_SCALE = 0.15
+"""Slows the last layer, so that the tables take their usual shape before they come to depend on the history."""
+_GENERAL_SHARE = 0.4
+"""This share of the steps is learned without its data set's style, so that its kind's style can stand alone."""
+_DURATION_WEIGHT = 0.3
+
+
+def fit_scanpath_model(sets: Sequence[Examples], seed: int = 0, progress: Progress = SILENT) -> ScanpathModel:
+    """A new model, with a style for each kind of image and one for each data set."""
+    kinds = list(dict.fromkeys(one.kind for one in sets))
+    network = _NewNetwork([kinds.index(one.kind) for one in sets], seed)
+    _optimise(network, sets, seed, progress)
+    with torch.no_grad():
+        layers = {name: values.numpy() for name, values in network.layers().items()}
+        numbers = torch.arange(len(sets))
+        own, general = (network.biases(numbers, torch.full((len(sets),), flag)) for flag in (True, False))
+    styles = []
+    for kind in kinds:
+        members = [number for number, one in enumerate(sets) if one.kind == kind]
+        timing = Examples.pooled_timing([sets[number] for number in members])
+        styles.append(Style(kind, *(bias[members[0]].numpy() for bias in general), timing))
+    styles += [Style(one.name, *(bias[number].numpy() for bias in own), one.timing) for number, one in enumerate(sets)]
+    return ScanpathModel(layers, tuple(styles), frozenset().union(*(one.digests for one in sets)))
+
+
+def adapt_scanpath_model(
+    model: ScanpathModel, examples: Examples, seed: int = 0, progress: Progress = SILENT
+) -> ScanpathModel:
+    """The same network with one style, fitted to the examples. That takes far fewer of them than a new model does."""
+    start = model.style(examples.name, examples.kind)
+    network = _AdaptedNetwork(model, start)
+    _optimise(network, [examples], seed, progress)
+    with torch.no_grad():
+        first, last = (bias.numpy() for bias in network.biases())
+    style = Style(examples.name, first, last, examples.timing)
+    return replace(model, styles=(style,), trained_on=model.trained_on | examples.digests)
+
+
+def _centred(values: Tensor) -> Tensor:
+    """(n, OUTPUTS) with each table's rows shifted as `Table.fades` asks. It is linear, so it can act on weights."""
+    tables = [
+        (knots - (knots[..., -1:] if table.fades else knots.mean(-1, keepdim=True))).flatten(1)
+        for table, knots in split_tables(values)
+    ]
+    return torch.cat([*tables, values[:, KNOTS:]], 1)
+
+
+class _NewNetwork(nn.Module):
+    def __init__(self, kind_of_set: list[int], seed: int):
+        super().__init__()
+        self._random = torch.Generator().manual_seed(seed)
+        self._kind_of_set = torch.tensor(kind_of_set)
+        self.first, self.second = (
+            nn.Parameter(torch.randn(LAYERS[name], generator=self._random) / math.sqrt(3 * LAYERS[name][0]))
+            for name in ("first", "second")
+        )
+        self.last = nn.Parameter(torch.zeros(LAYERS["last"]))
+        self.second_bias = nn.Parameter(torch.zeros(HIDDEN))
+        self.last_bias = nn.Parameter(torch.zeros(OUTPUTS))
+        self.kind_bias = nn.Parameter(torch.randn(max(kind_of_set) + 1, HIDDEN, generator=self._random) * 0.3)
+        self.set_bias = nn.Parameter(torch.zeros(len(kind_of_set), HIDDEN))
+
+    def layers(self) -> dict[str, Tensor]:
+        plain = {"first": self.first, "second": self.second, "second_bias": self.second_bias}
+        return {name: values.clone() for name, values in plain.items()} | {
+            "last": _centred(self.last * _LAST_LAYER_SCALE)
+        }
+
+    def biases(self, sets: Tensor, own_style: Tensor) -> tuple[Tensor, Tensor]:
+        first = self.kind_bias[self._kind_of_set[sets]] + self.set_bias[sets] * own_style[:, None]
+        return first, _centred(self.last_bias[None]).expand(len(sets), -1)
+
+    def forward(self, context: Tensor, sets: Tensor) -> Tensor:
+        own_style = torch.rand(len(sets), generator=self._random) >= _GENERAL_SHARE * self.training
+        return outputs(context, self.layers(), *self.biases(sets, own_style))
+
+
+class _AdaptedNetwork(nn.Module):
+    def __init__(self, model: ScanpathModel, start: Style):
+        super().__init__()
+        self._layers = {name: torch.tensor(values) for name, values in model.layers.items()}
+        self._first_bias, self._last_bias = torch.tensor(start.first_bias), torch.tensor(start.last_bias)
+        self.first_change = nn.Parameter(torch.zeros(HIDDEN))
+        self.last_change = nn.Parameter(torch.zeros(OUTPUTS))
+
+    def biases(self) -> tuple[Tensor, Tensor]:
+        return self._first_bias + self.first_change, self._last_bias + 0.3 * _centred(self.last_change[None])[0]
+
+    def forward(self, context: Tensor, _sets: Tensor) -> Tensor:
+        return outputs(context, self._layers, *self.biases())
+
+
+def _optimise(network: nn.Module, sets: Sequence[Examples], seed: int, progress: Progress) -> None:
+    """Leaves the network as it was after the epoch that did best on the held-out images, or before the first."""
+    steps = StepTable.join([one.steps for one in sets])
+    set_of_step = torch.arange(len(sets)).repeat_interleave(torch.tensor([len(one.steps) for one in sets]))
+    learned, held_out = np.flatnonzero(~steps.held_out), np.flatnonzero(steps.held_out)
+    batches = math.ceil(len(learned) / np.clip(len(learned) // 40, 32, 256))
+
+    def loss(rows: np.ndarray) -> Tensor:
+        return _loss(network(torch.from_numpy(steps.context[rows]), set_of_step[rows]), steps, rows)
+
+    @torch.no_grad()
+    def held_out_loss() -> float:
+        network.eval()
+        total = sum(loss(rows).item() * len(rows) for rows in np.array_split(held_out, len(held_out) // 1024 + 1))
+        network.train()
+        return total
+
+    groups = [
+        {"params": [values], "weight_decay": _WEIGHT_DECAY * (name in ("first", "second", "last"))}
+        for name, values in network.named_parameters()
+    ]
+    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, _EPOCHS * batches, pct_start=0.15)
+    random = np.random.default_rng(seed)
+    lowest, best = held_out_loss(), copy.deepcopy(network.state_dict())
+    for _ in progress.track(range(_EPOCHS), "Fitting the scanpath model"):
+        for rows in np.array_split(random.permutation(learned), batches):
+            progress.check()
+            optimiser.zero_grad()
+            loss(rows).backward()
+            optimiser.step()
+            schedule.step()
+        if (reached := held_out_loss()) < lowest:
+            lowest, best = reached, copy.deepcopy(network.state_dict())
+    network.load_state_dict(best)
+
+
+def _loss(predicted: Tensor, steps: StepTable, rows: np.ndarray) -> Tensor:
+    """Minus the log-likelihood of picking each fixation from among its candidates, and of its history's duration."""
+    logits = torch.from_numpy(steps.log_weights[rows])
+    points = torch.from_numpy(steps.points[rows]).float() * 2 - 1
+    for number, (_, knots) in enumerate(split_tables(predicted)):
+        logits = logits + functional.grid_sample(knots[:, None], points[:, number, None], align_corners=True)[:, 0, 0]
+    place = -logits.log_softmax(1)[:, 0]
+    log_duration = torch.from_numpy(steps.log_duration[rows])
+    mean, log_deviation = predicted[:, KNOTS:].T
+    duration = log_deviation + 0.5 * ((log_duration.nan_to_num() - mean) / log_deviation.exp()) ** 2
+    return (place + _DURATION_WEIGHT * duration * log_duration.isfinite()).mean()
