@@ -12,6 +12,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+import salengine
 from salengine import system_libraries
 
 
@@ -50,6 +51,7 @@ def _run(paths: list[Path]) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    from .state.jobs import Lane
     from .support.error_reporter import ErrorReporter
     from .support.garbage import Collector
     from .window import Window
@@ -63,7 +65,9 @@ def _run(paths: list[Path]) -> int:
     window.closed.connect(lambda: application.exit(0))
     window.show()
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, window.quit))
+    # The API takes a moment to import, which would otherwise pass on the GUI thread when data are first opened.
+    window.session.jobs.submit(lambda _: salengine.Study, lane=Lane.FILES)
     if paths:
         QTimer.singleShot(0, lambda: window.session.opener.add(paths))
     code = application.exec()

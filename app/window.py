@@ -32,7 +32,7 @@ from .widgets.context import Context
 from .widgets.event_loop import QtEventLoop
 from .widgets.focus import FocusRing, order_as_laid_out
 from .widgets.forms import select
-from .widgets.jobs_panel import JobsPanel
+from .widgets.jobs_panel import JobsPanel, confirm_quit
 from .widgets.messages import Banner, EmptyState
 from .widgets.parts import Caption, button, column, frame, label, row, tab_bar, tip, tool
 from .widgets.settings_dialog import open_settings
@@ -119,8 +119,15 @@ class Window(QMainWindow):
         _accept_as_copy(event)
         file_actions.open_content(self.context, event.mimeData())
 
+    def quit(self) -> None:
+        """Close without asking about unfinished jobs."""
+        for job in self.session.jobs.unfinished:
+            job.cancel()
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.session.autosave.close():
+        unfinished = self.session.jobs.unfinished
+        if (unfinished and not confirm_quit(self, unfinished)) or not self.session.autosave.close():
             event.ignore()
             return
         self._memory.setValue("geometry", self.saveGeometry())

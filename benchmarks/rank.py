@@ -14,6 +14,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from salengine import Study
 from salengine.data.dataset import Dataset
 from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
@@ -69,7 +70,9 @@ def main(folder: Path) -> None:
     session.model, session.dataset, session.selected = MODELS[0], evaluation.dataset, evaluation.stimuli[0]
     session.ranking = Ranking(evaluation, MODELS[0])
     session.dataset_changed.emit()
-    session.leaderboard.follow(MainScores(session.dataset, session.model, None, session.ranking))
+    session.leaderboard.follow(
+        MainScores(Study(session.dataset, selected=session.dataset), session.model, None, session.ranking)
+    )
     session.ranking_changed.emit()
     rank.board.rankings[MODELS[1]] = Ranking(evaluation, MODELS[1])
     window.show_workspace("Rank")

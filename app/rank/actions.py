@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMenu, QWidget
 
+import salengine as sal
 from salengine.figures.colours import BEHIND
 from salengine.figures.numbers import number
 from salengine.models.catalogue import FLOOR, MAPS, RARITY, STUDIED_MODELS, available_models
@@ -18,9 +18,9 @@ from salengine.progress import Progress
 from ..state.jobs import Lane
 from ..widgets import file_actions
 from ..widgets.context import Context
+from ..widgets.file_actions import TABLES, export
 from ..widgets.number_table import Cell, NumberTable
 from ..widgets.parts import STRETCH, button, column, label, row, tip
-from . import tasks
 from .table import RankTable
 
 if TYPE_CHECKING:
@@ -65,18 +65,17 @@ def verify(context: Context, model: str) -> None:
         ]
         TableDialog(context.window, f"{board.title(model)}, verified", found.conclusion(), headers, rows).show()
 
-    if board.evaluation:
-        work = partial(tasks.verify, board.evaluation, model)
-        context.session.jobs.submit(work, show, title=f"Verifying {board.title(model)} with pysaliency")
+    if scoreboard := board.scoreboard:
+        title = f"Verifying {board.title(model)} with pysaliency"
+        context.session.jobs.submit(lambda progress: scoreboard.verify(model, progress=progress), show, title=title)
 
 
 def tune(context: Context, model: str) -> None:
-    board = context.session.leaderboard
-    dataset = context.session.dataset
-    path = dataset and file_actions.ask_save_path(
+    board, study = context.session.leaderboard, context.session.study
+    path = file_actions.ask_save_path(
         context.window, "Save the tuned model", f"{_stem(model)}-tuned.json", "Tunings (*.json)"
     )
-    if not (dataset and path):
+    if not (study and path):
         return
 
     def show(search: Search) -> None:
@@ -87,47 +86,42 @@ def tune(context: Context, model: str) -> None:
             for scales, score in search.tried[:10]
         ]
         text = f"Tuned on {search.images:,} images outside any test split, and added to the leaderboard."
-        text += (
-            " The first row was chosen." if rows else " The model has no scales, so only its calibration was fitted."
-        )
-        TableDialog(
-            context.window, path.name, text, dict.fromkeys(["Raw AUC", *search.tuning.scales] if rows else [], ""), rows
-        ).show()
+        if rows:
+            text += " The first row was chosen."
+        else:
+            text += " The model has no scales, so only its calibration was fitted."
+        headers = dict.fromkeys(["Raw AUC", *search.tuning.scales] if rows else [], "")
+        TableDialog(context.window, path.name, text, headers, rows).show()
 
-    write(context, path, partial(tasks.tune, dataset, model, path), show, f"Tuning {board.title(model)}")
+    title = f"Tuning {board.title(model)}"
+    context.session.jobs.submit(lambda progress: sal.tune(study, model, path, progress=progress), show, title=title)
 
 
 def export_scores(context: Context) -> None:
-    board = context.session.leaderboard
-    kinds = "The leaderboard (*.csv);;Every score and test (*.json)"
-    if (found := board.evaluation) and (
-        path := file_actions.ask_save_path(context.window, "Export", f"{found.dataset.name}-leaderboard.csv", kinds)
-    ):
-        write(context, path, partial(tasks.export_scores, found, path))
+    if scoreboard := context.session.leaderboard.scoreboard:
+        name = f"{scoreboard.evaluation.dataset.name}-leaderboard.csv"
+        kinds = "The leaderboard (*.csv *.xlsx);;Every score and test (*.json)"
+        export(context, "Export the leaderboard", name, kinds, lambda path, _: scoreboard.save(path))
 
 
 def export_rows(context: Context, table: RankTable, name: str) -> None:
     scores, rows = table.cells.ranking, table.cells.rows
-    if scores and (path := file_actions.ask_save_path(context.window, "Export the table", name, "Tables (*.csv)")):
-        context.session.jobs.submit(
-            lambda _: scores.write_csv(path, rows), title=f"Saving {path.name}", lane=Lane.FILES
-        )
+    if scores:
+        export(context, "Export the table", name, TABLES, lambda path, _: scores.save(path, rows))
 
 
 def export_maps(context: Context, model: str) -> None:
     """It takes no scores, so it serves a benchmark's images, whose fixations are secret."""
-    session, kinds = context.session, "For pysaliency (*.hdf5);;NumPy files (*.zip)"
-    if (dataset := session.dataset) and (
-        path := file_actions.ask_save_path(context.window, "Export log densities", f"{_stem(model)}.hdf5", kinds)
-    ):
-        centre_bias = session.centre_bias if model == session.model else None
-        write(context, path, partial(tasks.export_maps, dataset, model, centre_bias, path))
+    session = context.session
+    if not (study := session.study):
+        return
+    centre_bias = session.centre_bias if model == session.model else None
 
+    def write(path: Path, progress: Progress) -> None:
+        study.export_maps(path, model, centre_bias=centre_bias, progress=progress)
 
-def write(
-    context: Context, path: Path, work: Callable[[Progress], Any], done: Callable | None = None, title: str = ""
-) -> None:
-    context.session.jobs.submit(work, done, title=title or f"Saving {path.name}")
+    kinds = "For pysaliency (*.hdf5);;NumPy files (*.zip)"
+    export(context, "Export log densities", f"{_stem(model)}.hdf5", kinds, write, Lane.HEAVY)
 
 
 class TableDialog(QDialog):
@@ -149,9 +143,8 @@ def _add_folder(context: Context) -> None:
 
 def _add_file(context: Context) -> None:
     board = context.session.leaderboard
-    if file := QFileDialog.getOpenFileName(
-        context.window, "Add a model", filter="Maps and tunings (*.hdf5 *.h5 *.json)"
-    )[0]:
+    kinds = "Maps and tunings (*.hdf5 *.h5 *.json)"
+    if file := QFileDialog.getOpenFileName(context.window, "Add a model", filter=kinds)[0]:
         board.add([file if file.lower().endswith(".json") else MAPS + file])
 
 

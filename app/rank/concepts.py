@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
 from salengine.figures.colours import AHEAD, BEHIND
 from salengine.figures.numbers import number, share, span
+from salengine.progress import Progress
 
 from ..state.jobs import Job
 from ..widgets.bars import Bar, BarList, BarRow
@@ -16,7 +16,6 @@ from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.number_table import Cell, NumberTable, muted
 from ..widgets.parts import STRETCH, button, column, frame, label, row, scrolling
-from . import tasks
 from .page import Page
 
 if TYPE_CHECKING:
@@ -102,15 +101,18 @@ class Concepts(Page):
 
     def _start(self) -> None:
         question = self._question()
-        if self.board.evaluation is None:
+        model, reference, objects = question[:3]
+        if not (scoreboard := self.board.scoreboard):
             return
+
+        def work(progress: Progress) -> LostBits:
+            return scoreboard.errors(model, reference, objects=objects, progress=progress).lost_bits
 
         def ended(_: Job) -> None:
             self._running.discard(question)
             self.outdate()
 
         self._running.add(question)
-        work = partial(tasks.lost_bits, self.board.evaluation, *question[:3])
-        title = f"Finding where {self.board.title(question[0])} loses bits"
+        title = f"Finding where {self.board.title(model)} loses bits"
         self.session.jobs.submit(work, lambda found: self._found.update({question: found}), title=title, ended=ended)
         self.refresh()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import combinations, starmap
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Signal
@@ -14,7 +15,6 @@ from salengine.figures.numbers import NONE, number, p_value, share, span
 from salengine.models.catalogue import FLOOR, MISSING_PYSALIENCY, has_pysaliency
 from salengine.words import counted
 
-from ..state.tasks import Standings
 from ..widgets.bars import Bar, BarList, BarRow
 from ..widgets.context import Context
 from ..widgets.forms import choice
@@ -26,6 +26,7 @@ from .images import EXPLAINED
 from .page import Page
 
 if TYPE_CHECKING:
+    from salengine import Scoreboard
     from salengine.evaluation.leaderboard import PairedTest, Standing
     from salengine.evaluation.statistics import Estimate
 
@@ -86,7 +87,7 @@ class Leaderboard(Page):
                 self.table.show_cells({}, [])
             return
         self.setEnabled(True)
-        board = standings.board
+        board = standings.leaderboard
         rows = board.listed()
         models = [one for one in rows if one is not board.ceiling]
         waiting = [name for name in self.board.names if name not in self.board.rankings]
@@ -107,34 +108,38 @@ class Leaderboard(Page):
         self.bars.show_rows(bars, whole=True)
         self._scope.setText(board.note)
         paired = f"A star marks an adjusted p under {SIGNIFICANT}."
-        if any(one.images != len(board.images) for one in standings.pairs.values()):
+        if any(one.images != len(board.images) for one in starmap(standings.test, combinations(self._paired, 2))):
             paired += " Each pair is compared on all images held out for both, so the cells can be of different images."
         self._paired_key.setText(paired)
-        self.notes.setText(bulleted(list(standings.notes)))
+        self.notes.setText(bulleted(self.board.notes))
         self._enable()
 
-    def _title(self, standings: Standings, one: Standing) -> str:
-        return "Gold standard" if one is standings.board.ceiling else self.board.title(one.model)
+    def _title(self, standings: Scoreboard, one: Standing) -> str:
+        return "Gold standard" if one is standings.leaderboard.ceiling else self.board.title(one.model)
 
-    def _fill(self, standings: Standings, rows: list[Standing], waiting: list[str]) -> None:
-        raw, (gain, *others) = self.maps.currentData(), standings.metrics
+    def _fill(self, standings: Scoreboard, rows: list[Standing], waiting: list[str]) -> None:
+        from salengine.evaluation.metrics import METRICS
+
+        raw, (gain, *others) = self.maps.currentData(), METRICS
         headers = {"Model": "", "Images": "How many images the means are over.", gain.title: gain.explanation}
         headers["95% interval"] = "Of the mean information gain, by the bootstrap over images."
         headers |= {"Explained": EXPLAINED, "Raw AUC": "AUC before calibration."} if not raw else {}
         headers |= {metric.title: metric.explanation for metric in others}
         scores = {one.model: (one.raw or {}) if raw else one.scores for one in rows}
         leaders = {}
-        for metric in standings.metrics:
+        for metric in METRICS:
             means = {
-                one.model: found.mean for one in standings.board.rows if (found := scores[one.model].get(metric.key))
+                one.model: found.mean
+                for one in standings.leaderboard.rows
+                if (found := scores[one.model].get(metric.key))
             }
-            if len(means) > 1 and standings.board.images:
+            if len(means) > 1 and standings.leaderboard.images:
                 leaders[metric.key] = (max if metric.higher_is_better else min)(means, key=means.__getitem__)
         table = []
         for one in rows:
-            bound = _CEILING if one is standings.board.ceiling else _FLOOR if one.model == FLOOR else ""
+            bound = _CEILING if one is standings.leaderboard.ceiling else _FLOOR if one.model == FLOOR else ""
             colour, own = NEUTRAL if bound else "", scores[one.model]
-            first, *rest = (_figure(own.get(m.key), leaders.get(m.key) == one.model, colour) for m in standings.metrics)
+            first, *rest = (_figure(own.get(m.key), leaders.get(m.key) == one.model, colour) for m in METRICS)
             extra = [Cell(share(one.explained), colour=colour), _figure((one.raw or {}).get("auc"), False, colour)]
             name = Cell(self._title(standings, one), bound or one.model, colour=colour)
             table.append(
@@ -150,14 +155,14 @@ class Leaderboard(Page):
         table += [[muted(f"{self.board.title(name)}: scoring…")] for name in waiting]
         self.table.show_cells(headers, table, whole=True)
 
-    def _fill_pairs(self, standings: Standings, models: list[str]) -> None:
+    def _fill_pairs(self, standings: Scoreboard, models: list[str]) -> None:
         self._paired = models
         headers = {"Model": "", **{str(place): self.board.title(name) for place, name in enumerate(models[1:], 2)}}
         rows = [
             [
                 Cell(f"{place}  {self.board.title(a)}"),
                 *(
-                    _difference(standings.pairs.get((a, b))) if place < other else Cell("")
+                    _difference(standings.test(a, b)) if place < other else Cell("")
                     for other, b in enumerate(models[1:], 2)
                 ),
             ]

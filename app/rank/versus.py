@@ -27,7 +27,7 @@ from .scatter import Scatter
 from .table import RankTable
 
 if TYPE_CHECKING:
-    from salengine.evaluation.leaderboard import PairedTest
+    from salengine.evaluation.leaderboard import Difference
 
 
 _VIEWS = {
@@ -112,11 +112,15 @@ class Versus(Page):
         )
 
     def _summarise(self) -> None:
-        found = self.board.standings.pairs.get(self.board.pair) if self.board.standings else None
-        gains = self.paired.gain[self.paired.shared] if self.paired else np.zeros(0)
-        self.figure.setText(f"A − B = {number(gains.mean())} bits" if len(gains) else "")
-        text = f"A is better on {int((gains > 0).sum()):,} of {counted(len(gains), 'image')} held out for both."
-        self.summary.setText(text + _significance(found) if len(gains) else "No image is held out for both models.")
+        standings, (a, b) = self.board.standings, self.board.pair
+        test = standings.test(a, b) if standings and self.paired and a != b else None
+        gain = test.differences["ig"] if test else None
+        self.figure.setText(f"A − B = {number(gain.estimate.mean)} bits" if gain else "")
+        if test and gain:
+            wins = f"A is better on {test.wins:,} of {counted(test.images, 'image')} held out for both."
+            self.summary.setText(wins + _significance(gain))
+        else:
+            self.summary.setText("No image is held out for both models." if test else "")
 
     def _plot(self) -> None:
         if self.paired:
@@ -163,9 +167,8 @@ class Versus(Page):
             caption.setText(text)
 
 
-def _significance(comparison: PairedTest | None) -> str:
-    gain = comparison and comparison.differences["ig"]
-    if not gain or not gain.estimate.interval:
+def _significance(gain: Difference) -> str:
+    if not gain.estimate.interval:
         return ""
     interval, p = span(gain.estimate.interval, 3), p_value(gain.p_adjusted)
     return f" The 95% interval is {interval}, and p {'= ' * p[0].isdigit()}{p}."

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from salengine.data.dataset import Dataset
 from salengine.data.inputs import Inputs
@@ -21,7 +22,9 @@ from .event_loop import EventLoop
 from .jobs import Job, Jobs, Lane
 from .messages import Messages
 from .signal import Signal
-from .tasks import Scores
+
+if TYPE_CHECKING:
+    from salengine.evaluation.results import Evaluation
 
 _INTERVAL_MS = 2000
 
@@ -33,13 +36,14 @@ class Snapshot:
     inputs: Inputs
     imported: Dataset
     work: Work
-    scores: Scores | None
+    scores: tuple[Evaluation, ...]
 
     def save(self, study: SavedStudy, progress: Progress) -> None:
+        from salengine.study.scoring import keep_scores
+
         study.save(self.work, (self.inputs, self.imported), progress)
-        if (scores := self.scores) and scores.key and scores.kept_in is not study:
-            study.keep(scores.key, scores.ranking.evaluation, scores.model_version, progress)
-            scores.kept_in = study
+        for evaluation in self.scores:
+            keep_scores(study, evaluation, progress)
 
     def save_as(self, folder: Path, old: SavedStudy | None, progress: Progress) -> SavedStudy:
         study = SavedStudy.new(folder)

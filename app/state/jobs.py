@@ -48,6 +48,7 @@ class Job(Progress):
         super().__init__()
         self.title = title
         self.status = Status.WAITING
+        self.disposable = True
         self.exception: Exception | None = None
         self.report = ("", 0, 0)
         """The stage, the steps done and their total."""
@@ -111,6 +112,11 @@ class Jobs:
     def idle(self) -> bool:
         return not self._callbacks
 
+    @property
+    def unfinished(self) -> list[Job]:
+        """The work that the user has asked for and would lose by quitting now."""
+        return [job for job in self._callbacks if not (job.disposable or job.cancelled)]
+
     def submit(
         self,
         work: Callable[[Progress], Any],
@@ -119,6 +125,7 @@ class Jobs:
         title: str = "",
         lane: Lane = Lane.HEAVY,
         key: str = "",
+        disposable: bool = False,
         failed: Callable[[Exception], object] | None = None,
         ended: Callable[[Job], object] | None = None,
         published: Callable[[Any], object] | None = None,
@@ -126,7 +133,8 @@ class Jobs:
         """`done` gets the result or `failed` the exception, unless the job was cancelled or a later one took its `key`.
         `ended` always follows.
 
-        A job with a `title` is listed in the jobs panel, and its failure is announced.
+        A job with a `title` is listed in the jobs panel, and its failure is announced. The user is asked before
+        quitting stops it, unless it is `disposable`.
         """
         job = Job(title, lambda job, result: self._loop.post(partial(self._pass_on, job, result)))
         if self._closed:
@@ -135,6 +143,8 @@ class Jobs:
         if key:
             self.cancel(key)
             self._latest[key] = job
+        # Closing the window waits for the study's lane.
+        job.disposable = disposable or not title or lane is Lane.STUDY
         self._callbacks[job] = _Callbacks(done, failed, ended, published)
         self.added.emit(job)
         self._unstarted.append((lane, job, work))

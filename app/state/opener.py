@@ -61,7 +61,9 @@ class Opener:
             self.add([folder], alone=True)
 
         title = "Preparing the samples"
-        self._jobs.submit(lambda _: sample_folder(), written, title=title, lane=Lane.FILES, key="samples")
+        self._jobs.submit(
+            lambda _: sample_folder(), written, title=title, lane=Lane.FILES, key="samples", disposable=True
+        )
 
     def start_with(self, inputs: Inputs, imported: Dataset | None) -> None:
         """Leave the present study and all edits, and show a data set that is already imported."""
@@ -84,14 +86,19 @@ class Opener:
         held = data.imported if self._autosave.folder else None
         work = partial(_import, inputs, data.work.px_per_degree, held)
         done = partial(data.extend, inputs)
-        self._jobs.submit(work, done, title=f"Removing {path.name}", lane=Lane.FILES, key="open")
+        self._jobs.submit(work, done, title=f"Removing {path.name}", lane=Lane.FILES, key="open", disposable=True)
 
     def relink(self, folder: Path) -> None:
         """Look for the study's missing images in a folder."""
         if study := self._autosave.study:
             work, title = partial(study.relink, folder), f"Looking for images in {folder.name}"
             self._jobs.submit(
-                work, lambda _: self._open_study(study.folder), title=title, lane=Lane.STUDY, key="relink"
+                work,
+                lambda _: self._open_study(study.folder),
+                title=title,
+                lane=Lane.STUDY,
+                key="relink",
+                disposable=True,
             )
 
     def _open_next(self, _previous: Job | None = None) -> None:
@@ -135,14 +142,16 @@ class Opener:
 
         title = f"Opening {new[0].name}" + (f" and {len(new) - 1:,} more" if len(new) > 1 else "")
         work = partial(_import, inputs, None if alone else data.work.px_per_degree, held)
-        return self._jobs.submit(work, imported, title=title, lane=Lane.FILES, key="open", ended=ended)
+        return self._jobs.submit(work, imported, title=title, lane=Lane.FILES, key="open", disposable=True, ended=ended)
 
     def _open_study(self, folder: Path, ended: Callable[[Job], object] | None = None) -> Job:
         """The study that is open already is read again, which notices what has happened to its files."""
         if folder == self._autosave.folder:
             self.start_with(Inputs(), None)
         work, title = partial(_read_study, folder), f"Opening the study {folder.name}"
-        return self._jobs.submit(work, self._show_study, title=title, lane=Lane.FILES, key="open", ended=ended)
+        return self._jobs.submit(
+            work, self._show_study, title=title, lane=Lane.FILES, key="open", disposable=True, ended=ended
+        )
 
     def _show_study(self, opened: _OpenedStudy) -> None:
         study = opened.study

@@ -63,7 +63,8 @@ class Table:
         order = np.argsort(-self._sort_keys[column] if descending else self._sort_keys[column], kind="stable")
         return order[keep[order]]
 
-    def write_csv(self, path: Path, rows: Rows) -> None:
+    def save(self, path: Path, rows: Rows) -> None:
+        """As CSV or xlsx, by the file's ending."""
         import pandas as pd
 
         write_table(pd.DataFrame({column.key: column.values[rows] for column in self.columns}), path)

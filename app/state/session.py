@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import salengine as sal
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.models.catalogue import DEFAULT_MODEL, model_title
@@ -63,7 +64,7 @@ class Session:
         self.data = OpenData(self.jobs, self.messages, self.areas)
         self.autosave = Autosave(loop, self.jobs, self.messages, self._snapshot, confirm_loss)
         self.opener = Opener(self.jobs, self.messages, self.data, self.autosave)
-        self.leaderboard = LeaderboardState(self.jobs, self.autosave)
+        self.leaderboard = LeaderboardState(self.jobs)
 
         self.dataset: Dataset | None = None
         """What passes the filter."""
@@ -83,7 +84,7 @@ class Session:
         """Why the scene has no map, if it has none."""
         self.appearances: dict[str, Appearance] = {}
         """By the layer's name, where the user has changed it."""
-        self._scores: tasks.Scores | None = None
+        self._scored_study: sal.Study | None = None
         self._window_state = window_state
         self._opening_study = False
         self._preview_timer = loop.timer(_PREVIEW_DELAY_MS, self._preview)
@@ -94,7 +95,7 @@ class Session:
         self.data.edited.connect(self.autosave.save_edits)
         self.data.filtered.connect(self._show_dataset)
         self.opener.study_opening.connect(self._restore_view)
-        self.library_changed.connect(self.leaderboard.retitle)
+        self.library_changed.connect(self.leaderboard.update)
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -108,6 +109,11 @@ class Session:
     def annotated(self) -> Dataset | None:
         """The data set with its present areas and tags, which change without `dataset` doing so."""
         return self.data.work.annotate(self.dataset) if self.dataset else None
+
+    @property
+    def study(self) -> sal.Study | None:
+        """What is shown, with the verbs of the public API. It is a copy, so a job can use it while the user goes on."""
+        return self._study_of(self.annotated)
 
     def set_model(self, name: str) -> None:
         if name != self.model:
@@ -158,6 +164,11 @@ class Session:
                 before = self.appearance(layer)
                 self.set_appearance(layer, replace(before, visible=not before.visible))
 
+    def _study_of(self, selected: Dataset | None) -> sal.Study | None:
+        if not (selected and self.data.imported):
+            return None
+        return sal.Study(self.data.imported, self.data.work, self.data.inputs, self.autosave.study, selected=selected)
+
     def _show_dataset(self, dataset: Dataset | None, select: str | None) -> None:
         stimuli = dataset.stimuli if dataset else ()
         named = [stimulus for stimulus in stimuli if stimulus.name == select]
@@ -179,31 +190,33 @@ class Session:
                     self.select(stimulus)
 
     def _recompute(self, *, anew: bool = False, prefetch: bool = True) -> None:
-        self.ranking = self._scores = self.scoring = None
+        self.ranking = self.scoring = None
         self.runs += 1
+        self._scored_study = self._study_of(self.dataset)
         self.jobs.cancel("score")
         if self.scene and self.scene.stimulus == self.selected:
             self._show_scene(Scene(self.scene.stimulus, self.scene.photo))
         else:
             self._show_scene(None)
         self._compose()
-        if self.dataset and self.dataset.fixations:
-            work = partial(tasks.score, self.dataset, self.model, self.centre_bias, self.autosave.study, anew)
+        if self._scored_study and self.dataset and self.dataset.fixations:
+            work = partial(tasks.score, self._scored_study, self.model, centre_bias=self.centre_bias, anew=anew)
             title = f"Scoring {self.model_title} on {self.dataset.name}"
             self.scoring = self.jobs.submit(
-                work, self._scored, title=title, key="score", ended=lambda _: self._announce_ranking()
+                work, self._scored, title=title, key="score", disposable=True, ended=lambda _: self._announce_ranking()
             )
         elif prefetch and self.dataset and len(self.dataset.stimuli) > 1:
             title = f"Running {self.model_title} on {self.dataset.name}"
-            self.jobs.submit(partial(tasks.prefetch_maps, self.dataset.stimuli, self.model), title=title, key="score")
+            prefetching = partial(tasks.prefetch_maps, self.dataset.stimuli, self.model)
+            self.jobs.submit(prefetching, title=title, key="score", disposable=True)
         self._announce_ranking()
 
-    def _scored(self, scores: tasks.Scores) -> None:
-        self._scores, self.ranking = scores, scores.ranking
+    def _scored(self, ranking: Ranking) -> None:
+        self.ranking = ranking
         self._compose()
 
     def _announce_ranking(self) -> None:
-        self.leaderboard.follow(MainScores(self.dataset, self.model, self.centre_bias, self.ranking, self.runs))
+        self.leaderboard.follow(MainScores(self._scored_study, self.model, self.centre_bias, self.ranking, self.runs))
         self.ranking_changed.emit()
 
     def _compose(self) -> None:
@@ -250,7 +263,8 @@ class Session:
             "layers": {name: [one.visible, one.opacity] for name, one in self.appearances.items()},
             **self._window_state(),
         }
-        return Snapshot(self.data.inputs, self.data.imported, replace(self.data.work, view=view), self._scores)
+        scores = tuple(filter(None, (self.evaluation, self.leaderboard.evaluation)))
+        return Snapshot(self.data.inputs, self.data.imported, replace(self.data.work, view=view), scores)
 
     def _restore_view(self, view: Mapping[str, Any]) -> None:
         """This comes before the study's data set is shown, so that no other model is run on it first."""

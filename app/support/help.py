@@ -42,7 +42,7 @@ def check_computer(context: Context) -> None:
     def show(text: str) -> None:
         TextDialog(context.window, "This computer", "What Saliency Studio finds here.", text)
 
-    context.session.jobs.submit(work, show, title="Checking this computer", lane=Lane.NETWORK)
+    context.session.jobs.submit(work, show, title="Checking this computer", lane=Lane.NETWORK, disposable=True)
 
 
 def show_log(context: Context) -> None:

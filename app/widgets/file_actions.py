@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
@@ -14,10 +15,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from salengine.data.sources import canonical
 from salengine.errors import UserError
 from salengine.files import replacing
+from salengine.progress import Progress
 from salengine.settings import data_folder
 
 from ..state.jobs import Lane
 from .context import Context
+
+TABLES = "Tables (*.csv *.xlsx)"
 
 
 def add_files(context: Context) -> None:
@@ -51,7 +55,12 @@ def open_content(context: Context, content: QMimeData) -> None:
         return
     picture = QImage(content.imageData())
     path = data_folder() / "Pasted" / f"pasted-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}.png"
-    _write(context, path, lambda: _save_picture(picture, path), lambda _: context.session.opener.add([path]))
+    context.session.jobs.submit(
+        lambda _: _save_picture(picture, path),
+        lambda _: context.session.opener.add([path]),
+        title=f"Saving {path.name}",
+        lane=Lane.FILES,
+    )
 
 
 def paste(context: Context) -> None:
@@ -71,10 +80,21 @@ def save_view(context: Context) -> None:
     if (viewer := context.viewer()) and (scene := context.session.scene):
         context.session.areas.choose(None)
         picture = viewer.picture()
-        if path := ask_save_path(
-            context.window, "Save the view", f"{scene.stimulus.path.stem}-view.png", "Pictures (*.png *.jpg)"
-        ):
-            _write(context, path, lambda: _save_picture(picture, path))
+        name = f"{scene.stimulus.path.stem}-view.png"
+        export(context, "Save the view", name, "Pictures (*.png *.jpg)", lambda path, _: _save_picture(picture, path))
+
+
+def export(
+    context: Context,
+    title: str,
+    name: str,
+    kinds: str,
+    write: Callable[[Path, Progress], object],
+    lane: Lane = Lane.FILES,
+) -> None:
+    """Ask where to save, starting from `name`, and write the file in a job."""
+    if path := ask_save_path(context.window, title, name, kinds):
+        context.session.jobs.submit(partial(write, path), title=f"Saving {path.name}", lane=lane)
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
@@ -97,7 +117,3 @@ def _save_picture(picture: QImage, path: Path) -> None:
         writer.device().close()
         if not written:
             raise UserError(f"Cannot write {path}: {reason}.")
-
-
-def _write(context: Context, path: Path, write: Callable[[], None], done: Callable[[None], None] | None = None) -> None:
-    context.session.jobs.submit(lambda _: write(), done, title=f"Saving {path.name}", lane=Lane.FILES)

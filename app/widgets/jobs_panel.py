@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QSpacerItem, QToolButton, QWidget
 
 from ..state.jobs import Job, Jobs, Status
+from .messages import confirm
 from .parts import Caption, column, frame, row, scrolling, tip, tool
 
 _HISTORY = 20
@@ -22,6 +25,12 @@ def describe(job: Job) -> str:
         span = f"{left / 3600:.1f} h" if left > 5400 else f"{left / 60:.0f} min" if left > 90 else f"{left + 0.5:.0f} s"
         parts.append(f"{span} left")
     return "  ·  ".join(parts)
+
+
+def confirm_quit(parent: QWidget, unfinished: Sequence[Job]) -> bool:
+    listed = "\n".join(f"{job.title}  ·  {describe(job)}" for job in unfinished)
+    text = f"Quitting stops this work:\n\n{listed}\n\nA stopped training can be resumed from Model ▸ Manage models."
+    return confirm(parent, "Work is still running", text, "Stop it and quit")
 
 
 class JobRow(QWidget):

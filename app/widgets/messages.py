@@ -1,4 +1,4 @@
-"""Ways of telling the user something without stopping them."""
+"""Ways of telling the user something: the banner, an empty view's hint, and a question."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QMessageBox, QPushButton, QSizePolicy, QWidget
 
 from ..state.messages import Message, Remedy
 from .focus import Enterable
@@ -66,6 +66,17 @@ class EmptyState(Enterable):
         card.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         card.setMinimumHeight(340)
         self.setLayout(row(STRETCH, card, STRETCH))
+
+
+def confirm(parent: QWidget, title: str, question: str, verb: str) -> bool:
+    """Ask before something is lost. Enter and Esc both cancel."""
+    box = QMessageBox(QMessageBox.Icon.Warning, title, question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    go_on = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is go_on
 
 
 def bulleted(notes: list[str], most: int = 30) -> str:

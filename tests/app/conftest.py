@@ -79,7 +79,7 @@ def window(nothing_leaks, home, model, qtbot):
     made.resize(1366, 700)
     made.show()
     yield made
-    made.close()
+    made.quit()
     made.deleteLater()
 
 

@@ -44,7 +44,7 @@ def test_500_quick_switches_during_training_never_show_a_stale_map(world, window
     values = predict(catalogue.load_model(name), session.selected).map
     expected = np.exp(session.evaluation.models[name].readouts[session.selected.name].log_density(values, (150, 200)))
     assert np.corrcoef(expected.ravel(), session.scene.density.ravel())[0, 1] > 0.999
-    window.close()
+    window.quit()
     [unfinished] = library.installed_models()
     assert not job.active and (unfinished.folder / "checkpoints" / "last.safetensors").exists()
 

@@ -23,7 +23,7 @@ def show(self, show=window.Window.show):
             progress.check()
             time.sleep(0.01)
 
-    self.session.jobs.submit(endless, title="Endless", published=lambda _: QTimer.singleShot(300, self.close))
+    self.session.jobs.submit(endless, title="Endless", published=lambda _: QTimer.singleShot(300, self.quit))
 
 window.Window.show = show
 sys.exit(launch.main([]))
