@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from copy import copy
 from functools import partial
@@ -12,6 +11,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QFrame, QMainWindow, QMenu, QStackedWidget
 
+from salengine.errors import SettingsProblem, UnknownModel, WeightsUnavailable
 from salengine.models.catalogue import DEFAULT_MODEL, OFFLINE_MODEL, available_models, model_title
 from salengine.settings import data_folder
 from salengine.words import counted
@@ -41,15 +41,16 @@ from .widgets.viewer import Viewer
 from .widgets.workspace import Workspace
 
 W = TypeVar("W", bound=Workspace)
+_FALLBACK_MODELS = {WeightsUnavailable: OFFLINE_MODEL, UnknownModel: DEFAULT_MODEL}
 
 
 class Window(QMainWindow):
     closed = Signal()
 
     def __init__(self) -> None:
+        theme.set_up_application()
         super().__init__()
         self._memory = QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat, self)
-        self.theme = theme.Theme(str(self._memory.value("theme")), self)
         self.session = session = Session(QtEventLoop(self), self._saved_state, partial(studies.confirm_loss, self))
         self.context: Context = Context(
             session,
@@ -69,6 +70,7 @@ class Window(QMainWindow):
             self._pages.addWidget(page)
         parts = self._top_bar(), self.filter_bar, self.banner, self._pages, self.jobs_panel
         self.setCentralWidget(frame("", column(*parts, spacing=0, grow=self._pages)))
+        self.theme = theme.Theme(str(self._memory.value("theme")), self)
         self._commands: dict[QAction, Command] = {}
         self._add_menus()
         self._connect()
@@ -219,35 +221,29 @@ class Window(QMainWindow):
             action.setEnabled(bool(command.needs(self.context)))
 
     def _failed(self, error: Exception) -> None:
-        message = error_text(error)
-        cures = {"Cannot download the weights": OFFLINE_MODEL, "There is no model named": DEFAULT_MODEL}
-        other = next((model for start, model in cures.items() if message.startswith(start)), self.session.model)
+        session = self.session
         remedies = []
-        if other != self.session.model:
-            remedies.append(Remedy(f"Use {model_title(other)} instead", partial(self.session.set_model, other)))
-        if re.search(r"\b(weights|device|settings?)\b", message, re.IGNORECASE):
-            remedies += [
-                Remedy("Try again", self.session.refresh),
-                Remedy("Settings…", partial(open_settings, self.context)),
-            ]
-        self.session.messages.warn(message, *remedies)
+        for kind, model in _FALLBACK_MODELS.items():
+            if isinstance(error, kind) and model != session.model:
+                remedies.append(Remedy(f"Use {model_title(model)} instead", partial(session.set_model, model)))
+        if isinstance(error, SettingsProblem):
+            remedies.append(Remedy("Try again", session.refresh))
+            remedies.append(Remedy("Settings…", partial(open_settings, self.context)))
+        session.messages.warn(error_text(error), *remedies)
 
     def _describe(self) -> None:
         dataset, autosave = self.session.dataset, self.session.autosave
-        name = autosave.folder.name if autosave.folder else dataset.name if dataset else ""
+        title = autosave.folder.name if autosave.folder else dataset.name if dataset else ""
+        if autosave.error:
+            title, explanation = f"{title} (not saved)", autosave.error
+        elif autosave.study and not autosave.study.writable:
+            title, explanation = f"{title} (read only)", "Your changes will go to a copy of this study."
+        else:
+            explanation = f"This study saves itself in {autosave.folder}" if autosave.folder else ""
         counts = {"image": len(dataset.stimuli), "fixation": dataset.fixation_count} if dataset else {}
-        state = (
-            " (not saved)"
-            if autosave.error
-            else " (read only)"
-            if autosave.study and not autosave.study.writable
-            else ""
-        )
-        self._summary.setText("  ·  ".join([name + state, *(counted(n, what) for what, n in counts.items() if n)]))
-        self._summary.setToolTip(
-            tip(f"This study saves itself in {autosave.folder}" if autosave.folder and not state else autosave.error)
-        )
-        self.setWindowTitle(f"{name}{state} – Saliency Studio" if name else "Saliency Studio")
+        self._summary.setText("  ·  ".join([title, *(counted(n, what) for what, n in counts.items() if n)]))
+        self._summary.setToolTip(tip(explanation))
+        self.setWindowTitle(f"{title} – Saliency Studio" if title else "Saliency Studio")
         self._enable_commands()
 
     def _dataset_changed(self) -> None:

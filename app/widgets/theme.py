@@ -6,11 +6,12 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from salengine.settings import resource
 
 CHOICES = ("System", "Light", "Dark")
+_FONT = "Inter"
 _COLOURS = {
     "window": ("#f6f7f9", "#1b1d23"),
     "panel": ("#ffffff", "#23262e"),
@@ -41,9 +42,23 @@ def icon(name: str) -> QIcon:
     return QIcon(str(resource("icons") / f"{name}.svg"))
 
 
+def set_up_application() -> None:
+    """Call this before making any widget, since many take their size from the font."""
+    font = QApplication.font()
+    if _FONT in font.families():
+        return
+    QApplication.setStyle("Fusion")
+    font.setFamilies([_FONT, *font.families()])
+    font.setPointSizeF(max(font.pointSizeF(), 9.5))
+    QApplication.setFont(font)
+
+
 class Theme(QObject):
-    def __init__(self, choice: str, parent: QObject):
-        super().__init__(parent)
+    """Make it once the window is built. Under a style sheet, every widget is styled anew each time it is nested."""
+
+    def __init__(self, choice: str, window: QWidget):
+        super().__init__(window)
+        self._window = window
         self.choose(choice)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
@@ -54,24 +69,16 @@ class Theme(QObject):
         self._apply()
 
     def _apply(self) -> None:
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        system_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.choice == "System" else self.choice == "Dark"
         colours = {name: pair[dark] for name, pair in _COLOURS.items()}
         template = Template((resource("styles") / "studio.qss").read_text("utf-8"))
         sheet = template.substitute(colours, icons=resource("icons").as_posix())
-        if sheet == application.styleSheet():
+        if sheet == self._window.styleSheet():
             return
         palette = QPalette(QColor(colours["panel"]), QColor(colours["window"]))
         for name, roles in _ROLES.items():
             for role in roles:
                 palette.setColor(getattr(QPalette.ColorRole, role), QColor(colours[name]))
-        if not application.styleSheet():
-            application.setStyle("Fusion")
-            font = application.font()
-            font.setFamilies(["Inter", *font.families()])
-            font.setPointSizeF(max(font.pointSizeF(), 9.5))
-            application.setFont(font)
-        application.setPalette(palette)
-        application.setStyleSheet(sheet)
+        QApplication.setPalette(palette)
+        self._window.setStyleSheet(sheet)

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QRegion
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from salengine.figures.numbers import number
@@ -18,6 +18,8 @@ from .canvas import Canvas
 from .parts import Caption, column, frame, row, tip
 
 _LEAST_SCALE, _MOST_SCALE = 2, 5
+_PAPER, _PAPER_INK = QColor("white"), QColor("#333333")
+"""A saved view is for a page or a slide, so it looks the same whatever the window's theme."""
 
 
 class ColourBar(QWidget):
@@ -27,6 +29,10 @@ class ColourBar(QWidget):
         self.setFixedSize(max(240, self.fontMetrics().averageCharWidth() * 32), self.fontMetrics().height() + 12)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.draw(painter, QApplication.palette().placeholderText().color())
+
+    def draw(self, painter: QPainter, ink: QColor) -> None:
         if self.layer is None:
             return
         colours = np.ascontiguousarray(self.layer.colours)
@@ -34,12 +40,12 @@ class ColourBar(QWidget):
         title = self.layer.name + (f" ({self.layer.unit})" if self.layer.unit else "")
         room = self.width() - 2 * max(self.fontMetrics().horizontalAdvance(f"{end} ") for end in (low, high))
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room)
-        with QPainter(self) as painter:
-            painter.drawImage(QRectF(0, 0, self.width(), 9), QImage(colours.data, 256, 1, QImage.Format.Format_RGB888))
-            painter.setPen(QApplication.palette().placeholderText().color())
-            align = Qt.AlignmentFlag
-            for text, side in ((low, align.AlignLeft), (title, align.AlignHCenter), (high, align.AlignRight)):
-                painter.drawText(self.rect(), side | align.AlignBottom, text)
+        painter.drawImage(QRectF(0, 0, self.width(), 9), QImage(colours.data, 256, 1, QImage.Format.Format_RGB888))
+        painter.setPen(ink)
+        painter.setFont(self.font())
+        align = Qt.AlignmentFlag
+        for text, side in ((low, align.AlignLeft), (title, align.AlignHCenter), (high, align.AlignRight)):
+            painter.drawText(self.rect(), side | align.AlignBottom, text)
 
 
 class Viewer(QWidget):
@@ -76,17 +82,16 @@ class Viewer(QWidget):
 
     def picture(self) -> QImage:
         """What shows of the image, with the colour bar below, at twice the screen's size or the photo's own."""
-        across = (
-            self.canvas.view.viewPixelSize()[0] * self.scene.photo.shape[1] / self.scene.stimulus.width
-            if self.scene
-            else 0
-        )
-        scale = min(max(_LEAST_SCALE, math.ceil(across)), _MOST_SCALE)
+        scale = _LEAST_SCALE
+        if self.scene:
+            reduction = self.scene.photo.shape[1] / self.scene.stimulus.width
+            photo_px_per_screen_px = self.canvas.view.viewPixelSize()[0] * reduction
+            scale = min(max(scale, math.ceil(photo_px_per_screen_px)), _MOST_SCALE)
         if not (self.partner and self.partner.scene):
             return self._own_picture(scale)
         left, right, gap = self._own_picture(scale), self.partner._own_picture(scale), 16 * scale
         both = QImage(left.width() + gap + right.width(), max(left.height(), right.height()), left.format())
-        both.fill(QApplication.palette().base().color())
+        both.fill(_PAPER)
         with QPainter(both) as painter:
             painter.drawImage(0, 0, left)
             painter.drawImage(left.width() + gap, 0, right)
@@ -98,12 +103,13 @@ class Viewer(QWidget):
         width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
         picture = QImage(width * scale, height * scale, QImage.Format.Format_RGB32)
         picture.setDevicePixelRatio(scale)
-        picture.fill(QApplication.palette().base().color())
+        picture.fill(_PAPER)
         with QPainter(picture) as painter:
             painter.setRenderHints(self.canvas.renderHints())
             target = QRectF((width - area.width()) // 2, 0, area.width(), area.height())
             self.canvas.scene().render(painter, target, self.canvas.mapToScene(area).boundingRect())
-            bar.render(painter, QPoint(10, area.height() + 10), QRegion(), QWidget.RenderFlag.DrawChildren)
+            painter.translate(10, area.height() + 10)
+            bar.draw(painter, _PAPER_INK)
         picture.setDevicePixelRatio(1)
         return picture
 
