@@ -34,6 +34,8 @@ class SectionList(CheckList):
     def show_outline(self, outline: Outline) -> None:
         self.offer({key: SECTIONS[key] for key in (*outline.sections, *SECTIONS)}, outline.sections)
         self.setCurrentRow(0)
+
+    def showEvent(self, event: object) -> None:
         self.setFixedHeight(self.count() * self.sizeHintForRow(0) + 10)
 
     def shift(self, step: int) -> None:

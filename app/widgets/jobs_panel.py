@@ -12,6 +12,7 @@ from .messages import confirm
 from .parts import Caption, column, frame, row, scrolling, tip, tool
 
 _HISTORY = 20
+_ROW_HEIGHT = 32
 
 
 def describe(job: Job) -> str:
@@ -42,7 +43,7 @@ class JobRow(QWidget):
         self._bar.setFixedWidth(200)
         self.cancel = tool("close", "Cancel this job", self._cancel)
         self.setLayout(row(self.text, self._bar, self.cancel, grow=self.text))
-        self.setFixedHeight(self.cancel.sizeHint().height() + 2)
+        self.setFixedHeight(_ROW_HEIGHT)
         self.refresh()
 
     def refresh(self) -> None:

@@ -87,6 +87,16 @@ def test_removing_and_switching_the_windows_model(window, rank, settle):
     assert set(rank.board.evaluation.models) == {"deeprare", "default"} and "rare" not in rank.leaderboard.listed
 
 
+def test_a_model_with_the_same_maps_takes_the_row_of_the_one_it_was_made_from(window, settle, study, model):
+    model.version = catalogue.load_model("aligned").version = "same network"
+    catalogue.load_model("retrained").version = "other network"
+    session = settle(study)
+    session.set_model("aligned")
+    assert list(settle().leaderboard.scoreboard.models) == ["aligned"]
+    session.set_model("retrained")
+    assert list(settle().leaderboard.scoreboard.models) == ["retrained", "aligned"]
+
+
 def test_other_data_drop_the_results_and_saved_state_brings_them_back(window, rank, settle, study):
     rank.board.choose("rare", "default")
     rank.show_page(rank.gallery)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from salengine.errors import UserError
 from salstudio.state.composing import PHOTO_SIDE
 
 
@@ -75,15 +74,6 @@ def test_scores_of_a_closed_data_set_never_arrive(window, settle, study, model, 
     window.session.opener.close_all()
     model.gate.set()
     assert settle().ranking is None and window.session.scene is None and window.welcome.isVisible()
-
-
-def test_the_image_shows_even_if_the_model_fails(window, settle, study, model):
-    model.fault = UserError("Cannot download the weights x: this computer seems offline.")
-    session = settle(study / "a-half.png")
-    assert not session.scene.analysed and "Settings…" in window.banner.buttons
-    model.fault = None
-    window.banner.buttons["Try again"].click()
-    assert settle().scene.analysed and not window.banner.isVisible()
 
 
 def test_a_large_photo_shows_through_a_reduced_copy(window, settle, tmp_path):

@@ -1,12 +1,12 @@
+import platform
 import sys
 import threading
+from importlib.metadata import version
 
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from salengine import checkup
 from salengine.errors import UserError
-from salengine.evaluation.metrics import METRICS
 from salstudio.support import help
 from salstudio.support.error_reporter import ErrorReporter, log_file
 from salstudio.widgets.text_dialog import TextDialog
@@ -43,13 +43,17 @@ def test_unexpected_errors_reach_the_log_and_one_dialog_that_can_be_copied(windo
     assert faults.dialog is None
 
 
-def test_every_metric_is_explained(window):
-    text = help.explain_measures(window.context).text.toPlainText()
-    assert all(metric.explanation in text for metric in METRICS)
+def test_every_score_on_the_screen_is_explained(window):
+    paragraphs = help.explain_measures(window.context).text.toPlainText().split("\n\n")
+    meanings = dict(paragraph.split("\n") for paragraph in paragraphs)
+    assert {"IG", "AUC", "sAUC", "NSS", "CC", "KLD", "SIM", "Explained", "Gold standard"} <= meanings.keys()
+    assert all(len(meaning.split()) > 5 for meaning in meanings.values())
+    assert "bits" in meanings["IG"] and "lower" in meanings["KLD"].lower()
 
 
-def test_the_computer_is_checked_in_a_job(window, settle):
+def test_the_computer_is_checked_in_a_job(window, settle, home):
     help.check_computer(window.context)
+    assert window.findChild(TextDialog) is None
     settle()
-    lines = window.findChild(TextDialog).text.toPlainText().splitlines()
-    assert lines[:3] == list(map(str, checkup.examine()[:3]))
+    text = window.findChild(TextDialog).text.toPlainText()
+    assert all(fact in text for fact in (platform.python_version(), version("torch").partition("+")[0], str(home)))

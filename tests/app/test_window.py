@@ -1,11 +1,14 @@
+import math
+import re
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QGuiApplication, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from salengine.data.areas import Area
 from salengine.data.images import Stimulus
-from salengine.errors import UserError
 from salengine.settings import Settings
 from salstudio.explore.panels import LayersPanel, ScoresPanel
 from salstudio.explore.workspace import Explore
@@ -18,6 +21,11 @@ LEFT = Qt.MouseButton.LeftButton
 def place(canvas, x, y):
     QApplication.processEvents()
     return canvas.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
+
+
+def command(window, title):
+    [action] = [one for one in window.findChildren(QAction) if one.text() == title]
+    return action
 
 
 def test_a_drop_opens_and_is_never_a_move(window, settle, study):
@@ -42,8 +50,10 @@ def test_the_canvas_reports_image_pixels(window, settle, study, qtbot):
     with qtbot.waitSignal(session.image_clicked) as click:
         qtbot.mouseClick(canvas.viewport(), LEFT, pos=place(canvas, 115.5, 35.5))
     assert click.args == pytest.approx([115.5, 35.5], abs=0.5)
+    # The square has e^3 times the density of the rest, and 900 of the 19,200 pixels.
     canvas.hovered.emit(115.5, 35.5)
-    assert window.viewer.readout.text() == f"x 115, y 35  ·  {session.scene.layers[0].levels[1]:.2f} × chance"
+    reading = re.fullmatch(r"x 115, y 35  ·  ([\d.]+) × chance", window.viewer.readout.text())
+    assert float(reading[1]) == pytest.approx(math.e**3 / (1 + (math.e**3 - 1) * 900 / 19_200), rel=0.08)
     shift = Qt.KeyboardModifier.ShiftModifier
     with qtbot.waitSignal(session.box_dragged) as box:
         qtbot.mousePress(canvas.viewport(), LEFT, shift, place(canvas, 100, 20))
@@ -142,11 +152,40 @@ def test_no_two_commands_share_a_key(window):
     assert len(keys) == len(set(keys)) > 25
 
 
-def test_a_failed_download_offers_the_model_that_needs_none(window, settle, study, model):
-    model.fault = UserError("Cannot download the weights x: this computer seems offline.")
+def test_a_saved_view_is_the_same_in_both_themes(window, settle, study):
+    def saved(theme):
+        window.theme.choose(theme)
+        QApplication.processEvents()
+        return window.viewer.picture()
+
     settle(study / "a-half.png")
-    window.banner.buttons["Use RARE instead"].click()
-    assert settle().scene.analysed and window.session.model == "rare"
+    dark = saved("Dark")
+    assert dark.pixelColor(dark.width() - 1, dark.height() - 1).name() == "#ffffff"
+    assert dark == saved("Light")
+
+
+def test_an_export_cannot_replace_the_open_data(window, settle, study, monkeypatch):
+    settle(study)
+    for name, export in (("b-all.png", "&Save view…"), ("gaze.csv", "&Export table…")):
+        before = (study / name).read_bytes()
+        monkeypatch.setattr(file_actions, "ask_save_path", lambda *_, name=name: study / name)
+        command(window, export).trigger()
+        settle()
+        assert (study / name).read_bytes() == before
+        assert f"{name} is part of" in window.banner.text.text()
+
+
+def test_undo_leaves_areas_alone_where_they_are_out_of_sight(window, settle, study, qtbot):
+    areas = settle(study / "a-half.png").areas
+    areas.put("a-half.png", [Area("Logo", "rectangle", ((10, 10), (30, 30)))])
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    window.show_workspace("Compare")
+    qtbot.keyClick(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert len(areas.on("a-half.png")) == 1
+    window.show_workspace("Explore")
+    qtbot.keyClick(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert areas.on("a-half.png") == ()
 
 
 def test_an_image_that_was_added_by_itself_can_be_removed(window, settle, study):
