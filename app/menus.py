@@ -19,6 +19,7 @@ from .models import actions as models
 from .rank.images import Images
 from .state.area_store import SELECT
 from .study import actions as studies
+from .study.dialogs import RestoreDialog, ShareDialog
 from .support import help
 from .widgets import file_actions
 from .widgets.canvas import Canvas
@@ -108,6 +109,11 @@ def _has_looked_at_areas(context: Context) -> object:
     return context.session.areas.by_image and context.session.dataset and context.session.dataset.fixations
 
 
+def _has_earlier_state(context: Context) -> object:
+    study = context.session.autosave.study
+    return study and study.writable and study.earlier
+
+
 _SCANPATHS = _layer("Scanpaths", "S")
 SEPARATOR = None
 MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
@@ -122,6 +128,8 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Listing("&Recent studies", studies.list_recent),
         Command("Save stud&y as…", studies.save_as, "Ctrl+Shift+S", _has_data),
         Command("Re&link missing images…", studies.relink, needs=lambda c: c.session.autosave.missing_images),
+        Command("Restore an earlier st&ate…", lambda c: RestoreDialog(c).open(), needs=_has_earlier_state),
+        Command("E&xport for sharing…", lambda c: ShareDialog(c).open(), needs=_has_data),
         Command("&Close all", lambda c: c.session.opener.close_all(), "Ctrl+W", lambda c: c.session.data.imported),
         SEPARATOR,
         Command("&Save view…", file_actions.save_view, "Ctrl+S", _has_view),

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 from screen import open_window, wait_until
 
 from salengine.data.inputs import Inputs
+from salengine.study.imported import Imported
 from salengine.study.study import SavedStudy
 from salengine.study.work import Work
 from salstudio.explore.workspace import Explore
@@ -28,7 +29,7 @@ def run() -> None:
         inputs, folder, imported = _write(home / "data"), home / "study", []
         importing = seconds(lambda: imported.append(inputs.open()))
         with closing(SavedStudy.new(folder)) as study:
-            show_time("Creating the study", seconds(lambda: study.save(Work(), (inputs, imported.pop()))))
+            show_time("Creating the study", seconds(lambda: study.save(Work(), Imported.of(inputs, imported.pop()))))
             work = replace(study.work, view={"model": "centerbias"})
             show_time("Saving a change", seconds(lambda: study.save(work), 5))
         baseline = f"importing its files: {duration(importing)}"

@@ -15,12 +15,14 @@ from salengine.data.names import natural
 from salengine.data.scanpaths import onsets_ms
 from salengine.errors import UserError
 from salengine.progress import Progress
+from salengine.words import counted
 
 from ..state.jobs import Lane
 from ..state.session import Session
 from ..widgets.fields import amount
 from ..widgets.parts import Caption, button, frame, label, row, tip
 from ..widgets.picker import Picker
+from .exclusions_dialog import ExclusionsDialog
 from .scale_dialog import ScaleDialog
 
 _DELAY_MS = 350
@@ -45,17 +47,18 @@ class FilterBar(QFrame):
         super().__init__()
         self.setProperty("role", "bar")
         self._session, self._data = session, session.data
-        self.viewers, self.groups = Picker("Viewers", ticked=True), Picker("Groups", ticked=True)
-        self._everyone: list[str] = []
+        self.viewers, self.groups = Picker("Show viewers", ticked=False), Picker("Groups", ticked=True)
         self.tags = Picker("Image tags", ticked=False)
         self.start, self.end = _time("From, in ms", "start"), _time("To, in ms", "end")
         self._window = frame("", row(label("Time", "muted"), self.start, label("to", "muted"), self.end, spacing=6))
         self._window.setToolTip(tip("Keeps the fixations that begin in this window, from the image's appearance."))
         self.clear = button("Clear", self._clear, "link")
         self.effect = Caption("muted")
+        self.exclusions = button("", lambda: ExclusionsDialog(self._data, self).open(), "link")
+        self.exclusions.setToolTip(tip("Leave viewers, trials or images out of every analysis, with a reason."))
         self.scale = button("", self._ask_scale, "link")
         self.scale.setToolTip(tip("Heat maps, CC, KLD and SIM blur the fixations by one degree."))
-        parts = self.viewers, self.groups, self.tags, self._window, self.clear, self.effect, self.scale
+        parts = self.viewers, self.groups, self.tags, self._window, self.clear, self.effect, self.exclusions, self.scale
         self.setLayout(row(*parts, margins=(12, 4), grow=self.effect))
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self.apply)
@@ -70,14 +73,8 @@ class FilterBar(QFrame):
     def apply(self) -> None:
         self._delay.stop()
         columns, tags = self.viewers.chosen() | self.groups.chosen(), self.tags.chosen().get("", ())
-        unticked = tuple(name for name in self._everyone if name not in columns.get(VIEWER, self._everyone))
-        # Whoever unticks a few viewers means to leave those out, and not the ones who are added later.
-        if few := 2 * len(unticked) < len(self._everyone):
-            columns.pop(VIEWER, None)
         try:
-            self._data.set_filter(
-                Filter(columns, tags, self.start.value() or None, self.end.value() or None, unticked * few)
-            )
+            self._data.set_filter(Filter(columns, tags, self.start.value() or None, self.end.value() or None))
         except UserError as error:
             self.effect.setText(str(error))
 
@@ -98,11 +95,13 @@ class FilterBar(QFrame):
 
     def _offer(self, choices: FilterOptions) -> None:
         unfiltered, shown, chosen = self._data.unfiltered, self._session.dataset, self._data.work.filter
-        self.setVisible(bool(unfiltered and shown and (unfiltered.fixations or choices.tags)))
+        self.setVisible(bool(unfiltered and shown and (unfiltered.fixations or choices.tags or shown.exclusions)))
         if not (unfiltered and shown):
             return
-        self._everyone = choices.columns.get(VIEWER, [])
-        self.viewers.offer({VIEWER: self._everyone} if self._everyone else {})
+        excluded = {one.viewer for one in self._data.work.exclusions if one.kind == "viewer"}
+        viewers = [name for name in choices.columns.get(VIEWER, ()) if name not in excluded]
+        self.viewers.offer({VIEWER: viewers} if viewers else {})
+        self.exclusions.setText(counted(len(shown.exclusions), "exclusion") if shown.exclusions else "Exclude…")
         # Two groups would be lost below sixty trials.
         groups = dict(sorted((one for one in choices.columns.items() if one[0] != VIEWER), key=lambda one: len(one[1])))
         self.groups.title = next(iter(groups))[:20].capitalize() if len(groups) == 1 else "Groups"
@@ -115,8 +114,7 @@ class FilterBar(QFrame):
         self.scale.setVisible(bool(unfiltered.fixations))
         if self._delay.isActive():
             return
-        ticked = [name for name in chosen.columns.get(VIEWER, self._everyone) if name not in chosen.without_viewers]
-        self.viewers.show_choice({VIEWER: tuple(ticked)} if ticked != self._everyone else {})
+        self.viewers.show_choice(chosen.columns)
         self.groups.show_choice(chosen.columns)
         self.tags.show_choice({"": chosen.tags})
         for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
@@ -125,7 +123,7 @@ class FilterBar(QFrame):
         self._delay.stop()
 
     def _ask_scale(self) -> None:
-        ScaleDialog(self._data, self).open()
+        ScaleDialog(self._session, self).open()
 
 
 def _time(name: str, unset: str) -> QDoubleSpinBox:
@@ -142,9 +140,7 @@ def _filter_options(unfiltered: Dataset, chosen: Filter, progress: Progress) -> 
     columns = {
         name: values
         for name, values in levels(unfiltered).items()
-        if name in chosen.columns
-        or (name == VIEWER and chosen.without_viewers)
-        or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
+        if name in chosen.columns or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
     }
     timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in unfiltered.fixations.values())
     return FilterOptions(columns, sorted(set().union(*image_tags(unfiltered).values()), key=natural), timed)

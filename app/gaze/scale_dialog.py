@@ -6,17 +6,17 @@ from PySide6.QtWidgets import QWidget
 
 from salengine.data.scale import px_per_degree
 
-from ..state.open_data import OpenData
+from ..state.session import Session
 from ..widgets.fields import amount
 from ..widgets.forms import FormDialog
 from ..widgets.parts import label, row
 
 
 class ScaleDialog(FormDialog):
-    def __init__(self, data: OpenData, parent: QWidget):
+    def __init__(self, session: Session, parent: QWidget):
         meaning = "Heat maps, CC, KLD and SIM blur the fixations by one degree."
         super().__init__(parent, "Pixels per degree", meaning, "Apply")
-        self._data = data
+        self._opener, data = session.opener, session.data
         settings = data.inputs.settings
         self.value = amount(" px", 10_000, decimals=2, least=0.1)
         self.value.setValue(data.unfiltered.degree_px if data.unfiltered else 0)
@@ -37,7 +37,7 @@ class ScaleDialog(FormDialog):
         self.setMinimumWidth(460)
 
     def start(self) -> None:
-        self._data.set_px_per_degree(self.value.value())
+        self._opener.set_px_per_degree(self.value.value())
 
     def _compute(self) -> None:
         pixels, centimetres, distance = (field.value() for field in (self.pixels, self.centimetres, self.distance))

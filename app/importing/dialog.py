@@ -63,6 +63,7 @@ class ImportDialog(QDialog):
         super().__init__(context.window)
         self.setWindowTitle("Import fixations")
         self._jobs, self._data = context.session.jobs, context.session.data
+        self._opener = context.session.opener
         self._found: tuple[Inputs, Dataset] | None = None
         self.sources, self.form, self.viewer = SourceList(inputs), SettingsForm(), Viewer()
         self.images = narrow_choice({})
@@ -88,9 +89,8 @@ class ImportDialog(QDialog):
         if not (self._found and self.ok.isEnabled()):
             return
         inputs, dataset = self._found
-        self._data.set_px_per_degree(self._given_scale(inputs), at_once=False)
         self._data.reviewed_files = dataset.files
-        self._data.extend(inputs, dataset)
+        self._opener.import_previewed(inputs, dataset, self._given_scale(inputs))
         super().accept()
 
     def join(self, tables: list[Path]) -> None:

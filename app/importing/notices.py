@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from salengine.data.dataset import Dataset
+from salengine.words import some
 
 from ..state.messages import Remedy
 from ..widgets.context import Context
@@ -25,7 +27,11 @@ def announce_import(context: Context, relink: Callable[[], object]) -> None:
         return
     from_study = study is not None and study.imported.usable is dataset
     check = Remedy("Check the import…", lambda: open_import(context))
-    if len(dataset.problems) == 1 and (listing := next(filter(describes_viewers, dataset.files), None)):
+    if session.data.source and (resized := list(session.data.source.resized)):
+        text = f"Left out, since they have another size now: {some(resized, 3)}. What about their gaze and areas?"
+        scale, keep = (partial(session.opener.accept_new_sizes, how) for how in ("scale", "keep"))
+        messages.warn(text, Remedy("Scale them with the picture", scale), Remedy("Keep their coordinates", keep))
+    elif len(dataset.problems) == 1 and (listing := next(filter(describes_viewers, dataset.files), None)):
         join = Remedy(f"{AS_GROUPS}…", lambda: open_import(context).join([listing.path]))
         messages.inform(viewers_remark(listing), join)
     elif dataset.problems:

@@ -8,15 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from salengine.data.dataset import Dataset
-from salengine.data.inputs import Inputs
 from salengine.errors import UserError
 from salengine.progress import SILENT, Progress
-from salengine.settings import data_folder
 from salengine.study import recent
+from salengine.study.imported import Imported
 from salengine.study.study import SavedStudy
 from salengine.study.work import Work
-from salengine.words import unused
 
 from .event_loop import EventLoop
 from .jobs import Job, Jobs, Lane
@@ -33,23 +30,20 @@ _INTERVAL_MS = 2000
 class Snapshot:
     """The window's state at one moment. It equals another while nothing has changed."""
 
-    inputs: Inputs
-    imported: Dataset
+    source: Imported
     work: Work
     scores: tuple[Evaluation, ...]
 
     def save(self, study: SavedStudy, progress: Progress) -> None:
         from salengine.study.scoring import keep_scores
 
-        study.save(self.work, (self.inputs, self.imported), progress)
+        study.save(self.work, self.source, progress)
         for evaluation in self.scores:
             keep_scores(study, evaluation, progress)
 
     def save_as(self, folder: Path, old: SavedStudy | None, progress: Progress) -> SavedStudy:
-        study = SavedStudy.new(folder)
+        study = SavedStudy.create(folder, self.work, self.source, old, progress)
         try:
-            if old:
-                study.copy_from(old, progress)
             self.save(study, progress)
         except BaseException:
             study.close()
@@ -68,7 +62,7 @@ class Autosave:
     ):
         """`confirm_loss` is given why the last changes cannot be saved, and asks whether to go on without them."""
         self.changed = Signal[()]()
-        """Another study is open, or saving has begun or ceased to fail."""
+        """Another study is open, it has other data, or saving has begun or ceased to fail."""
         self._jobs, self._messages, self._snapshot = jobs, messages, snapshot
         self.confirm_loss = confirm_loss
         self.study: SavedStudy | None = None
@@ -104,8 +98,12 @@ class Autosave:
         if busy or not (self.study and self.study.writable) or not (snapshot := self._unsaved()):
             return
 
+        new_data = snapshot.source is not self.study.imported
+
         def done(_: None) -> None:
             self._saved = snapshot
+            if new_data:
+                self.changed.emit()
 
         work = partial(snapshot.save, self.study)
         self._saving = self._jobs.submit(work, done, lane=Lane.STUDY, key="save", ended=self._save_ended)
@@ -132,7 +130,7 @@ class Autosave:
             return
         self._edits_need_study = True
         if not (self._copying and self._copying.active) and (snapshot := self._snapshot()):
-            folder = _automatic_folder(snapshot)
+            folder = recent.automatic_folder(snapshot.source.complete.name)
             self.save_as(folder, f"Your work is kept in the study {folder}. File ▸ Save study as puts it elsewhere.")
 
     def close(self) -> bool:
@@ -159,7 +157,7 @@ class Autosave:
         if snapshot and self.study and self.study.writable:
             snapshot.save(self.study, SILENT)
         elif snapshot and self._edits_need_study:
-            study = snapshot.save_as(_automatic_folder(snapshot), self.study, SILENT)
+            study = snapshot.save_as(recent.automatic_folder(snapshot.source.complete.name), self.study, SILENT)
             study.close()
             recent.remember(study.folder)
 
@@ -183,8 +181,3 @@ class Autosave:
     def _unsaved(self) -> Snapshot | None:
         snapshot = self._snapshot()
         return None if snapshot == self._saved else snapshot
-
-
-def _automatic_folder(snapshot: Snapshot) -> Path:
-    studies = data_folder() / "Studies"
-    return studies / unused(snapshot.imported.name or "Study", lambda name: (studies / name).exists(), "{} {}")

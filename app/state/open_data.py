@@ -6,10 +6,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from salengine.data.dataset import Dataset, FileReport
+from salengine.data.areas import AreaRule
+from salengine.data.dataset import Dataset, FileReport, Offsets
+from salengine.data.exclusions import Exclusion
 from salengine.data.filters import EVERYTHING, Filter
 from salengine.data.inputs import Inputs
 from salengine.progress import Progress
+from salengine.study.imported import Imported
 from salengine.study.work import Work
 
 from .area_store import AreaStore
@@ -27,12 +30,11 @@ class OpenData:
         self.replaced = Signal[()]()
         """Other data took the place of what was open, so choices that were made for that no longer apply."""
         self.changed = Signal[()]()
-        """The data, the filter, the tags or the pixels per degree."""
+        """The data, or any of the work on them but the areas."""
         self.edited = Signal[()]()
         """The user entered something that would be lost without a study."""
         self._jobs, self._messages, self._areas = jobs, messages, areas
-        self.inputs = Inputs()
-        self.imported: Dataset | None = None
+        self.source: Imported | None = None
         self.reviewed_files: tuple[FileReport, ...] = ()
         """The user has been shown how these files were read."""
         self._work = Work()
@@ -43,6 +45,14 @@ class OpenData:
         self._announced_paths: set[Path] = set()
 
     @property
+    def inputs(self) -> Inputs:
+        return self.source.inputs if self.source else Inputs()
+
+    @property
+    def imported(self) -> Dataset | None:
+        return self.source.usable if self.source else None
+
+    @property
     def work(self) -> Work:
         return replace(self._work, areas=self._areas.by_image)
 
@@ -50,18 +60,19 @@ class OpenData:
     def unfiltered(self) -> Dataset | None:
         return self.work.annotate(self.imported) if self.imported else None
 
-    def load(self, inputs: Inputs, imported: Dataset | None, work: Work, shown: Dataset | None) -> None:
-        """Put other data and edits in place of the present ones. `shown` is what `work` makes of `imported`."""
+    def load(self, source: Imported | None, work: Work, shown: Dataset | None) -> None:
+        """Put other data and edits in place of the present ones. `shown` is what `work` makes of `source`."""
         self._jobs.cancel("filter")
-        self.inputs, self.imported, self._work = inputs, imported, work
+        self.source, self._work = source, work
         self._import_pending = True
         self._areas.load(work.areas)
         self._show(shown, work.view.get("selected"))
 
-    def extend(self, inputs: Inputs, imported: Dataset) -> None:
-        """Keep the present edits, and go on with what was imported now."""
-        work = self.work.renamed(self.imported, imported) if self.imported else self.work
-        self.inputs, self.imported, self._work = inputs, imported, work
+    def extend(self, source: Imported, work: Work) -> None:
+        """Go on with what was imported now. `work` is the present one, or follows from it."""
+        if self.source:
+            work = work.renamed(self.source.complete, source.complete)
+        self.source, self._work = source, work
         self._import_pending = True
         self._areas.load(work.areas)
         self._refilter()
@@ -72,11 +83,31 @@ class OpenData:
             self._work = replace(self._work, filter=chosen)
             self._refilter()
 
-    def set_px_per_degree(self, value: float | None, *, at_once: bool = True) -> None:
+    def set_px_per_degree(self, value: float | None) -> None:
+        """For fixations that need not be detected again. `Opener.set_px_per_degree` sees to those that do."""
         if value != self._work.px_per_degree:
             self._work = replace(self._work, px_per_degree=value)
-            if at_once:
-                self._refilter()
+            self._refilter()
+
+    def exclude(self, *exclusions: Exclusion) -> None:
+        """Raises a `UserError` if nothing would be left."""
+        work = self._work.exclude(*exclusions)
+        if self.imported:
+            replace(work, offsets={}).clean(self.imported)
+        self._edit(work)
+
+    def readmit(self, *exclusions: Exclusion) -> None:
+        self._edit(self._work.readmit(*exclusions))
+
+    def set_offsets(self, offsets: Offsets) -> None:
+        self._edit(replace(self._work, offsets=offsets))
+
+    def set_area_rule(self, rule: AreaRule) -> None:
+        self._edit(replace(self._work, area_rule=rule))
+
+    def take_up(self, *columns: str) -> None:
+        """Have the study keep a copy of joined columns that an analysis uses."""
+        self._work = self._work.take_up(*columns)
 
     def set_tags(self, image: str, tags: tuple[str, ...]) -> None:
         self._work = replace(self._work, tags={**self._work.tags, image: tags})
@@ -85,6 +116,12 @@ class OpenData:
             self._refilter()
         else:
             self.changed.emit()
+
+    def _edit(self, work: Work) -> None:
+        if work != self._work:
+            self._work = work
+            self.edited.emit()
+            self._refilter()
 
     def _refilter(self, remark: str = "") -> None:
         def done(dataset: Dataset) -> None:
@@ -133,6 +170,13 @@ class OpenData:
 
 def filtered_dataset(imported: Dataset, work: Work, progress: Progress) -> Dataset:
     """Areas stay out of it, so that editing one does not make a new data set and drop the scores."""
-    if not (work.filter or work.tags or work.px_per_degree or work.exclusions or work.offsets):
+    if not (
+        work.filter
+        or work.tags
+        or work.px_per_degree
+        or work.exclusions
+        or work.offsets
+        or work.area_rule != AreaRule()
+    ):
         return imported
     return replace(work, areas={}).select(imported)

@@ -165,9 +165,9 @@ class Session:
                 self.set_appearance(layer, replace(before, visible=not before.visible))
 
     def _study_of(self, selected: Dataset | None) -> sal.Study | None:
-        if not (selected and self.data.imported):
+        if not (selected and self.data.source):
             return None
-        return sal.Study(self.data.imported, self.data.work, self.data.inputs, self.autosave.study, selected=selected)
+        return sal.Study(self.data.source, self.data.work, saved=self.autosave.study, selected=selected)
 
     def _show_dataset(self, dataset: Dataset | None, select: str | None) -> None:
         stimuli = dataset.stimuli if dataset else ()
@@ -254,7 +254,7 @@ class Session:
             self.messages.fail(job.exception)
 
     def _snapshot(self) -> Snapshot | None:
-        if not (self.data.imported and self.dataset):
+        if not (self.data.source and self.dataset):
             return None
         view = {
             "model": self.model,
@@ -264,7 +264,7 @@ class Session:
             **self._window_state(),
         }
         scores = tuple(filter(None, (self.evaluation, self.leaderboard.evaluation)))
-        return Snapshot(self.data.inputs, self.data.imported, replace(self.data.work, view=view), scores)
+        return Snapshot(self.data.source, replace(self.data.work, view=view), scores)
 
     def _restore_view(self, view: Mapping[str, Any]) -> None:
         """This comes before the study's data set is shown, so that no other model is run on it first."""

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..data.import_settings import ImportSettings
+from ..data.import_settings import AUTOMATIC, ImportSettings
 from ..data.inputs import Inputs
-from ..data.memory_images import lasting_folder
 from ..errors import UserError
 from ..progress import Progress
 from ..progress_bars import reporting
+from ..study.reimport import at_scale, import_again
+from ..study.removals import check_nothing_removed
 from ..study.store import study_folder
 from ..study.study import SavedStudy
 from ..study.work import Work
 from .arguments import ImageArgument, PathArgument
+from .import_options import amended_settings, as_gaze, as_paths
 from .study import Study
 
 
@@ -45,22 +47,18 @@ def open_study(
         **import_options: What the files do not say, such as `screen=(1920, 1080)`, `placement="fit"`,
             `columns={"subject": "ID"}` or `joins=["participants.csv"]`. They are the fields of `ImportSettings`.
     """
-    paths, gaze = _paths(source), _gaze(fixations)
+    paths, gaze = as_paths(source), as_gaze(fixations)
     options = {name: value for name, value in import_options.items() if value is not None}
     with reporting(progress) as progress:
         saved = _saved_study(paths, writing, progress)
-        work, inputs = (saved.work, saved.imported.inputs) if saved else (Work(), Inputs(paths))
-        # A viewing distance that is given now counts for more than pixels per degree that were saved.
-        earlier_scale = None if "distance_cm" in options else work.px_per_degree
-        work = replace(work, px_per_degree=earlier_scale if px_per_degree is None else px_per_degree)
-        if saved and not (gaze or settings or options):
-            return Study(saved.imported.usable, work, inputs, saved)
-        inputs = Inputs(inputs.paths, gaze or inputs.fixations, amended_settings(settings or inputs.settings, options))
-        if saved and not gaze:
-            imported = inputs.open_again(saved.imported.complete, work.px_per_degree, progress)
-        else:
-            imported = inputs.open(work.px_per_degree, progress)
-    return Study(imported, work.renamed(saved.imported.complete, imported) if saved else work, inputs, saved)
+        if saved is None:
+            inputs = Inputs(paths, gaze, amended_settings(settings or AUTOMATIC, options))
+            return Study(inputs.open(px_per_degree, progress), Work(px_per_degree=px_per_degree), inputs)
+        try:
+            return _reopened(saved, gaze, px_per_degree, settings, options, progress)
+        except BaseException:
+            saved.close()
+            raise
 
 
 def open_studies(data: Study | PathArgument | Sequence[Study | PathArgument], progress: Progress) -> list[Study]:
@@ -69,30 +67,26 @@ def open_studies(data: Study | PathArgument | Sequence[Study | PathArgument], pr
     return [one if isinstance(one, Study) else open_study(one, progress=progress) for one in several]
 
 
-def amended_settings(settings: ImportSettings | PathArgument, options: Mapping[str, Any]) -> ImportSettings:
-    """Columns and joined tables are added to those of `settings`. Any other option takes its field's place."""
-    settings = settings if isinstance(settings, ImportSettings) else ImportSettings.load(Path(settings))
-    known = [field.name for field in fields(settings)]
-    if unknown := options.keys() - set(known):
-        raise UserError(f"There is no import option named {min(unknown)!r}; use any of {', '.join(known)}.")
-    joins = (str(path.resolve()) for path in _paths(options.get("joins", ())))
-    added = {
-        "columns": {**settings.columns, **dict(options.get("columns", ()))},
-        "joins": tuple(dict.fromkeys([*settings.joins, *joins])),
-    }
-    given = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items()}
-    return replace(settings, **(given | added))
-
-
-def _paths(source: PathArgument | Iterable[PathArgument] | Mapping[str, Any]) -> tuple[Path, ...]:
-    if isinstance(source, Mapping):
-        return (lasting_folder(source),)
-    return tuple(Path(one).expanduser() for one in ([source] if isinstance(source, str | PathLike) else source))
-
-
-def _gaze(fixations: Any) -> tuple[Any, ...]:
-    several = fixations if isinstance(fixations, list | tuple) else [] if fixations is None else [fixations]
-    return tuple(Path(one).expanduser() if isinstance(one, str | PathLike) else one for one in several)
+def _reopened(
+    saved: SavedStudy,
+    gaze: tuple[Any, ...],
+    px_per_degree: float | None,
+    settings: ImportSettings | PathArgument | None,
+    options: Mapping[str, Any],
+    progress: Progress,
+) -> Study:
+    held, work = saved.imported, saved.work
+    # A viewing distance that is given now counts for more than pixels per degree that were saved.
+    if px_per_degree is not None or "distance_cm" in options:
+        work = replace(work, px_per_degree=px_per_degree)
+    if not (gaze or settings or options):
+        return Study(at_scale(held, work.px_per_degree, progress), work, saved=saved)
+    settings = amended_settings(settings or held.inputs.settings, options)
+    inputs = Inputs(held.inputs.paths, gaze or held.inputs.fixations, settings)
+    imported = import_again(held, inputs, work.px_per_degree, progress, reread=bool(gaze))
+    if held.altered_tables and not gaze:
+        check_nothing_removed(held, imported)
+    return Study(imported, work.renamed(held.complete, imported.complete), saved=saved)
 
 
 def _saved_study(paths: Sequence[Path], writing: bool, progress: Progress) -> SavedStudy | None:

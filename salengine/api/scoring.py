@@ -65,5 +65,5 @@ def _as_dataset(data: StudyData | PathArgument, progress: Progress) -> Dataset:
         return data.dataset
     if folder := study_folder(Path(data)):
         saved = SavedStudy.open(folder, progress=progress)
-        return saved.work.select(saved.recorded())
+        return saved.work.select(saved.imported.require_images())
     return Inputs((Path(data),)).open(progress=progress)

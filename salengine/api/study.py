@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import predicting, reports, scoring
+from . import editing, keeping, predicting, reports, scoring
 from .study_data import StudyData
 
 
@@ -12,6 +12,20 @@ class Study(StudyData):
     Every verb that takes `progress` shows bars while it runs, and stops on Ctrl-C. `progress=False` shows nothing, and
     a `Progress` of your own can cancel the call from another thread.
     """
+
+    add = editing.add
+    import_again = editing.import_again
+    set_px_per_degree = editing.set_px_per_degree
+    accept_new_sizes = editing.accept_new_sizes
+    exclude = editing.exclude
+    readmit = editing.readmit
+    keep_columns = editing.keep_columns
+
+    save = keeping.save
+    close = keeping.close
+    restore = keeping.restore
+    relink = keeping.relink
+    share = keeping.share
 
     predict = predicting.predict_each
     save_maps = predicting.save_each

@@ -14,6 +14,7 @@ from ..data.images import Stimulus
 from ..data.inputs import Inputs
 from ..errors import UserError
 from ..report.commands import data_words, path_word
+from ..study.imported import Imported
 from ..study.study import SavedStudy
 from ..study.work import Work
 from ..words import counted
@@ -31,23 +32,34 @@ class StudyData:
 
     def __init__(
         self,
-        imported: Dataset,
+        imported: Dataset | Imported,
         work: Work | None = None,
         inputs: Inputs | None = None,
         saved: SavedStudy | None = None,
         *,
         selected: Dataset | None = None,
     ):
-        """`selected` is `work.select(imported)`, for a caller who has that already."""
-        self.imported = imported
-        """The data as they were recorded, before exclusions, corrections and the filter."""
-        self.inputs = inputs or Inputs()
+        """`inputs` go with a plain data set. `selected` is `work.select(imported)`, if the caller has that already."""
+        self.source = imported if isinstance(imported, Imported) else Imported.of(inputs or Inputs(), imported)
         self.saved = saved
-        self.area_table: Path | None = None
-        """The file that the areas were read from, for the command that repeats a result."""
         self._work, self._selected = work or Work(), selected
         self.last_scores: Evaluation | None = None
         """They lend their centre bias and gold standard to the next scores of the same data."""
+
+    @property
+    def source(self) -> Imported:
+        """What was imported, with the state of its files."""
+        return self._source
+
+    @source.setter
+    def source(self, source: Imported) -> None:
+        self._source, self._selected = source, None
+        self.imported = source.usable
+        """The data as they were recorded, before exclusions, corrections and the filter."""
+
+    @property
+    def inputs(self) -> Inputs:
+        return self._source.inputs
 
     @property
     def work(self) -> Work:
@@ -63,7 +75,7 @@ class StudyData:
         """What every analysis gets: the data after exclusions, corrections and the filter."""
         if self._selected is None:
             if self.saved and not self.imported.stimuli:
-                self.saved.recorded()  # It raises the error that says how to relink the images.
+                self.source.require_images()  # It raises the error that says how to relink the images.
             self._selected = self._work.select(self.imported)
         return self._selected
 
@@ -128,15 +140,14 @@ class StudyData:
         from ..data.area_tables import read_areas
 
         areas, unmatched = read_areas(Path(path), self.imported.stimuli, self.inputs.settings.decimal)
-        self.imported = replace(self.imported, other_files=(*self.imported.other_files, Path(path)))
-        self.work, self.area_table = self.work.with_areas(areas), Path(path)
+        self.work = replace(self.work.with_areas(areas), area_tables=(*self.work.area_tables, Path(path)))
         return unmatched
 
     def command_words(self) -> list[str] | None:
         """The DATA argument and options that open these very data, or None if no command line can name them."""
         words = data_words(self.inputs, self.work, self.saved.folder if self.saved else None)
-        if words and self.area_table:
-            return [*words, "--areas", path_word(self.area_table)]
+        if words and self.work.area_tables:
+            return [*words, "--areas", path_word(self.work.area_tables[-1])]
         return None if self.work.areas and not self.saved else words
 
     def __repr__(self) -> str:

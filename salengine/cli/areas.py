@@ -11,7 +11,7 @@ from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note, print_csv, print_json
 from .model_option import add_centre_bias_option
-from .options import add_data_options, open_data, with_areas
+from .options import add_data_options, import_areas, open_data
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,9 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     from ..study.attention import measure_by, measure_dataset
 
     model = None if arguments.model == "none" else load_model(arguments.model)
-    dataset = with_areas(open_data(arguments.data, arguments, progress).dataset, arguments)
+    study = open_data(arguments.data, arguments, progress)
+    import_areas(study, arguments)
+    dataset = study.dataset
     if not any(dataset.areas.get(stimulus.name) for stimulus in dataset.stimuli):
         raise UserError(f"{dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE.")
     if arguments.by:

@@ -6,11 +6,12 @@ import argparse
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..api.opening import amended_settings, open_study
+from ..api.import_options import amended_settings
+from ..api.opening import open_study
 from ..api.study import Study
 from ..data.import_settings import AUTOMATIC, CHOICES, ROLES, ImportSettings
 from ..progress import Progress
@@ -18,10 +19,7 @@ from ..words import some
 from .console import note
 
 if TYPE_CHECKING:
-    from ..data.dataset import Dataset
-    from ..data.inputs import Inputs
-    from ..study.study import SavedStudy
-    from ..study.work import Work
+    pass
 
 
 def positive_int(text: str) -> int:
@@ -190,38 +188,7 @@ def open_images(paths: Sequence[Path], progress: Progress) -> Study:
     return study
 
 
-def amended(inputs: Inputs, arguments: argparse.Namespace) -> Inputs:
-    fixations = tuple(arguments.fixations) or inputs.fixations
-    return replace(inputs, fixations=fixations, settings=import_settings(arguments, inputs.settings))
-
-
-def imported_with(
-    inputs: Inputs, study: SavedStudy | None, work: Work, arguments: argparse.Namespace, progress: Progress
-) -> Dataset:
-    """Only `--fixations` may take a file out of a study."""
-    if study and not arguments.fixations:
-        return inputs.open_again(study.imported.complete, work.px_per_degree, progress)
-    return inputs.open(work.px_per_degree, progress)
-
-
-def with_scale(work: Work, arguments: argparse.Namespace) -> Work:
-    """A viewing distance that is given now counts for more than pixels per degree that were saved."""
-    saved = None if arguments.import_distance_cm else work.px_per_degree
-    return replace(work, px_per_degree=arguments.px_per_degree or saved)
-
-
-def with_areas(dataset: Dataset, arguments: argparse.Namespace) -> Dataset:
-    """With the areas of `--areas FILE` in place of those on the images that it names."""
-    from ..data.area_tables import read_areas
-    from ..data.areas import with_one_spelling
-
-    if not arguments.areas:
-        return dataset
-    areas, unmatched = read_areas(arguments.areas, dataset.stimuli, arguments.import_decimal or "auto")
-    if unmatched:
+def import_areas(study: Study, arguments: argparse.Namespace) -> None:
+    """The areas of `--areas FILE` take the place of those on the images that it names."""
+    if arguments.areas and (unmatched := study.import_areas(arguments.areas)):
         note(f"{arguments.areas.name}: no one image fits {some(unmatched, 3)}.")
-    return replace(
-        dataset,
-        areas=with_one_spelling({**dataset.areas, **areas}),
-        other_files=(*dataset.other_files, arguments.areas),
-    )

@@ -11,11 +11,10 @@ from ..files import FIGURE_KINDS, kind_of
 from ..progress import Progress
 from ..report import outline as choices
 from ..report.outline import SECTIONS, TABLE_KINDS, WIDTHS, Outline
-from ..words import some
 from .compare import add_condition_options
 from .console import note, print_json, print_table
 from .evaluate import add_scoring_options, chosen_models
-from .options import open_data, positive_int
+from .options import import_areas, open_data, positive_int
 
 
 def width(text: str) -> float:
@@ -50,8 +49,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     _check(arguments)
     models = chosen_models(arguments) if arguments.model else None
     study = open_data(arguments.data, arguments, progress)
-    if arguments.areas and (unmatched := study.import_areas(arguments.areas)):
-        note(f"{arguments.areas.name}: no one image fits {some(unmatched, 3)}.")
+    import_areas(study, arguments)
     report = study.report(
         None if arguments.only else arguments.out,
         models,

@@ -4,114 +4,137 @@ from __future__ import annotations
 
 import argparse
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..api.opening import open_study
 from ..api.study import Study
 from ..errors import UserError
+from ..models.catalogue import lasting_name
 from ..progress import Progress
-from .console import note, print_json, print_table
-from .options import (
-    add_data_options,
-    amended,
-    filtered,
-    filters_anew,
-    imported_with,
-    imports_anew,
-    with_areas,
-    with_scale,
-)
+from ..study.description import describe
+from ..study.resizing import CHOICES
+from ..study.store import Store, study_folder
+from .console import note, print_json
+from .options import add_data_options, filtered, filters_anew, import_areas, import_options, imports_anew, positive_int
 
-if TYPE_CHECKING:
-    from ..data.dataset import Dataset
-    from ..study.study import SavedStudy
+_CHANGES = (
+    *("add", "remove", "import_again", "resized", "keep_column", "px_per_degree", "areas", "model"),
+    *(f"{verb}_{kind}" for verb in ("exclude", "readmit") for kind in ("viewer", "image", "trial")),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="STUDY", help="the study's folder")
-    parser.add_argument(
-        "--from", dest="paths", type=Path, nargs="+", metavar="PATH", help="create it from these folders and files"
+    several = {"nargs": "+", "action": "extend", "default": []}
+    add = parser.add_argument
+    add("folder", type=Path, metavar="STUDY", help="the study's folder")
+    add("--from", dest="paths", type=Path, nargs="+", metavar="PATH", help="create it from these folders and files")
+    add("--add", type=Path, metavar="PATH", help="add images; --fixations adds recordings", **several)
+    add("--remove", type=Path, metavar="PATH", help="take these out of its sources", **several)
+    add("--import-again", action="store_true", help="read its sources again")
+    add("--yes", action="store_true", help="confirm a change that takes fixations out of the study")
+    add("--relink", type=Path, metavar="DIR", help="look for missing images in and below this folder")
+    add("--resized", choices=CHOICES, help="what to do with fixations and areas on images that have another size now")
+    add("--keep-column", metavar="NAME", help="keep a copy of these joined columns", **several)
+    add("--areas", type=Path, metavar="FILE", help="a table of areas, for the images that it names")
+    add("--model", metavar="M", help="score these, and keep the results", **several)
+    add("--json", action="store_true", help="print the description as JSON")
+
+    add = parser.add_argument_group("exclusions, which no filter undoes").add_argument
+    for verb, does in (("exclude", "leave out"), ("readmit", "take back")):
+        add(f"--{verb}-viewer", metavar="NAME", help=f"{does} these viewers", **several)
+        add(f"--{verb}-image", metavar="NAME", help=f"{does} these images", **several)
+        trial = {"nargs": 2, "action": "append", "default": [], "metavar": ("VIEWER", "IMAGE")}
+        add(f"--{verb}-trial", help=f"{does} this viewer's gaze on this image", **trial)
+    add("--reason", default="", metavar="TEXT", help="for the exclusions; it goes into a report's methods")
+
+    add = parser.add_argument_group("earlier states and sharing").add_argument
+    add(
+        "--restore", type=positive_int, nargs="?", const=1, metavar="N", help="go back to an earlier state (default: 1)"
     )
-    parser.add_argument("--import-again", action="store_true", help="read its sources again")
-    parser.add_argument("--relink", type=Path, metavar="DIR", help="look for missing images in and below this folder")
-    parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas, for the images that it names")
-    parser.add_argument("--model", nargs="+", action="extend", metavar="M", help="score these, and keep the results")
-    parser.add_argument("--json", action="store_true", help="print the description as JSON")
+    add("--forget-earlier", action="store_true", help="delete the earlier states; needs --yes")
+    add("--share", type=Path, metavar="DIR", help="write a copy for others, with the viewers renamed")
+    add("--share-key", type=Path, metavar="FILE", help="save the old and new names as a table")
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..study.store import study_folder
-    from ..study.study import SavedStudy
-
-    folder = study_folder(arguments.folder) or arguments.folder
-    named = (arguments.paths, arguments.import_again, arguments.relink, arguments.areas, arguments.model)
-    changing = any((*named, arguments.px_per_degree, imports_anew(arguments), filters_anew(arguments)))
-    opened = SavedStudy.new(folder) if arguments.paths else SavedStudy.open(folder, writing=changing, progress=progress)
-    with closing(opened) as study:
-        if arguments.relink and not arguments.paths:
-            study.relink(arguments.relink, progress)
-        if changing:
-            dataset = _change(study, arguments, progress)
-            for name in arguments.model or ():
-                _score(study, dataset, name, progress)
-        _describe(study, arguments.json)
-
-
-def _change(study: SavedStudy, arguments: argparse.Namespace, progress: Progress) -> Dataset:
-    """Save what the options give, once all of it has proved usable, and return the filtered data set."""
-    from ..data.inputs import Inputs
-
-    work, data = with_scale(study.work, arguments), None
-    if arguments.paths or arguments.import_again or imports_anew(arguments):
-        inputs = amended(Inputs(tuple(arguments.paths)) if arguments.paths else study.imported.inputs, arguments)
-        data = inputs, imported_with(inputs, None if arguments.paths else study, work, arguments, progress)
-        work = work if arguments.paths else work.renamed(study.imported.complete, data[1])
-    whole = with_areas(work.annotate(data[1] if data else study.recorded()), arguments)
-    work = replace(work, areas=whole.areas, filter=filtered(Study(whole, work), arguments).work.filter)
-    dataset = work.select(whole)
-    study.save(work, data, progress)
-    return dataset
+    if arguments.forget_earlier and not arguments.yes:
+        raise UserError("Earlier states that are deleted cannot be restored. Confirm it with --yes.")
+    if arguments.share_key and not arguments.share:
+        raise UserError("--share-key needs --share, the folder for the copy.")
+    changes = any(getattr(arguments, name) for name in _CHANGES) or imports_anew(arguments) or filters_anew(arguments)
+    writing = bool(changes or arguments.relink or arguments.restore or arguments.forget_earlier)
+    with closing(_open(arguments, writing, progress)) as study:
+        if arguments.restore:
+            study.restore(arguments.restore, progress=progress)
+        if arguments.relink:
+            study.relink(arguments.relink, progress=progress)
+        if changes or arguments.paths:
+            _change(study, arguments, progress)
+            study.save(arguments.folder, confirmed=arguments.yes, progress=progress)
+        if arguments.model:
+            _score(study, arguments.model, progress)
+        assert study.saved
+        if arguments.forget_earlier:
+            with study.saved.writing() as saved:
+                saved.forget_earlier(progress)
+        if arguments.share:
+            note(study.share(arguments.share, key=arguments.share_key, progress=progress).summary())
+        description = describe(study.saved)
+    note(*description.notes)
+    if arguments.json:
+        print_json(description.as_json())
+    else:
+        print(description.summary())
 
 
-def _score(study: SavedStudy, dataset: Dataset, name: str, progress: Progress) -> None:
-    from ..evaluation.scoring import evaluate
-    from ..models.catalogue import lasting_name, load_model
-    from ..study.study import result_key
+def _open(arguments: argparse.Namespace, writing: bool, progress: Progress) -> Study:
+    if not arguments.paths:
+        folder = study_folder(arguments.folder) or arguments.folder
+        Store(folder).manifest()  # Any other folder is refused, which `open_study` would open as images.
+        return open_study(folder, writing=writing, progress=progress)
+    Store(arguments.folder).check_unused()
+    return open_study(
+        arguments.paths,
+        arguments.fixations,
+        px_per_degree=arguments.px_per_degree,
+        settings=arguments.import_settings,
+        progress=progress,
+        **import_options(arguments),
+    )
 
-    name = lasting_name(name)
-    model = load_model(name)
-    if not (key := result_key(dataset, name, model, None, study)):
-        raise UserError(f"A study cannot keep the scores of {name}, since it could not tell when they are outdated.")
-    if not study.evaluation(key, dataset):
-        study.keep(key, evaluate(dataset, {name: model}, progress=progress), str(model.version), progress)
-    study.save(replace(study.work, view={**study.work.view, "model": name}))
+
+def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> None:
+    """All in memory, so that a mistake in any option leaves the saved study as it was."""
+    if arguments.resized:
+        study.accept_new_sizes(arguments.resized)
+    if arguments.add or (imports_anew(arguments) and not arguments.paths):
+        fixations, confirmed = () if arguments.paths else arguments.fixations, arguments.yes or bool(arguments.remove)
+        options = import_options(arguments) | {"settings": arguments.import_settings}
+        study.add(arguments.add, fixations, confirmed=confirmed, progress=progress, **options)
+    if arguments.import_again or arguments.remove:
+        study.import_again(without=arguments.remove, progress=progress)
+    if arguments.px_per_degree:
+        study.set_px_per_degree(arguments.px_per_degree, progress=progress)
+    study.keep_columns(arguments.keep_column)
+    import_areas(study, arguments)
+    for viewer, image in _named(arguments.readmit_viewer, arguments.readmit_image, arguments.readmit_trial):
+        study.readmit(viewer, image=image)
+    viewers = [*arguments.exclude_viewer, *arguments.without_viewer]
+    for viewer, image in _named(viewers, arguments.exclude_image, arguments.exclude_trial):
+        study.exclude(viewer, image=image, reason=arguments.reason)
+    study.work = filtered(study, arguments).work
 
 
-def _describe(study: SavedStudy, as_json: bool) -> None:
-    from ..study.links import State
+def _named(viewers: list[str], images: list[str], trials: list[list[str]]) -> list[tuple[str | None, str | None]]:
+    return [*((one, None) for one in viewers), *((None, one) for one in images), *((v, i) for v, i in trials)]
 
-    dataset = study.work.annotate(study.imported.usable)
-    note(*dataset.notes())
-    facts = {
-        "folder": str(study.folder),
-        "sources": list(map(str, study.imported.inputs.files)),
-        "images": len(dataset.stimuli),
-        "fixations": dataset.fixation_count,
-        "px_per_degree": dataset.px_per_degree,
-        "areas": sum(map(len, dataset.areas.values())),
-        "filter": str(study.work.filter),
-    }
-    if as_json:
-        states = {"missing": study.missing, "changed": study.imported.named(State.CHANGED)}
-        print_json(facts | states | {"results": list(map(asdict, study.results))})
-        return
-    facts["sources"] = ", ".join(map(str, study.imported.inputs.files))
-    facts["px_per_degree"] = f"{dataset.degree_px:.4g}" + " (assumed)" * (not dataset.px_per_degree)
-    for name, value in facts.items():
-        print(f"{name.replace('_', ' ').capitalize() + ':':<15}{'none' if value == '' else value}")
-    if study.results:
-        print()
-        rows = ([r.model, r.means["ig"], r.means["auc"], r.filter or "All the data."] for r in study.results)
-        print_table(["Scores kept", "IG", "AUC", "On"], rows)
+
+def _score(study: Study, models: list[str], progress: Progress) -> None:
+    names = [lasting_name(name) for name in models]
+    results = study.evaluate(names, progress=progress).evaluation.models
+    if unstorable := [name for name in names if not results[name].key]:
+        raise UserError(f"A study cannot keep scores of {unstorable[0]}: it could not tell when they are outdated.")
+    study.work = replace(study.work, view={**study.work.view, "model": names[-1]})
+    study.save(progress=progress)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
-from ..words import some
+from ..words import counted, some
 from .dataset import Dataset
 from .fixations import Fixations
 from .names import natural
@@ -44,11 +44,24 @@ class Filter:
         return bool(self.columns or self.tags or self.timed or self.without_viewers)
 
     def __str__(self) -> str:
-        parts = [f"{_title(name)} {some([v or '(none)' for v in kept], 4)}" for name, kept in self.columns.items()]
+        return self.describe(name_viewers=True)
+
+    def describe(self, *, name_viewers: bool) -> str:
+        """Reports only count the viewers, whose names may be those of the participants."""
+
+        def listed(column: str, values: tuple[str, ...]) -> str:
+            if column == VIEWER and not name_viewers:
+                return counted(len(values), "viewer")
+            return f"{'viewer' if column == VIEWER else column} {some([value or '(none)' for value in values], 4)}"
+
+        parts = [listed(column, kept) for column, kept in self.columns.items()]
         if self.without_viewers:
-            parts.append(f"without viewer {some([v or '(none)' for v in self.without_viewers], 30)}")
-        parts += [f"images tagged {' or '.join(self.tags)}"] * bool(self.tags)
-        return "; ".join(parts + [f"onsets {self._window}"] * self.timed)
+            parts.append(f"without {listed(VIEWER, self.without_viewers)}")
+        if self.tags:
+            parts.append(f"images tagged {' or '.join(self.tags)}")
+        if self.timed:
+            parts.append(f"onsets {self._window}")
+        return "; ".join(parts)
 
     @property
     def timed(self) -> bool:
@@ -131,7 +144,7 @@ def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
         "images": (len(passed.stimuli), len(dataset.stimuli)),
     }
     kept = " and ".join(f"{part:,} of {whole:,} {what}" for what, (part, whole) in counts.items() if part < whole)
-    summary = f"The filter ({chosen}) keeps {kept or 'everything'}."
+    summary = f"The filter ({chosen.describe(name_viewers=False)}) keeps {kept or 'everything'}."
     return replace(passed, filtered=(*dataset.filtered, summary, *remarks))
 
 
@@ -165,7 +178,3 @@ def _filter_gaze(dataset: Dataset, chosen: Filter) -> tuple[Dataset, list[str]]:
     if chosen.timed and not all(map(has_recorded_onsets, dataset.fixations.values())):
         remarks.append("Onsets that were not recorded are sums of the earlier durations, without the saccades.")
     return passed, remarks
-
-
-def _title(column: str) -> str:
-    return "viewer" if column == VIEWER else column

@@ -14,8 +14,10 @@ from .fixations import Fixations
 from .images import Stimulus
 from .viewings import text_columns
 
+Digest = Callable[[Stimulus], str]
 
-def fingerprint(dataset: Dataset, *, labels: bool = True, digest: Callable[[Stimulus], str] = Stimulus.digest) -> str:
+
+def fingerprint(dataset: Dataset, *, labels: bool = True, digest: Digest = Stimulus.digest) -> str:
     """SHA-256 of the images' content, the gaze on them and the pixels per degree, whatever their names and order.
 
     With `labels` it also covers times, groups, tags and empty viewings, which comparisons depend on and scores do not.

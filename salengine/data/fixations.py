@@ -53,10 +53,6 @@ class Fixations:
         """(rows, columns), which index a map of the image's size."""
         return self.y.astype(np.intp), self.x.astype(np.intp)
 
-    def sorted_rows(self) -> list[tuple[int, int, str]]:
-        """Row, column and viewer, which is all that scores depend on, in an order that is not the file's."""
-        return sorted(zip(*(part.tolist() for part in (*self.pixels(), self.subject)), strict=True))
-
     def relative(self, shape: tuple[int, int]) -> NDArray[np.float64]:
         """(n, 2) centres of the fixated pixels as x and y in 0..1, for an image of (height, width)."""
         rows, columns = self.pixels()

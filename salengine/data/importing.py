@@ -14,7 +14,7 @@ from ..progress import Progress
 from .dataset import Dataset, FileReport
 from .fixations import Fixations
 from .import_settings import ImportSettings
-from .joins import join, read_splits, read_tags
+from .joins import add_tables, read_splits
 from .names import ImageIndex
 from .placing import place
 from .readers.catalogue import UnknownFormat, read_file, read_texts
@@ -48,24 +48,14 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         for image, found in placed.fixations.items():
             parts[image].append(found)
     fixations = _same_columns({s.name: Fixations.join(parts[s.name]) for s in dataset.stimuli if s.name in parts})
-    tags = dict(dataset.tags)
-    for table in settings.joins:
-        tags |= {image: tags.get(image, ()) + more for image, more in read_tags(Path(table), index).items() if more}
-        before = {name for found in fixations.values() for name in found.extra}
-        fixations, lacking = join(Path(table), fixations, index)
-        problems += lacking
-        added = dict.fromkeys(name for found in fixations.values() for name in found.extra if name not in before)
-        remarks = ("Its columns were joined to the fixations.",)
-        reports.append(FileReport(Path(table), remarks=remarks, joined=tuple(added)))
     splits = dict(dataset.splits)
     for path in sources.split_tables:
         own = ImageIndex(s for s in dataset.stimuli if s.path.is_relative_to(path.parent))
         splits |= read_splits(path, own if own.stimuli else index)
-    return replace(
+    dataset = replace(
         dataset,
         fixations=fixations,
         splits=splits,
-        tags=tags,
         px_per_degree=dataset.px_per_degree or (median(scales) if scales else None),
         benchmark_blur_px=blurs.pop() if len(blurs) == 1 and not dataset.px_per_degree else None,
         dropped=dict(sum((Counter(report.dropped) for report in reports), Counter())),
@@ -73,6 +63,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         files=tuple(reports),
         other_files=tuple(sources.split_tables),
     )
+    return add_tables(dataset, [Path(table) for table in settings.joins])
 
 
 def _recordings(

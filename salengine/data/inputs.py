@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import UserError
 from ..progress import SILENT, Progress
 from .dataset import Dataset
 from .import_settings import AUTOMATIC, ImportSettings
@@ -39,18 +38,6 @@ class Inputs:
         return open_dataset(
             self.paths, self.fixations, px_per_degree=px_per_degree, settings=self.settings, progress=progress
         )
-
-    def open_again(self, held: Dataset, px_per_degree: float | None = None, progress: Progress = SILENT) -> Dataset:
-        """For a study, whose data set `held` may be the only copy of a file that is gone or broken since."""
-        used = [report.path for report in held.files if report.kept]
-        lost = "so importing again would take its fixations out of the study. To do that, name the files to keep"
-        cure = f"{lost}, in the import dialog or with --fixations."
-        if gone := next((path for path in used if not path.exists()), None):
-            raise UserError(f"{gone} is gone, {cure}")
-        dataset = self.open(px_per_degree, progress)
-        if broken := next((report for report in dataset.files if report.error and report.path in used), None):
-            raise UserError(f"{broken.error} The file can no longer be read, {cure}")
-        return dataset
 
     def preview(self, px_per_degree: float | None = None, progress: Progress = SILENT) -> tuple[Dataset, str]:
         return preview(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import UserError
+from .dataset import Dataset, FileReport
 from .fixations import Fixations
 from .names import ImageIndex, near_twins, split_tags
 from .readers.plain import IMAGE, SUBJECT
@@ -40,6 +41,25 @@ def read_tags(path: Path, index: ImageIndex) -> dict[str, tuple[str, ...]]:
         elif column.nunique() <= _MOST_LEVELS:
             tags = {image: tags[image] + (f"{name}: {cell}",) * bool(cell) for image, cell in column.items()}
     return tags
+
+
+def add_tables(dataset: Dataset, paths: Sequence[Path]) -> Dataset:
+    """With the columns and tags of tables of viewers or images, and a report on each table."""
+    index = ImageIndex(dataset.stimuli)
+    for path in paths:
+        tags = {image: dataset.tags.get(image, ()) + more for image, more in read_tags(path, index).items() if more}
+        fixations, problems = join(path, dataset.fixations, index)
+        before = {name for found in dataset.fixations.values() for name in found.extra}
+        added = dict.fromkeys(name for found in fixations.values() for name in found.extra if name not in before)
+        report = FileReport(path, remarks=("Its columns were joined to the fixations.",), joined=tuple(added))
+        dataset = replace(
+            dataset,
+            fixations=fixations,
+            tags={**dataset.tags, **tags},
+            problems=(*dataset.problems, *problems),
+            files=(*dataset.files, report),
+        )
+    return dataset
 
 
 def join(path: Path, fixations: Mapping[str, Fixations], index: ImageIndex) -> tuple[dict[str, Fixations], list[str]]:

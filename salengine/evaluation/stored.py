@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..data.fingerprint import Digest, fingerprint
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..files import read_json, refuse_newer, replacing
@@ -23,19 +24,19 @@ from .gold import GoldStandard
 from .metrics import METRICS
 from .results import Evaluation, ModelResult, Scores
 
-_FORMAT, _VERSION = "saliency-studio evaluation", 1
+_FORMAT, _VERSION = "saliency-studio evaluation", 2
 
 
 class OtherData(UserError):
     """The saved scores are for other images or fixations than the data set now has."""
 
 
-def save_evaluation(evaluation: Evaluation, path: Path) -> None:
+def save_evaluation(evaluation: Evaluation, path: Path, digest: Digest = Stimulus.digest) -> None:
     fitted = evaluation.centre_bias and evaluation.centre_bias.fitted
     content = {
         "format": _FORMAT,
         "version": _VERSION,
-        "data": _fingerprint(evaluation.dataset),
+        "data": _scored_data(evaluation.dataset, digest),
         "split": evaluation.split,
         "images": [stimulus.name for stimulus in evaluation.stimuli],
         "baseline": evaluation.baseline,
@@ -48,15 +49,16 @@ def save_evaluation(evaluation: Evaluation, path: Path) -> None:
         temporary.write_text(json.dumps(content, allow_nan=False, separators=(",", ":")) + "\n", "utf-8")
 
 
-def load_evaluation(path: Path, dataset: Dataset) -> Evaluation:
-    """Raises `OtherData` if the images' names or sizes, the fixations or the blur have changed."""
+def load_evaluation(path: Path, dataset: Dataset, digest: Digest = Stimulus.digest) -> Evaluation:
+    """Raises `OtherData` if the images, the fixations or the blur have changed."""
     content = read_json(path)
     if not isinstance(content, dict) or content.get("format") != _FORMAT:
         raise UserError(f"{path} holds no saved scores.")
     try:
         refuse_newer(path, content["version"], _VERSION)
         stimuli = {stimulus.name: stimulus for stimulus in dataset.stimuli}
-        if content["data"] != _fingerprint(dataset) or not stimuli.keys() >= set(content["images"]):
+        present = _format_1_fingerprint(dataset) if content["version"] == 1 else _scored_data(dataset, digest)
+        if content["data"] != present or not stimuli.keys() >= set(content["images"]):
             raise OtherData(f"The scores in {path} are for other images or fixations than {dataset.name} has now.")
         known = content["centre_bias"]
         baseline = Baseline(dataset, known and (float(known[0]), float(known[1])))
@@ -74,11 +76,15 @@ def load_evaluation(path: Path, dataset: Dataset) -> Evaluation:
         raise UserError(f"The scores in {path} are damaged ({type(error).__name__}: {error}).") from error
 
 
-def _fingerprint(dataset: Dataset) -> str:
-    """Of all that scores take from the data, whatever the order of images and rows."""
+def _scored_data(dataset: Dataset, digest: Digest) -> str:
+    return fingerprint(dataset.with_images(dataset.fixated), labels=False, digest=digest)
+
+
+def _format_1_fingerprint(dataset: Dataset) -> str:
     digest = hashlib.sha256(ascii(float(dataset.blur_px)).encode())
     for stimulus in sorted(dataset.fixated, key=lambda stimulus: stimulus.name):
-        rows = dataset.fixations[stimulus.name].sorted_rows()
+        found = dataset.fixations[stimulus.name]
+        rows = sorted(zip(*(column.tolist() for column in (*found.pixels(), found.subject)), strict=True))
         digest.update(json.dumps([stimulus.name, stimulus.height, stimulus.width, rows]).encode())
     return digest.hexdigest()
 

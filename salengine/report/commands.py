@@ -29,16 +29,21 @@ def path_word(path: Path | str) -> str:
 
 
 def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | None:
-    """DATA with its options, or None if it was put together from more places than DATA can name."""
+    """DATA with its options, or None if only a saved study could name it.
+
+    Recordings and viewers are often called after participants, so `RECORDING` and `NAME` stand in for them.
+    """
     if study:
         # The study's own filter may have changed by the time that the command is run.
         return [study.name, "--no-filter", *_filter_words(work.filter)]
     tables = [path for path in inputs.paths if Inputs.is_table(path)]
-    if len(places := [path for path in inputs.paths if path not in tables]) != 1 or work.tags:
+    if len(places := [path for path in inputs.paths if path not in tables]) != 1:
+        return None
+    if work.tags or work.exclusions or work.offsets:
         return None
     return [
         path_word(places[0]),
-        *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", path_word(path))),
+        *["--fixations", "RECORDING"] * (len(tables) + len(inputs.fixations)),
         *_import_words(inputs.settings),
         *(["--px-per-degree", f"{work.px_per_degree:.12g}"] if work.px_per_degree else []),
         *_filter_words(work.filter),
@@ -70,11 +75,11 @@ def _import_words(settings: ImportSettings) -> list[str]:
 
 def _filter_words(chosen: Filter) -> list[str]:
     words = [
-        f"--viewer={value}" if column == VIEWER else f"--where={column}={value}"
+        "--viewer=NAME" if column == VIEWER else f"--where={column}={value}"
         for column, values in chosen.columns.items()
         for value in values
     ]
-    words += [f"--without-viewer={name}" for name in chosen.without_viewers]
+    words += ["--without-viewer=NAME"] * len(chosen.without_viewers)
     times = {"--from-ms": chosen.from_ms, "--to-ms": chosen.to_ms}
     return (
         words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:.12g}" for o, t in times.items() if t is not None]

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..data.areas import colours_by_name
 from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
+from ..data.redaction import redacted
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard
 from ..evaluation.results import Evaluation, Scores
@@ -27,7 +28,7 @@ from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
 from ..words import counted
 from .compared import Compared
-from .provenance import describe_data, unlocated
+from .provenance import describe_data
 
 DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
 POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
@@ -140,10 +141,10 @@ class Findings:
             for area in self.dataset.areas.get(stimulus.name, ())
         ]
 
-    def unlocated(self, sentences: Sequence[str]) -> list[str]:
-        """Notes from the engine, without the folders of the data and the models."""
+    def redacted(self, sentences: Sequence[str]) -> list[str]:
+        """Notes from the engine, without the names of recordings, and of the data's and the models' folders."""
         names: Iterable[str] = [
             *self.models,
             *(c.model for c in (self.compared.comparison.conditions if self.compared else ())),
         ]
-        return unlocated(sentences, [*self.dataset.paths, *(Path(name.removeprefix(MAPS)) for name in names)])
+        return redacted(sentences, self.dataset, [Path(name.removeprefix(MAPS)) for name in names])

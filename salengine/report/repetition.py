@@ -37,4 +37,6 @@ class Repetition:
             words.append(f"--title={title}")
         commands = [*self.earlier_commands, command(*words, "--out", self.out)]
         advice = "Run this in the folder that holds the files it names, or put their folders before their names."
+        if any(word.endswith(("RECORDING", "=NAME")) for word in words):
+            advice += " RECORDING and NAME stand for files of gaze and for viewers, which a report does not name."
         return [Paragraph(advice), *(Paragraph(line, "command") for line in commands)]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from ..data.images import SUFFIXES, find_files
@@ -49,45 +49,17 @@ class Link:
         return State.CHANGED, replace(self, path=path)
 
 
-class Bearings:
-    """Turns paths into text relative to the study, and back, for a study that may have moved since."""
+Checked = tuple[State, Link]
 
-    def __init__(self, folder: Path, saved_in: str | None = None):
-        self._bases = tuple(dict.fromkeys([str(folder), saved_in or str(folder)]))
-        # Thousands of files share a few folders.
-        self._relative = cache(self._relative_folder)
-        self._absolute = cache(self._absolute_folders)
 
-    def text(self, path: Path) -> str:
-        folder, name = os.path.split(path)
-        return f"{self._relative(folder)}/{name}"
-
-    def places(self, text: str) -> list[Path]:
-        """Where the file is if it moved with the study, and then where it was."""
-        folder, _, name = text.rpartition("/")
-        return [parent / name for parent in self._absolute(folder)]
-
-    def place(self, text: str) -> Path:
-        places = self.places(text)
-        return next(filter(os.path.exists, places), places[-1])
-
-    def follow(self, text: str, size: int, modified_ns: int, digest: str) -> tuple[State, Link]:
-        """The same content wins over a namesake."""
-        found = []
-        for place in self.places(text):
-            found.append(Link(place, size, modified_ns, digest).check())
-            if found[-1][0] is State.SAME:
-                return found[-1]
-        return next((one for one in found if one[0] is State.CHANGED), found[-1])
-
-    def _relative_folder(self, folder: str) -> str:
-        try:
-            return Path(os.path.relpath(folder, self._bases[0])).as_posix()
-        except ValueError:  # It is on another drive.
-            return Path(folder).as_posix()
-
-    def _absolute_folders(self, folder: str) -> list[Path]:
-        return [Path(os.path.normpath(Path(base, folder or "/"))) for base in self._bases]
+def follow(candidates: Sequence[Path], size: int, modified_ns: int, digest: str) -> Checked:
+    """Look for a file in the places where it may be. The same content wins over a namesake."""
+    found = []
+    for path in candidates:
+        found.append(Link(path, size, modified_ns, digest).check())
+        if found[-1][0] is State.SAME:
+            return found[-1]
+    return next((one for one in found if one[0] is State.CHANGED), found[-1])
 
 
 def search(lost: Iterable[Link], folder: Path, progress: Progress) -> dict[Path, Link]:

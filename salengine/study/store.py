@@ -18,10 +18,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import Cancelled, UserError
-from ..files import read_json, refuse_newer, replacing
+from ..files import STUDY_MANIFEST, STUDY_PARTS, read_json, refuse_newer, replacing
 
-MANIFEST, FORMAT, VERSION = "study.json", "saliency-studio-study", 1
-_LOCK, _PARTS = ".lock", "parts"
+MANIFEST, FORMAT, VERSION = STUDY_MANIFEST, "saliency-studio-study", 2
+_LOCK, _PARTS = ".lock", STUDY_PARTS
 _PART = re.compile(r"[a-z]+-[0-9a-f]{12}\.[a-z]+")
 _TEMPORARY = re.compile(r"\.[0-9a-f]{32}\.part")
 
@@ -50,12 +50,17 @@ class Store:
         return self._lock.is_locked
 
     def begin(self) -> None:
-        """Take a new or empty folder. What an interrupted first save left behind counts as empty."""
+        """Take a new or empty folder."""
+        self.check_unused()
+        with self.writing():
+            self.folder.mkdir(parents=True, exist_ok=True)
+        self.lock()
+
+    def check_unused(self) -> None:
+        """What an interrupted first save left behind counts as empty."""
         with self.writing():
             if self.folder.exists() and not (self.folder.is_dir() and all(map(_is_leftover, self.folder.iterdir()))):
                 raise UserError(f"{self.folder} is in use. Choose a new or empty folder for the study.")
-            self.folder.mkdir(parents=True, exist_ok=True)
-        self.lock()
 
     def lock(self) -> None:
         try:
@@ -89,11 +94,14 @@ class Store:
             write(temporary)
         return part
 
-    def commit(self, manifest: Mapping[str, Any]) -> None:
+    def commit(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Write a manifest, and return it as `manifest` would."""
+        text = json.dumps({"format": FORMAT, "version": VERSION, **fields}, indent=1) + "\n"
         _flush(self.folder / _PARTS)
         with replacing(self.folder / MANIFEST, own=True) as temporary:
-            temporary.write_text(json.dumps({"format": FORMAT, "version": VERSION, **manifest}, indent=1) + "\n")
+            temporary.write_text(text)
         _flush(self.folder)
+        return json.loads(text)
 
     def sweep(self, parts: Collection[str]) -> None:
         """Delete our own files other than these, and those that the manifest names after an interrupted commit."""

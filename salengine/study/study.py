@@ -6,21 +6,29 @@ import hashlib
 import json
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.dataset import Dataset
+from ..data.fingerprint import fingerprint
 from ..data.images import Stimulus
-from ..data.inputs import Inputs
 from ..errors import UserError
+from ..files import read_json
 from ..progress import SILENT, Progress
+from . import format_1
 from .imported import Imported
-from .packing import pack, unpack
-from .store import MANIFEST, NotWritable, Store
+from .joined_columns import extra_columns, joined_columns, private_columns, without_columns
+from .packing import pack
+from .paths import StudyPaths
+from .removals import check_nothing_removed
+from .sources_file import write_sources
+from .state import EarlierState, StoredScores, StudyState, read_state
+from .store import MANIFEST, VERSION, NotWritable, Store
 from .work import Work
 
 if TYPE_CHECKING:
@@ -28,43 +36,44 @@ if TYPE_CHECKING:
     from ..models.base import Model
 
 MOST_RESULTS = 24
-
-
-@dataclass(frozen=True)
-class Result:
-    """One model's scores on one selection of the data."""
-
-    key: str
-    """From `result_key`."""
-    part: str
-    model: str
-    model_version: str
-    filter: str
-    means: dict[str, float | None]
-
-
-@dataclass(frozen=True)
-class _Saved:
-    imported: Imported | None = None
-    sources: str = ""
-    fixations: str = ""
-    work: Work = field(default_factory=Work)
-    results: tuple[Result, ...] = ()
+MOST_EARLIER_STATES = 10
 
 
 class SavedStudy:
     """Any thread may use one. Its attributes are those of the last save, so a failed save changes nothing."""
 
-    def __init__(self, store: Store, saved: _Saved):
-        self._store, self._saved = store, saved
-        self._turn = threading.Lock()
+    def __init__(self, store: Store, state: StudyState, manifest: Mapping[str, Any] | None = None):
+        self._store, self._state, self._manifest = store, state, manifest
+        self._lock = threading.Lock()
 
     @classmethod
     def new(cls, folder: Path) -> SavedStudy:
         """Take a new or empty folder, which becomes a study at the first `save`."""
         store = Store(folder)
         store.begin()
-        return cls(store, _Saved())
+        return cls(store, StudyState())
+
+    @classmethod
+    def create(
+        cls,
+        folder: Path,
+        work: Work,
+        imported: Imported,
+        original: SavedStudy | None = None,
+        progress: Progress = SILENT,
+    ) -> SavedStudy:
+        """A new study, open for writing. A copy takes over the columns and the stored scores of its `original`."""
+        study = cls.new(folder)
+        try:
+            with study._changing(progress):
+                imported.link_files(progress)
+                results = original._copy_results(study._store) if original and original.imported is imported else ()
+                work = _as_saved(work, imported, original.work if original else work)
+                study._commit(study._with_data(StudyState(work=work, results=results), imported))
+        except BaseException:
+            study.close()
+            raise
+        return study
 
     @classmethod
     def open(cls, folder: Path, *, writing: bool = False, progress: Progress = SILENT) -> SavedStudy:
@@ -77,7 +86,7 @@ class SavedStudy:
             while True:
                 manifest = store.manifest()
                 try:
-                    return cls(store, _read(store, manifest, progress))
+                    return cls(store, read_state(store, manifest, progress), manifest)
                 except UserError:
                     # The writer may just have replaced the parts that this manifest names.
                     if store.manifest() == manifest:
@@ -87,8 +96,23 @@ class SavedStudy:
             raise
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._store.unlock()
+
+    @contextmanager
+    def writing(self) -> Iterator[SavedStudy]:
+        """Become the writer for a while, unless another has changed the study since it was read."""
+        if self.writable:
+            yield self
+            return
+        self._store.manifest()
+        self._store.lock()
+        try:
+            if self._store.manifest() != self._manifest:
+                raise NotWritable(f"The study {self.folder} has been changed elsewhere. Open it again, or save a copy.")
+            yield self
+        finally:
+            self.close()
 
     @property
     def folder(self) -> Path:
@@ -100,81 +124,85 @@ class SavedStudy:
 
     @property
     def imported(self) -> Imported:
-        assert self._saved.imported, "This study has not been saved yet."
-        return self._saved.imported
+        assert self._state.imported, "This study has not been saved yet."
+        return self._state.imported
 
     @property
     def work(self) -> Work:
-        return self._saved.work
+        return self._state.work
 
     @property
-    def results(self) -> tuple[Result, ...]:
-        return self._saved.results
+    def results(self) -> tuple[StoredScores, ...]:
+        return self._state.results
+
+    @property
+    def earlier(self) -> tuple[EarlierState, ...]:
+        """The states that `restore` can bring back, the latest first."""
+        return self._state.earlier
 
     @property
     def missing(self) -> list[str]:
-        return self._saved.imported.missing if self._saved.imported else []
+        return self._state.imported.missing if self._state.imported else []
 
     def dataset(self) -> Dataset:
         """With all of the user's work but `work.filter`."""
-        return self.work.clean(self.recorded())
+        return self.work.clean(self.imported.require_images())
 
-    def recorded(self) -> Dataset:
-        """As it was imported, without the images that cannot be used now."""
-        if not self.imported.usable.stimuli:
-            raise UserError(
-                f"None of the images of the study {self.folder} can be found, such as "
-                f"{self.imported.complete.stimuli[0].path}. Relink them with: salengine study STUDY --relink FOLDER"
-            )
-        return self.imported.usable
+    def save(
+        self, work: Work, imported: Imported | None = None, progress: Progress = SILENT, *, restorable: bool = False
+    ) -> None:
+        """Save the work, and `imported` in place of what was imported before.
 
-    def save(self, work: Work, data: tuple[Inputs, Dataset] | None = None, progress: Progress = SILENT) -> None:
-        """`data` takes the place of what was imported before, unless it is that."""
+        That raises `WouldShrink` if it holds less. The state that it replaces can be restored, as can that which a
+        `restorable` save replaces.
+        """
         with self._changing(progress):
-            saved = replace(self._saved, work=work)
-            if data and not (saved.imported and data[1] in (saved.imported.usable, saved.imported.complete)):
-                imported = Imported.of(*data, progress)
-                fixations = self._store.add("fixations", ".npz", partial(pack, data[1].fixations))
+            before = state = self._state
+            imported = imported or self.imported
+            if new_data := imported is not before.imported:
+                imported.link_files(progress)
+                if before.imported:
+                    check_nothing_removed(before.imported, imported)
+            if before.imported and (new_data or restorable):
+                state = self._with_earlier(before)
+            if new_data and before.imported and _gaze_fingerprint(before.imported) != _gaze_fingerprint(imported):
                 # Scores of other data would never be used again, but would still be listed.
-                same = saved.imported and _places(saved.imported.complete) == _places(data[1])
-                saved = self._with(replace(saved, fixations=fixations, results=saved.results if same else ()), imported)
-            elif saved.imported and saved.imported.outdated:
-                saved = self._with(saved, saved.imported)
-            self._commit(saved)
+                state = replace(state, results=())
+            self._commit(self._with_data(replace(state, work=_as_saved(work, imported, before.work)), imported))
+
+    def restore(self, number: int = 1, progress: Progress = SILENT) -> None:
+        """Go back to one of the `earlier` states, counted from 1. The present state becomes the first of those."""
+        with self._changing(progress):
+            if not 1 <= number <= len(self.earlier):
+                have = f"use 1 to {len(self.earlier)}" if self.earlier else "it has none"
+                raise UserError(f"The study {self.folder} has no earlier state {number}; {have}.")
+            chosen = self.earlier[number - 1]
+            with self._store.reading(chosen.manifest):
+                restored = read_state(self._store, read_json(self._store.path(chosen.manifest)), progress)
+            others = tuple(one for one in self.earlier if one is not chosen)
+            self._commit(replace(restored, earlier=self._with_earlier(replace(self._state, earlier=others)).earlier))
+
+    def forget_earlier(self, progress: Progress = SILENT) -> None:
+        """Delete the earlier states, so that what was removed is gone for good."""
+        with self._changing(progress):
+            self._commit(self._with_data(replace(self._state, earlier=()), self.imported))
 
     def relink(self, folder: Path, progress: Progress = SILENT) -> None:
         """Look for the missing images in and below a folder."""
         with self._changing(progress):
-            self._commit(self._with(self._saved, self.imported.relinked(folder, progress)))
-
-    def copy_from(self, other: SavedStudy, progress: Progress = SILENT) -> None:
-        """Fill a new study with all that another holds, missing images included."""
-        with other._turn, self._changing(progress):
-            if not (saved := other._saved).imported:
-                return
-
-            def copied(part: str) -> str:
-                return self._store.add(
-                    part.partition("-")[0], Path(part).suffix, partial(shutil.copyfile, other._store.path(part))
-                )
-
-            results = tuple(
-                replace(r, part=copied(r.part)) for r in saved.results if other._store.path(r.part).exists()
-            )
-            fixations = self._store.add("fixations", ".npz", partial(pack, saved.imported.complete.fixations))
-            self._commit(self._with(replace(saved, fixations=fixations, results=results), saved.imported))
+            self._commit(self._with_data(self._state, self.imported.relinked(folder, progress)))
 
     def digest(self, stimulus: Stimulus) -> str:
-        return self._saved.imported.digest(stimulus) if self._saved.imported else stimulus.digest()
+        return self._state.imported.digest(stimulus) if self._state.imported else stimulus.digest()
 
     def evaluation(self, key: str | None, dataset: Dataset) -> Evaluation | None:
         """The scores that were kept under a `result_key`. Damaged ones count as none, since they can be made again."""
-        from ..evaluation.stored import load_evaluation
+        from ..evaluation.stored import load_evaluation  # It needs SciPy, which opening a study does not.
 
         for result in self.results:
             if result.key == key:
                 with suppress(UserError, ValueError):
-                    return load_evaluation(self._store.path(result.part), dataset)
+                    return _named(load_evaluation(self._store.path(result.part), dataset, self.digest), result.model)
         return None
 
     def keep(self, key: str, evaluation: Evaluation, version: str, progress: Progress = SILENT) -> None:
@@ -183,36 +211,77 @@ class SavedStudy:
 
         [(model, scores)] = evaluation.models.items()
         with self._changing(progress):
-            part = self._store.add("scores", ".json", partial(save_evaluation, evaluation))
-            result = Result(key, part, model, version, " ".join(evaluation.dataset.filtered[:1]), dict(scores.means()))
+            # A model's name may be a path, which only the manifest knows how to write.
+            write = partial(save_evaluation, _named(evaluation, "model"), digest=self.digest)
+            part = self._store.add("scores", ".json", write)
+            selection = " ".join(evaluation.dataset.filtered[:1])
+            key_format = next((old.key_format for old in self.results if old.key == key), VERSION)
+            result = StoredScores(key, part, model, version, selection, dict(scores.means()), key_format)
             results = (*(old for old in self.results if old.key != key), result)
-            self._commit(replace(self._saved, results=results[-MOST_RESULTS:]))
+            self._commit(self._with_data(replace(self._state, results=results[-MOST_RESULTS:]), self.imported))
 
     @contextmanager
     def _changing(self, progress: Progress) -> Iterator[None]:
-        with self._turn, self._store.writing():
+        with self._lock, self._store.writing():
             # A save that was cancelled while it waited must not undo a later one.
             progress.check()
             if not self.writable:
                 raise NotWritable(f"The study {self.folder} is open for reading only.")
-            if self._saved.imported and not (self.folder / MANIFEST).exists():
+            if self._state.imported and not (self.folder / MANIFEST).exists():
                 raise UserError(f"The study {self.folder} was moved or deleted while it was open. Save it anew.")
             try:
                 yield
             finally:
-                saved = self._saved
-                self._store.sweep({saved.sources, saved.fixations, *(result.part for result in saved.results)})
+                self._store.sweep(self._state.parts)
 
-    def _with(self, saved: _Saved, imported: Imported) -> _Saved:
-        sources = self._store.add("sources", ".json", partial(imported.write, folder=self.folder))
-        imported.outdated = False
-        return replace(saved, imported=imported, sources=sources)
+    def _copy_results(self, store: Store) -> tuple[StoredScores, ...]:
+        with self._lock:
+            files = {self._store.path(one.part): one for one in self.results}
+            return tuple(
+                replace(one, part=store.add("scores", ".json", partial(shutil.copyfile, path)))
+                for path, one in files.items()
+                if path.exists()
+            )
 
-    def _commit(self, saved: _Saved) -> None:
-        assert saved.imported, "A study's first save needs its data."
-        parts = {"sources": saved.sources, "fixations": saved.fixations}
-        self._store.commit(parts | {"results": list(map(asdict, saved.results))} | saved.work.to_json())
-        self._saved = saved
+    def _with_data(self, state: StudyState, imported: Imported) -> StudyState:
+        """The state with these data. Only the parts that have changed are written."""
+        private = private_columns(imported.complete, state.work)
+        columns = frozenset(extra_columns(imported.complete.fixations) - private)
+        if imported is state.imported and columns == state.saved_columns and not imported.outdated:
+            return state
+        dataset, add = without_columns(imported.complete, private), self._store.add
+        return replace(
+            state,
+            imported=imported,
+            saved_columns=columns,
+            fixations=add("fixations", ".npz", partial(pack, dataset.fixations)),
+            empty_viewings=add("viewings", ".npz", partial(pack, dataset.empty_viewings))
+            if dataset.empty_viewings
+            else "",
+            sources=add("sources", ".json", lambda path: write_sources(path, imported, dataset, self.folder)),
+        )
+
+    def _with_earlier(self, state: StudyState) -> StudyState:
+        """The state, with a copy of itself as the latest of the earlier ones."""
+        assert state.imported
+        state = self._with_data(state, state.imported)
+        manifest = {"version": VERSION} | replace(state, earlier=()).to_json(StudyPaths(self.folder))
+        dataset = self.imported.complete
+        earlier = EarlierState(
+            until=datetime.now(UTC).isoformat(timespec="seconds"),
+            images=len(dataset.stimuli),
+            fixations=dataset.fixation_count,
+            areas=sum(map(len, state.work.areas.values())),
+            manifest=self._store.add("state", ".json", lambda path: path.write_text(json.dumps(manifest))),
+            parts=state.own_parts,
+        )
+        return replace(state, earlier=(earlier, *state.earlier)[:MOST_EARLIER_STATES])
+
+    def _commit(self, state: StudyState) -> None:
+        assert state.imported, "A study's first save needs its data."
+        self._manifest = self._store.commit(state.to_json(StudyPaths(self.folder)))
+        state.imported.outdated = state.imported.removal_confirmed = False
+        self._state = state
 
 
 def result_key(
@@ -222,26 +291,28 @@ def result_key(
     if not model.version:
         return None
     try:
-        digests = map(study.digest if study else Stimulus.digest, dataset.stimuli)
-        images = [(s.name, dataset.splits.get(s.name), d) for s, d in zip(dataset.stimuli, digests, strict=True)]
+        digests = {s: study.digest(s) if study else s.digest() for s in dataset.stimuli}
     except UserError:
         return None
-    key = hashlib.sha256(json.dumps([name, model.version, centre_bias, float(dataset.blur_px), images]).encode())
-    for image, found in dataset.fixations.items():
-        key.update(json.dumps([image, found.subject.tolist()]).encode() + found.x.tobytes() + found.y.tobytes())
-    return key.hexdigest()
+    settings = [name, model.version, centre_bias]
+    images = [(s.name, dataset.splits.get(s.name), digest) for s, digest in digests.items()]
+    old_keys = {result.key for result in study.results if result.key_format == 1} if study else set()
+    if old_keys and (key := format_1.result_key(dataset, settings, images)) in old_keys:
+        return key
+    gaze = fingerprint(dataset, labels=False, digest=digests.__getitem__)
+    return hashlib.sha256(json.dumps([settings, images, gaze]).encode()).hexdigest()
 
 
-def _places(dataset: Dataset) -> dict[str, tuple[bytes, bytes]]:
-    return {name: (found.x.tobytes(), found.y.tobytes()) for name, found in dataset.fixations.items()}
+def _as_saved(work: Work, imported: Imported, before: Work) -> Work:
+    """A joined column stays once it is saved or filtered by, since its table may be gone by now."""
+    kept = joined_columns(imported.complete) & {*before.columns, *work.filter.columns}
+    return work.take_up(*sorted(kept)).with_lasting_exclusions()
 
 
-def _read(store: Store, manifest: dict[str, Any], progress: Progress) -> _Saved:
-    with store.reading(MANIFEST):
-        work, results = Work.from_json(manifest), tuple(Result(**result) for result in manifest["results"])
-        sources, fixations = store.path(manifest["sources"]), store.path(manifest["fixations"])
-    with store.reading(fixations.name):
-        gaze = unpack(fixations)
-    with store.reading(sources.name):
-        imported = Imported.read(sources, store.folder, gaze, progress)
-    return _Saved(imported, sources.name, fixations.name, work, results)
+def _gaze_fingerprint(imported: Imported) -> str:
+    return fingerprint(imported.complete, labels=False, digest=lambda s: imported.images[s.name][1].digest)
+
+
+def _named(evaluation: Evaluation, name: str) -> Evaluation:
+    [scores] = evaluation.models.values()
+    return replace(evaluation, models={name: scores})

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..data.areas import Area, AreaRule, Areas, with_one_spelling
@@ -32,6 +34,12 @@ class Work:
     columns: tuple[str, ...] = ()
     """The joined columns that the user has taken up. A study keeps no copy of the others."""
     area_rule: AreaRule = field(default_factory=AreaRule)
+    area_tables: tuple[Path, ...] = field(default=(), compare=False)
+    """Where areas were read from since it was opened, so that no result overwrites those files."""
+
+    def __post_init__(self) -> None:
+        if self.px_per_degree is not None and not 0 < self.px_per_degree < math.inf:
+            raise UserError(f"The pixels per degree are {self.px_per_degree}; use a number above 0.")
 
     def annotate(self, dataset: Dataset) -> Dataset:
         """With the areas, tags and pixels per degree. The gaze stays as it is."""
@@ -39,6 +47,7 @@ class Work:
             dataset,
             areas=with_one_spelling(self.areas),
             area_rule=self.area_rule,
+            other_files=(*dataset.other_files, *self.area_tables),
             tags={**dataset.tags, **self.tags},
             px_per_degree=self.px_per_degree or dataset.px_per_degree,
             benchmark_blur_px=None if self.px_per_degree else dataset.benchmark_blur_px,
@@ -46,6 +55,8 @@ class Work:
 
     def clean(self, imported: Dataset) -> Dataset:
         """Annotated, without what is excluded, and with the offsets corrected."""
+        if self.needs_detection(imported):
+            raise UserError("The fixations were detected at other pixels per degree. Import the gaze samples again.")
         admitted = apply_exclusions(self.annotate(imported), self.exclusions)
         if (imported.stimuli and not admitted.stimuli) or (imported.fixations and not admitted.fixations):
             raise UserError("The exclusions would leave nothing to analyse.")
@@ -54,6 +65,11 @@ class Work:
     def select(self, imported: Dataset) -> Dataset:
         """What every analysis gets: the cleaned data that pass the filter."""
         return apply_filter(self.clean(imported), self.filter)
+
+    def needs_detection(self, imported: Dataset) -> bool:
+        """Whether its fixations were detected in gaze samples at another scale, and so with another threshold."""
+        scales = [report.detected_px_per_degree for report in imported.files]
+        return any(scale and self.px_per_degree and not math.isclose(scale, self.px_per_degree) for scale in scales)
 
     def exclude(self, *exclusions: Exclusion) -> Work:
         """Excluding something again gives it the new reason."""
@@ -117,8 +133,8 @@ class Work:
             px_per_degree=saved["px_per_degree"] and float(saved["px_per_degree"]),
             filter=Filter.from_json(saved["filter"]),
             view=dict(saved["view"]),
-            exclusions=tuple(Exclusion(**one) for one in saved.get("exclusions", ())),
-            offsets={viewer: (float(x), float(y)) for viewer, (x, y) in saved.get("offsets", {}).items()},
-            columns=tuple(map(str, saved.get("columns", ()))),
-            area_rule=AreaRule(**saved.get("area_rule", {})),
+            exclusions=tuple(Exclusion(**one) for one in saved["exclusions"]),
+            offsets={viewer: (float(x), float(y)) for viewer, (x, y) in saved["offsets"].items()},
+            columns=tuple(map(str, saved["columns"])),
+            area_rule=AreaRule(**saved["area_rule"]),
         )

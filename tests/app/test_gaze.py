@@ -3,9 +3,12 @@ import math
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from salengine.data.exclusions import Exclusion
 from salengine.data.filters import EVERYTHING, Filter
+from salengine.study.study import SavedStudy
 from salstudio.explore.panels import NotesPanel, TagsPanel
 from salstudio.explore.workspace import Explore
+from salstudio.gaze.exclusions_dialog import ExclusionsDialog
 from salstudio.gaze.replay import ReplayBar
 from salstudio.gaze.scale_dialog import ScaleDialog
 from salstudio.widgets.overlay import Scanpaths
@@ -86,11 +89,21 @@ def test_a_scanpath_is_replayed(window, session, qtbot):
     assert disc_at(110, 30) and not disc_at(34, 94)
 
 
-def test_unticking_a_few_viewers_leaves_out_just_those(window, settle, study):
+def test_clearing_the_filter_does_not_readmit_an_excluded_viewer(window, settle, study):
     session, bar = settle(study), window.filter_bar
-    for row, expected in ((0, Filter(without_viewers=("s0",))), (1, Filter({"subject": ("s2", "s3")}))):
-        bar.viewers.list.item(row).setCheckState(Qt.CheckState.Unchecked)
-        bar.apply()
-        settle()
-        assert session.data.work.filter == expected
-        assert sorted(session.dataset.viewers) == list(bar.viewers.chosen()["subject"]) == ["s1", "s2", "s3"][row:]
+    bar.exclusions.click()
+    dialog = window.findChild(ExclusionsDialog)
+    dialog.viewer.setCurrentText("s0")
+    dialog.reason.setText("poor calibration")
+    dialog.exclude()
+    settle()
+    bar.viewers.list.item(0).setCheckState(Qt.CheckState.Checked)
+    bar.apply()
+    assert settle().dataset.viewers == {"s1"}
+    bar.clear.click()
+    assert settle().dataset.viewers == {"s1", "s2", "s3"} and bar.exclusions.text() == "1 exclusion"
+    assert SavedStudy.open(session.autosave.folder).work.exclusions == (Exclusion("s0", reason="poor calibration"),)
+    dialog.list.selectAll()
+    dialog.readmit()
+    assert settle().dataset.viewers == {"s0", "s1", "s2", "s3"}
+    dialog.accept()

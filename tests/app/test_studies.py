@@ -1,8 +1,10 @@
 import errno
 import os
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from PIL import Image
 from PySide6.QtWidgets import QMenu
 
 from salengine.data.areas import Area
@@ -12,8 +14,10 @@ from salengine.models import catalogue
 from salengine.study.recent import recent_studies
 from salengine.study.study import SavedStudy
 from salstudio.explore.workspace import Explore
-from salstudio.importing.dialog import ImportDialog
+from salstudio.importing.dialog import open_import
 from salstudio.study import actions
+from salstudio.study.dialogs import RestoreDialog, ShareDialog
+from salstudio.widgets import file_actions
 
 SQUARE = Area("Square", "rectangle", ((100, 20), (130, 50)))
 
@@ -51,7 +55,7 @@ def test_a_study_reopens_as_it_was_left_with_nothing_recomputed(window, settle, 
     assert settle().evaluation.models["other"].means() == means and not other.threads
     assert (session.selected.name, session.beside, session.dataset.blur_px) == ("b-all.png", "c-none.png", 5)
     assert session.areas.by_image == {"b-all.png": (SQUARE,)} and session.appearances["Contours"].visible
-    assert window.tabs.currentIndex() == 1 and window.filter_bar.viewers.text() == "Viewers: s0, s1"
+    assert window.tabs.currentIndex() == 1 and window.filter_bar.viewers.text() == "Show viewers: s0, s1"
     runs = []
     monkeypatch.setattr(scoring, "evaluate", lambda *a, **k: runs.append(1) or evaluate(*a, **k))
     session.refresh()
@@ -116,14 +120,65 @@ def test_missing_images_are_relinked(window, settle, folder, study, tmp_path):
     assert not window.banner.isVisible()
 
 
-def test_a_drop_does_not_cost_a_study_the_fixations_of_a_file_that_is_gone(window, settle, study, tmp_path):
-    (study / "gaze.csv").rename(tmp_path / "gaze.csv")
-    settle(study / "a-half.png", tmp_path / "gaze.csv").autosave.save_as(tmp_path / "kept")
+def cut_short(table):
+    table.write_text("\n".join(table.read_text().splitlines()[:4]))
+
+
+@pytest.mark.parametrize("damage", [cut_short, Path.unlink])
+def test_a_dropped_image_costs_a_study_none_of_its_fixations(window, settle, folder, study, tmp_path, damage):
+    damage(study / "gaze.csv")
+    Image.new("L", (160, 120)).save(tmp_path / "new.png")
+    assert len(settle(tmp_path / "new.png").dataset.stimuli) == 5
+    window.session.opener.close_all()
+    saved = SavedStudy.open(folder).dataset()
+    assert (len(saved.stimuli), saved.fixation_count) == (5, 24)
+
+
+def test_an_import_that_holds_less_is_confirmed_first_and_can_be_undone(window, settle, folder, study, qtbot):
+    cut_short(study / "gaze.csv")
+    dialog = open_import(window.context)
     settle()
-    (tmp_path / "gaze.csv").unlink()
-    assert settle(study / "b-all.png").dataset.fixations and window.findChild(ImportDialog).isVisible()
+    dialog.accept()
+    assert settle().dataset.fixation_count == 24 and "21 of the study's 24" in window.banner.text.text()
+    window.banner.buttons["Remove them"].click()
+    settle().autosave.save()
+    assert settle().dataset.fixation_count == SavedStudy.open(folder).dataset().fixation_count == 3
+    RestoreDialog(window.context).accept()
+    assert settle().dataset.fixation_count == SavedStudy.open(folder).dataset().fixation_count == 24
 
 
-def test_nor_those_of_a_file_that_is_gone_from_a_folder(window, settle, folder, study):
-    (study / "gaze.csv").unlink()
-    assert settle(study / "b-all.png").dataset.fixations and "gaze.csv" in window.banner.text.text()
+def test_reopening_an_image_folder_offers_its_autosaved_study(window, settle, study):
+    settle(study).areas.put("a-half.png", [SQUARE])
+    settle().opener.close_all()
+    assert settle(study).areas.by_image == {}
+    window.banner.buttons["Open that study"].click()
+    assert settle().areas.by_image == {"a-half.png": (SQUARE,)}
+
+
+def test_gaze_and_areas_are_scaled_to_a_larger_copy_on_request(window, settle, folder, study):
+    window.session.areas.put("a-half.png", [SQUARE])
+    window.session.opener.close_all()
+    Image.open(study / "a-half.png").resize((320, 240)).save(study / "a-half.png")
+    assert "a-half.png" not in settle(folder).dataset.fixations
+    window.banner.buttons["Scale them with the picture"].click()
+    assert settle().dataset.fixations["a-half.png"].x[0] == 220
+    assert window.session.areas.on("a-half.png")[0].box == (200, 40, 260, 100)
+
+
+def test_a_copy_is_exported_for_sharing(window, settle, folder, tmp_path):
+    dialog = ShareDialog(window.context)
+    dialog.folder.text.setText(str(tmp_path / "copy"))
+    dialog.key.setChecked(True)
+    dialog.accept()
+    settle()
+    assert SavedStudy.open(tmp_path / "copy").dataset().viewers == {f"viewer0{n}" for n in range(1, 5)}
+    assert (tmp_path / "copy key.csv").read_text().startswith("subject,shared_as\ns0,viewer0")
+
+
+def test_an_export_cannot_replace_the_study_or_its_data(window, settle, folder, study, monkeypatch):
+    for path in (folder / "study.json", study / "gaze.csv", study / "a-half.png"):
+        before = path.read_bytes()
+        monkeypatch.setattr(file_actions, "ask_save_path", lambda *_, path=path: path)
+        file_actions.save_view(window.context)
+        settle()
+        assert "Choose another name" in window.banner.text.text() and path.read_bytes()[:40] == before[:40]

@@ -40,7 +40,7 @@ def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[B
             "This comparison was made with other data or another filter than the rest of this report.", "caution"
         )
     if result.notes:
-        yield Paragraph(" ".join(findings.unlocated(result.notes)), "note" if result.unit else "caution")
+        yield Paragraph(" ".join(findings.redacted(result.notes)), "note" if result.unit else "caution")
     gains = [Panel("Overall gain", compared.gain_rows(result), marks=[1])]
     lines = " Lines are 95% intervals." * any(one.gain_interval for one in result.conditions)
     yield Figure("gains", compared.GAIN + lines, Drawing(partial(bars, gains, ())))
@@ -59,7 +59,7 @@ def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[B
     try:
         yield from _maps(findings, result, pairs, count, progress)
     except UserError as error:
-        yield Paragraph(f"There are no difference maps. {findings.unlocated([str(error)])[0]}", "note")
+        yield Paragraph(f"There are no difference maps. {findings.redacted([str(error)])[0]}", "note")
     if table := compared.prediction_table(result):
         yield table
 

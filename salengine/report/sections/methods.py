@@ -39,7 +39,7 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
         stated.append(f"{findings.titles[name]}. {describe_model(name, model)}")
         sets = model.trained.card.training_images if isinstance(model, FactorizedModel) else ()
         sources = cite(*works_of_model(name, model), *works_of_data(sets))
-        yield Paragraph(findings.unlocated([f"{findings.titles[name]}{sources}. {describe_model(name, model)}"])[0])
+        yield Paragraph(findings.redacted([f"{findings.titles[name]}{sources}. {describe_model(name, model)}"])[0])
     if findings.evaluation:
         yield Paragraph("Scoring", "heading")
         yield from map(Paragraph, _scoring(findings, findings.evaluation, cite("information gain", "benchmark")))
@@ -60,7 +60,7 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
         # A comparison states its own data and model only where they are not the report's.
         known_origin = all(any(sentence in text for text in stated) for sentence in findings.compared.origin)
         origin = [] if known_origin else [" ".join(findings.compared.origin)]
-        yield from map(Paragraph, findings.unlocated([method, *origin]))
+        yield from map(Paragraph, findings.redacted([method, *origin]))
     if works:
         yield Paragraph("References", "heading")
         yield from (
@@ -85,4 +85,4 @@ def _scoring(findings: Findings, evaluation: Evaluation, sources: str) -> list[s
         )
     if findings.board and any(row.images >= MIN_IMAGES for row in findings.board.rows):
         protocol.append(f"Intervals are from {RESAMPLES:,} bootstrap samples of the images.")
-    return [" ".join(protocol), " ".join(findings.unlocated(titled_notes(evaluation)))]
+    return [" ".join(protocol), " ".join(findings.redacted(titled_notes(evaluation)))]

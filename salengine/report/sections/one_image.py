@@ -63,7 +63,7 @@ def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Ite
         + " It was trained on this image." * findings.trained_on(name, stimulus)
         for name, model in findings.models.items()
     ]
-    yield Paragraph(" ".join([*findings.unlocated(models), *describe_data(alone)[1:]]), "note")
+    yield Paragraph(" ".join([*findings.redacted(models), *describe_data(alone)[1:]]), "note")
 
 
 def image_key(stimulus: Stimulus) -> str:

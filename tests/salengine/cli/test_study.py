@@ -44,8 +44,8 @@ def test_a_study_scores_as_its_sources_do_with_any_filter(cli, study, tmp_path):
 def test_a_saved_filter_holds_until_it_is_amended_or_ignored(cli, study):
     assert cli("study", study, "--without-viewer", "p1", "--to-ms", 100)[0] == 0
     _, out, notes = cli("fixations", study)
-    assert len(rows(out)) == 4 and "keeps 4 of 12 fixations" in notes
-    assert [len(rows(cli("fixations", study, *more)[1])) for more in (["--to-ms", 500], ["--no-filter"])] == [8, 12]
+    assert len(rows(out)) == 4 and "keeps 4 of 8 fixations" in notes
+    assert [len(rows(cli("fixations", study, *more)[1])) for more in (["--to-ms", 500], ["--no-filter"])] == [8, 8]
 
 
 def test_import_options_read_the_sources_again_and_only_the_study_command_saves_that(cli, study):
@@ -101,7 +101,7 @@ def test_mistakes_exit_with_2_and_change_nothing(cli, study, options, message):
 
 
 @pytest.mark.parametrize("change", ["--import-again", "--drop-first"])
-@pytest.mark.parametrize(("content", "reason"), [(None, "is gone"), ("image,x,y\na,oops,1", "no longer be read")])
+@pytest.mark.parametrize(("content", "reason"), [(None, "Gone: gaze.csv"), ("image,x,y\na,oops,1", "Changed since")])
 def test_importing_again_never_loses_a_file_that_lay_in_the_folder(cli, study, tmp_path, change, content, reason):
     table = (tmp_path / "gaze.csv").rename(tmp_path / "images" / "gaze.csv")
     assert cli("study", tmp_path / "other", "--from", tmp_path / "images")[0] == 0
@@ -116,7 +116,7 @@ def test_leaving_out_a_viewer_lets_later_ones_in_and_drops_outdated_scores(cli, 
     with (tmp_path / "gaze.csv").open("a") as file:
         file.write("\na,p4,9,9,200,b")
     described = json.loads(cli("study", study, "--import-again", "--json")[1])
-    assert (described["filter"], described["results"]) == ("without viewer p1", [])
+    assert ([one["viewer"] for one in described["exclusions"]], described["results"]) == (["p1"], [])
     assert {row["subject"] for row in rows(cli("fixations", study)[1])} == {"p2", "p3", "p4"}
 
 
@@ -131,7 +131,7 @@ def test_no_result_takes_the_place_of_its_input(cli, study, tmp_path):
         ("fixations", table, "--images", images, "--save-settings", table),
     ):
         code, _, error = cli(*words)
-        assert (code, "is part of the data" in error) == (2, True)
+        assert (code, "is part of" in error) == (2, True)
     assert {path: path.read_bytes() for path in before} == before
 
 

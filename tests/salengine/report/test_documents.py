@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from reporting import AWKWARD, IMAGES, Page, made_up_comparison, pdf_pages
 
+from salengine.data.redaction import without_folders
 from salengine.errors import Cancelled, UserError
 from salengine.evaluation.leaderboard import leaderboard
 from salengine.figures.numbers import number
@@ -17,7 +18,7 @@ from salengine.report.document import Document, Paragraph, Section
 from salengine.report.exporting import missing_characters, write_report
 from salengine.report.outline import Outline
 from salengine.report.pdf_pages import page_picture, typeset
-from salengine.report.provenance import describe_data, unlocated
+from salengine.report.provenance import describe_data
 
 SAVED = Path(__file__).with_name("saved-1.json")
 
@@ -73,7 +74,7 @@ def test_the_methods_tell_what_was_run(document, composer):
         "192 fixations",
         "1 fixation dropped",
         "broken.png is not",
-        "gaze.csv",
+        "read from 1 source",
         "the centre bias",
         "Bethge (2015)",
     ):
@@ -153,7 +154,7 @@ def test_a_stopped_export_leaves_the_old_file(document, tmp_path):
 def test_folders_leave_notes_even_with_spaces_in_them(tmp_path):
     image = tmp_path / "Ann Lee" / "set 1" / "a.png"
     notes = [f"Cannot read {image}: gone.", f"({image.parents[1] / 'other' / 'b.csv'})", "1/2 of x/y"]
-    assert unlocated(notes, [image]) == ["Cannot read a.png: gone.", f"({Path('other', 'b.csv')})", "1/2 of x/y"]
+    assert without_folders(notes, [image]) == ["Cannot read a.png: gone.", f"({Path('other', 'b.csv')})", "1/2 of x/y"]
 
 
 def test_what_the_first_version_saved_still_opens():

@@ -7,18 +7,18 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from salengine.data.areas import Area
-from salengine.data.filters import Filter, apply_filter
+from salengine.data.filters import Filter
 from salengine.data.import_settings import ImportSettings
 from salengine.data.inputs import Inputs
 from salengine.errors import UserError
 from salengine.study import store
+from salengine.study.imported import Imported
 from salengine.study.store import NotWritable
 from salengine.study.study import SavedStudy
 from salengine.study.work import Work
@@ -29,6 +29,7 @@ WORK = Work(
     31.5,
     Filter({"group": ("old",)}, (), None, 900),
     {"selected": "b.png"},
+    columns=("group",),
 )
 
 
@@ -45,8 +46,12 @@ def project(tmp_path):
     (root / "viewers.csv").write_text("subject,group\né,old\np2,young", "utf-8")
     inputs = Inputs((root / "images", root / "gaze.csv"), (), ImportSettings(joins=(str(root / "viewers.csv"),)))
     with closing(SavedStudy.new(root / "study")) as study:
-        study.save(WORK, (inputs, inputs.open()))
+        study.save(WORK, Imported.of(inputs, inputs.open()))
     return root
+
+
+def confirmed(inputs):
+    return replace(Imported.of(inputs, inputs.open()), removal_confirmed=True)
 
 
 def content(dataset):
@@ -96,7 +101,7 @@ def test_missing_images_keep_their_fixations_until_they_are_relinked(project, tm
     Image.new("L", (40, 30), 200).save(tmp_path / "new/a.png")
     with closing(SavedStudy.open(project / "study", writing=True)) as study:
         assert study.missing == ["a.png"] and list(study.dataset().fixations) == ["b.png"]
-        study.save(study.work, (study.imported.inputs, study.imported.usable))
+        study.save(study.work, study.imported)
     with closing(SavedStudy.open(project / "study", writing=True)) as study:
         with pytest.raises(UserError, match="None of the missing images"):
             study.relink(project)
@@ -122,8 +127,8 @@ def test_changes_are_noticed(project):
     os.utime(project / "images/c.png", (1, 1))
     (project / "gaze.csv").write_text("image,x,y\nc,1,1")
     dataset = SavedStudy.open(project / "study").dataset()
-    assert [problem.rpartition(": ")[2] for problem in dataset.problems] == ["a.png, b.png.", "gaze.csv.", "a.png."]
-    assert list(dataset.fixations) == ["b.png"] and dataset.stimuli[0].shape == (3, 4)
+    assert [problem.rpartition(": ")[2] for problem in dataset.problems] == ["a.png.", "b.png.", "gaze.csv."]
+    assert list(dataset.fixations) == ["b.png"] and [s.name for s in dataset.stimuli] == ["b.png", "c.png"]
 
 
 def test_one_writer_at_a_time_and_any_number_of_readers(project):
@@ -179,10 +184,10 @@ def test_a_full_disk_at_any_step_leaves_the_last_state(project, monkeypatch):
 
             monkeypatch.setattr(os, "fsync", full)
             with pytest.raises(UserError, match="No space left"):
-                study.save(Work(), (inputs, inputs.open()))
+                study.save(Work(), confirmed(inputs))
             assert (content(SavedStudy.open(project / "study").dataset()), files(project).keys()) == before
         monkeypatch.setattr(os, "fsync", fsync)
-        study.save(Work(), (inputs, inputs.open()))
+        study.save(Work(), confirmed(inputs))
     assert len(SavedStudy.open(project / "study").dataset().stimuli) == 1
 
 
@@ -190,7 +195,7 @@ def test_writes_that_stop_at_100_random_sizes_leave_the_last_state(project):
     resource = pytest.importorskip("resource")
     limits, inputs = resource.getrlimit(resource.RLIMIT_FSIZE), Inputs((project / "images", project / "gaze.csv"))
     with closing(SavedStudy.open(project / "study", writing=True)) as study:
-        before, data = content(study.dataset()), (inputs, inputs.open())
+        before, data = content(study.dataset()), confirmed(inputs)
         for size in np.random.default_rng(0).integers(4000, size=100).tolist():
             with pytest.raises(UserError, match="Cannot save"):
                 try:
@@ -210,7 +215,7 @@ def test_an_interrupt_just_after_the_commit_deletes_nothing_that_it_names(projec
     inputs = Inputs((project / "images/c.png",))
     monkeypatch.setattr(store, "_flush", flush)
     with closing(SavedStudy.open(project / "study", writing=True)) as study, pytest.raises(KeyboardInterrupt):
-        study.save(Work(), (inputs, inputs.open()))
+        study.save(Work(), confirmed(inputs))
     assert len(SavedStudy.open(project / "study").dataset().stimuli) == 1
 
 
@@ -219,6 +224,8 @@ import os, random, signal, sys, time
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+import salengine.data.joins  # Once, and not in each child.
+from salengine.study.imported import Imported
 from salengine.study.study import SavedStudy
 
 folder, random = Path(sys.argv[1]), random.Random(0)
@@ -229,7 +236,8 @@ for _ in range(100):
         inputs, dataset = study.imported.inputs, study.imported.complete
         for n in count(study.work.view.get("n", 0) + 1):
             gaze = {image: replace(f, duration_ms=f.x * 0 + n) for image, f in dataset.fixations.items()}
-            study.save(replace(study.work, view={"n": n}), (inputs, replace(dataset, name=str(n), fixations=gaze)))
+            imported = Imported.of(inputs, replace(dataset, name=str(n), fixations=gaze))
+            study.save(replace(study.work, view={"n": n}), imported)
             os.write(tell, f"{n:9}".encode())
     os.close(tell)
     saved = os.read(heard, 9)
@@ -253,14 +261,14 @@ def test_killed_at_100_random_moments(project):
     assert len(states) == 100, ended.stderr
     assert all(manifest == sources == gaze and manifest - saved in (0, 1) for saved, manifest, sources, gaze in states)
     with closing(SavedStudy.open(project / "study", writing=True)) as study:
-        study.save(WORK)
+        study.forget_earlier()
     assert len([path for path in (project / "study").rglob("*") if path.is_file() and path.name != ".lock"]) == 3
 
 
 def test_a_copy_has_all_of_it(project, tmp_path):
     (project / "images/a.png").rename(tmp_path / "a.png")
-    with closing(SavedStudy.new(tmp_path / "copy")) as copy:
-        copy.copy_from(SavedStudy.open(project / "study"))
+    original = SavedStudy.open(project / "study")
+    SavedStudy.create(tmp_path / "copy", original.work, original.imported, original).close()
     (tmp_path / "a.png").rename(project / "images/a.png")
     assert content(SavedStudy.open(tmp_path / "copy").dataset()) == content(
         SavedStudy.open(project / "study").dataset()
@@ -273,17 +281,3 @@ def test_work_follows_an_image_whose_name_grows(project, tmp_path):
     shutil.copy(project / "images/c.png", tmp_path / "more/a.png")
     after = Inputs((project / "images", tmp_path / "more")).open()
     assert WORK.renamed(before, after) == replace(WORK, areas={"images/a.png": WORK.areas["a.png"]})
-
-
-def test_a_study_of_format_1_opens_whole(tmp_path):
-    shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "sample")
-    study = SavedStudy.open(tmp_path / "sample/study")
-    dataset = apply_filter(study.dataset(), study.work.filter)
-    assert dataset.problems == () and dataset.px_per_degree == 5 and study.imported.inputs.settings.drop_first
-    assert dataset.fixations["a.png"].x.tolist() == [12.5, 14] and set(dataset.fixations["b.png"].extra["group"]) == {
-        "old"
-    }
-    assert dataset.areas == {"a.png": (Area("Square", "rectangle", ((10, 5), (20, 15))),)}
-    [result] = study.results
-    scores = study.evaluation(result.key, dataset).models[result.model]
-    assert scores.means()["auc"] == pytest.approx(result.means["auc"]) and set(scores.readouts) == {"a.png", "b.png"}
