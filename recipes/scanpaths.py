@@ -33,7 +33,10 @@ StaticMaps = Sequence[tuple[Stimulus, NDArray]]
 
 
 def fit(datasets: Sequence[Dataset], static_maps: dict[str, StaticMaps]) -> ScanpathModel:
-    sets = [gather_examples(dataset, KINDS[dataset.name], static_maps[dataset.name]) for dataset in datasets]
+    sets = []
+    for dataset in datasets:
+        images = ((s, StaticMap(logits, s.shape), KINDS[dataset.name]) for s, logits in static_maps[dataset.name])
+        sets.append(gather_examples(dataset, images))
     model = fit_scanpath_model([one for one in sets if one])
     styles = []
     for style in model.styles:

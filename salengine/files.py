@@ -11,10 +11,13 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakKeyDictionary
 
 from .errors import CannotWrite, UserError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 FIGURE_KINDS = ("svg", "pdf", "png")
 STUDY_MANIFEST, STUDY_PARTS, MODEL_CARD = "study.json", "parts", "model.json"
@@ -93,6 +96,14 @@ def rename(source: Path, target: Path) -> None:
 def write_bytes(path: Path, content: bytes, *, own: bool = False) -> None:
     with replacing(path, own=own) as temporary:
         temporary.write_bytes(content)
+
+
+def write_array(path: Path, values: NDArray) -> None:
+    """As a .npy file. Such results can be computed again, so they are not flushed to the disk."""
+    import numpy as np
+
+    with replacing(path, durable=False) as temporary, temporary.open("wb") as file:
+        np.save(file, values)
 
 
 def write_json(path: Path, value: Any, *, own: bool = False) -> None:

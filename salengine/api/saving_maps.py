@@ -7,11 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ..data.images import OVERLAY, Stimulus
 from ..errors import UserError
-from ..files import replacing
+from ..files import replacing, write_array
 from .saliency_map import SaliencyMap
 
 
@@ -49,8 +47,7 @@ def save_maps(
             problems.append(str(result))
             continue
         path = files[result.image]
-        with replacing(path, durable=False) as temporary, temporary.open("wb") as file:
-            np.save(file, result.raw if raw else result.log_density)
+        write_array(path, result.raw if raw else result.log_density)
         written.append(path)
         if overlay:
             with replacing(path.with_suffix(OVERLAY), durable=False) as temporary:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
@@ -19,8 +20,12 @@ from ..scanpaths.seen_areas import SeenAreas
 from ..scanpaths.time_maps import TIME_SPANS_MS, TimeMaps, predict_time_maps
 from ..scanpaths.viewers import VIEWERS, SimulatedViewers, simulate_viewers
 from .arguments import ImageArgument, ModelArgument
-from .predicting import predict
+from .predicting import predict, predict_each
 from .saliency_map import SaliencyMap
+from .study_data import StudyData
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def next_fixation(
@@ -64,6 +69,28 @@ def simulate(
     """
     with reporting(progress) as progress:
         return simulate_viewers(*_predictor(image, model, centre_bias, progress), viewers, within_ms, seed, progress)
+
+
+def simulate_each(
+    study: StudyData,
+    model: ModelArgument = DEFAULT_MODEL,
+    *,
+    split: str | None = None,
+    viewers: int = VIEWERS,
+    within_ms: float | None = None,
+    seed: int = 0,
+    centre_bias: str | None = None,
+    progress: Progress | bool = True,
+) -> pd.DataFrame:
+    """The fixations of simulated viewers on every image, as one table. The arguments are those of `simulate`."""
+    import pandas as pd
+
+    with reporting(progress) as progress:
+        static_maps = predict_each(study, model, split=split, centre_bias=centre_bias, progress=progress)
+        simulated = (
+            simulate(static, viewers=viewers, within_ms=within_ms, seed=seed, progress=False) for static in static_maps
+        )
+        return pd.concat([one.to_frame() for one in simulated], ignore_index=True)
 
 
 def time_maps(

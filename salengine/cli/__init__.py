@@ -18,6 +18,9 @@ from ..settings import DEVICES, PRECISIONS, variable
 
 COMMANDS = (
     "predict",
+    "next",
+    "simulate",
+    "timemaps",
     "evaluate",
     "errors",
     "verify",

@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_scoring_options(parser)
     parser.add_argument("--per-image", action="store_true", help="list the images, from the highest IG down")
     parser.add_argument("--raw", action="store_true", help="also list every metric of the uncalibrated maps")
+    parser.add_argument("--scanpaths", action="store_true", help="also score each fixation given those before it")
 
 
 def add_scoring_options(parser: argparse.ArgumentParser) -> None:
@@ -58,8 +59,11 @@ def score(arguments: argparse.Namespace, progress: Progress) -> Scoreboard:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     scoreboard = score(arguments, progress)
+    scanpaths = scoreboard.scanpaths(progress) if arguments.scanpaths else None
+    if scanpaths:
+        note(*scanpaths.notes())
     if arguments.json:
-        print_json(scoreboard.as_json())
+        print_json(scoreboard.as_json() | ({"scanpaths": scanpaths.as_json()} if scanpaths else {}))
         return
     titles = [metric.title for metric in METRICS]
     for model, result in scoreboard.models.items() if arguments.per_image else ():
@@ -68,6 +72,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         print_table([model, *titles], rows)
         print()
     print(scoreboard)
+    if scanpaths:
+        print(f"\n{scanpaths}")
     standings = scoreboard.leaderboard.rows
     uncalibrated = [[row.model, *(one and one.mean for one in row.raw.values())] for row in standings if row.raw]
     if arguments.raw and uncalibrated:

@@ -19,10 +19,14 @@ _PYSALIENCY = "pysaliency:"
 def add_mapping_options(parser: argparse.ArgumentParser) -> None:
     """What the commands take that write one model's map of each image."""
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
+    add_model_options(parser)
     parser.add_argument("--split", metavar="NAME", help="take only this split of split.csv")
-    add_centre_bias_option(parser)
     parser.add_argument("--raw", action="store_true", help="write the uncalibrated maps instead")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help=f"{MODEL_HELP} (default: %(default)s)")
+    add_centre_bias_option(parser)
 
 
 def add_centre_bias_option(parser: argparse.ArgumentParser) -> None:

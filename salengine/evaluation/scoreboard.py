@@ -27,6 +27,7 @@ from .gains import Densities
 from .leaderboard import GOLD, Leaderboard, PairedTest, Standing, leaderboard, paired_tests
 from .metrics import METRICS
 from .results import Evaluation, ModelResult
+from .scanpath_scores import ScanpathScores, score_scanpaths
 from .score_json import scores_as_json
 from .verifying import IMAGES, Verification, verify
 
@@ -94,6 +95,11 @@ class Scoreboard(Result):
         model, annotations = model or next(iter(self.models)), Path(regions) if regions else None
         with reporting(progress) as progress:
             return analyse_errors(self.evaluation, model, reference or GOLD, count, annotations, objects, progress)
+
+    def scanpaths(self, progress: Progress | bool = True) -> ScanpathScores:
+        """Score each fixation given the viewer's earlier ones, with each model's scanpath model on its static map."""
+        with reporting(progress) as progress:
+            return score_scanpaths(Densities(self.evaluation, progress), progress)
 
     def verify(self, model: str | None = None, images: int = IMAGES, progress: Progress | bool = True) -> Verification:
         """Score some of a model's images again with pysaliency, and give the differences."""

@@ -13,7 +13,7 @@ from ..files import replacing
 from ..settings import data_folder
 from ..words import unused
 from .built_in import CATALOGUE
-from .factorized.folder import ALIGNMENT, CARD, WEIGHTS, Card, is_model, read_card, read_model, retitle
+from .factorized.folder import ALIGNMENT, CARD, SCANPATH, WEIGHTS, Card, is_model, read_card, read_model, retitle
 
 _USED_NAMES = ".used-names"
 """A folder with a file for every name ever given out, which holds the digest of that model's weights if it is known.
@@ -93,7 +93,8 @@ def import_model(source: Path) -> Installed:
 
 def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
     """The card goes last, so a folder with one is whole."""
-    for name in (WEIGHTS, *[ALIGNMENT] * (aligned and (source / ALIGNMENT).is_file()), CARD):
+    optional = [SCANPATH, ALIGNMENT] if aligned else [SCANPATH]
+    for name in (WEIGHTS, *(name for name in optional if (source / name).is_file()), CARD):
         with replacing(folder / name, own=True) as temporary:
             shutil.copyfile(source / name, temporary)
 

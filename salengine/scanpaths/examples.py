@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, fields
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +54,7 @@ class StepTable:
 class Examples:
     name: str
     kind: str
+    """That of most of its images."""
     steps: StepTable
     timing: Timing
     digests: frozenset[str]
@@ -62,28 +64,26 @@ class Examples:
         return Timing(*np.mean([astuple(one.timing) for one in sets], 0).tolist())
 
 
-def gather_examples(
-    dataset: Dataset, kind: str, static_maps: Iterable[tuple[Stimulus, NDArray]], seed: int = 0
-) -> Examples | None:
-    """From images and their static logits. None if there are too few fixations in a known order to learn from.
+def gather_examples(dataset: Dataset, images: Iterable[tuple[Stimulus, StaticMap, str]]) -> Examples | None:
+    """From images with their static maps and kinds. None if there are too few fixations in a known order to learn from.
 
     Every eighth image is held out, to tell when the fit should stop.
     """
-    random, keeps_start = np.random.default_rng(seed), keeps_starting_fixation(dataset)
+    random, keeps_start = np.random.default_rng(0), keeps_starting_fixation(dataset)
     tables: list[StepTable] = []
-    used, count = [], 0
-    for stimulus, logits in static_maps:
-        static = StaticMap(logits, stimulus.shape)
+    used, kinds, count = [], [], 0
+    for stimulus, static, kind in images:
         if steps := recorded_steps(dataset.fixations[stimulus.name], static, keeps_start):
             tables.append(_measure(steps, static, len(tables) % _HELD_OUT_EVERY == 1, random))
             used.append(stimulus)
+            kinds.append(kind)
             count += len(steps)
         if count > _MOST_STEPS and len(used) >= MIN_IMAGES:
             break
     if len(used) < MIN_IMAGES or count < MIN_STEPS:
         return None
     digests = frozenset(stimulus.digest() for stimulus in used)
-    return Examples(dataset.name, kind, StepTable.join(tables), _timing(dataset, used, keeps_start), digests)
+    return Examples(dataset.name, mode(kinds), StepTable.join(tables), _timing(dataset, used, keeps_start), digests)
 
 
 def _measure(steps: Steps, static: StaticMap, held_out: bool, random: np.random.Generator) -> StepTable:

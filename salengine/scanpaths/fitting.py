@@ -12,18 +12,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..data.sampling import spread_sample
 from ..progress import SILENT, Progress
 from .cues import KNOTS, split_tables
 from .examples import Examples, StepTable
 from .network import HIDDEN, LAYERS, OUTPUTS, ScanpathModel, Style, outputs
 
 _EPOCHS = 8
-_LEARNING_RATE, _WEIGHT_DECAY = 0.01, 0.2
+_WEIGHT_DECAY = 0.2
 _LAST_LAYER_SCALE = 0.15
 """Slows the last layer, so that the tables take their usual shape before they come to depend on the history."""
 _GENERAL_SHARE = 0.4
 """This share of the steps is learned without its data set's style, so that its kind's style can stand alone."""
 _DURATION_WEIGHT = 0.3
+_LOWEST_LOG_DEVIATION = -2.3
+"""Some files give every fixation the same duration, whose likelihood would have no limit."""
+_PRIOR_SIZE, _PRIOR_STEP, _PRIOR_VARIATION = 1.5, 0.3, 0.2
+"""Standard deviations in natural-log units: of a knot, of the step to its neighbour, and of its change by history."""
 
 
 def fit_scanpath_model(sets: Sequence[Examples], seed: int = 0, progress: Progress = SILENT) -> ScanpathModel:
@@ -67,6 +72,8 @@ def _centred(values: Tensor) -> Tensor:
 
 
 class _NewNetwork(nn.Module):
+    learning_rate = 0.01
+
     def __init__(self, kind_of_set: list[int], seed: int):
         super().__init__()
         self._random = torch.Generator().manual_seed(seed)
@@ -95,57 +102,92 @@ class _NewNetwork(nn.Module):
         own_style = torch.rand(len(sets), generator=self._random) >= _GENERAL_SHARE * self.training
         return outputs(context, self.layers(), *self.biases(sets, own_style))
 
+    def expected(self, _context: Tensor) -> float:
+        """What the outputs are held near: no effect of the history."""
+        return 0.0
+
 
 class _AdaptedNetwork(nn.Module):
+    learning_rate = 0.03
+
     def __init__(self, model: ScanpathModel, start: Style):
         super().__init__()
         self._layers = {name: torch.tensor(values) for name, values in model.layers.items()}
-        self._first_bias, self._last_bias = torch.tensor(start.first_bias), torch.tensor(start.last_bias)
-        self.first_change = nn.Parameter(torch.zeros(HIDDEN))
-        self.last_change = nn.Parameter(torch.zeros(OUTPUTS))
+        self._start = torch.tensor(start.first_bias), torch.tensor(start.last_bias)
+        self.first_bias, self.last_bias = (nn.Parameter(bias.clone()) for bias in self._start)
 
     def biases(self) -> tuple[Tensor, Tensor]:
-        return self._first_bias + self.first_change, self._last_bias + 0.3 * _centred(self.last_change[None])[0]
+        return self.first_bias.clone(), _centred(self.last_bias[None])[0]
 
     def forward(self, context: Tensor, _sets: Tensor) -> Tensor:
         return outputs(context, self._layers, *self.biases())
 
+    def expected(self, context: Tensor) -> Tensor:
+        """What the outputs are held near: the original model's."""
+        return outputs(context, self._layers, *self._start)
 
-def _optimise(network: nn.Module, sets: Sequence[Examples], seed: int, progress: Progress) -> None:
+
+def _optimise(network: _NewNetwork | _AdaptedNetwork, sets: Sequence[Examples], seed: int, progress: Progress) -> None:
     """Leaves the network as it was after the epoch that did best on the held-out images, or before the first."""
     steps = StepTable.join([one.steps for one in sets])
+    context = torch.from_numpy(steps.context)
     set_of_step = torch.arange(len(sets)).repeat_interleave(torch.tensor([len(one.steps) for one in sets]))
     learned, held_out = np.flatnonzero(~steps.held_out), np.flatnonzero(steps.held_out)
-    batches = math.ceil(len(learned) / np.clip(len(learned) // 40, 32, 256))
-
-    def loss(rows: np.ndarray) -> Tensor:
-        return _loss(network(torch.from_numpy(steps.context[rows]), set_of_step[rows]), steps, rows)
+    batches = math.ceil(len(learned) / np.clip(len(learned) // 20, 32, 256))
 
     @torch.no_grad()
     def held_out_loss() -> float:
         network.eval()
-        total = sum(loss(rows).item() * len(rows) for rows in np.array_split(held_out, len(held_out) // 1024 + 1))
+        chunks = np.array_split(held_out, len(held_out) // 1024 + 1)
+        total = sum(_loss(network(context[rows], set_of_step[rows]), steps, rows).item() * len(rows) for rows in chunks)
         network.train()
         return total
 
+    sample = spread_sample(learned, 4000)
+    _match_durations(network, network(context[sample], set_of_step[sample]), steps.log_duration[sample])
     groups = [
         {"params": [values], "weight_decay": _WEIGHT_DECAY * (name in ("first", "second", "last"))}
         for name, values in network.named_parameters()
     ]
-    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, _EPOCHS * batches, pct_start=0.15)
+    optimiser = torch.optim.AdamW(groups, network.learning_rate)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, network.learning_rate, _EPOCHS * batches, pct_start=0.15)
     random = np.random.default_rng(seed)
     lowest, best = held_out_loss(), copy.deepcopy(network.state_dict())
     for _ in progress.track(range(_EPOCHS), "Fitting the scanpath model"):
         for rows in np.array_split(random.permutation(learned), batches):
             progress.check()
+            predicted = network(context[rows], set_of_step[rows])
+            penalty = _penalty(predicted - network.expected(context[rows])) / len(learned)
             optimiser.zero_grad()
-            loss(rows).backward()
+            (_loss(predicted, steps, rows) + penalty).backward()
             optimiser.step()
             schedule.step()
         if (reached := held_out_loss()) < lowest:
             lowest, best = reached, copy.deepcopy(network.state_dict())
     network.load_state_dict(best)
+
+
+@torch.no_grad()
+def _match_durations(network: _NewNetwork | _AdaptedNetwork, predicted: Tensor, log_duration: np.ndarray) -> None:
+    """Start from the data's mean and spread, so that durations are right even where the fit stops at once."""
+    known = np.isfinite(log_duration)
+    if known.sum() > 1:
+        mean, log_deviation = predicted[known, KNOTS:].T
+        residuals = torch.from_numpy(log_duration[known]) - mean
+        network.last_bias[KNOTS] += residuals.mean()
+        network.last_bias[KNOTS + 1] += residuals.std().log().clip(_LOWEST_LOG_DEVIATION) - log_deviation.mean()
+
+
+def _penalty(change: Tensor) -> Tensor:
+    """Minus the log of a Gaussian prior on (steps, OUTPUTS) changes. It matters only while the data are few.
+
+    It holds tables to be smooth and small, and more firmly still to be the same whatever the history.
+    """
+    usual = change[:, :KNOTS].mean(0, keepdim=True)
+    tables = [knots for _, knots in split_tables(usual)]
+    roughness = sum(knots.diff(dim=axis).square().sum() for knots in tables for axis in (1, 2))
+    variation = (change[:, :KNOTS] - usual).square().sum(1).mean()
+    return (usual.square().sum() / _PRIOR_SIZE**2 + roughness / _PRIOR_STEP**2 + variation / _PRIOR_VARIATION**2) / 2
 
 
 def _loss(predicted: Tensor, steps: StepTable, rows: np.ndarray) -> Tensor:
@@ -157,5 +199,6 @@ def _loss(predicted: Tensor, steps: StepTable, rows: np.ndarray) -> Tensor:
     place = -logits.log_softmax(1)[:, 0]
     log_duration = torch.from_numpy(steps.log_duration[rows])
     mean, log_deviation = predicted[:, KNOTS:].T
+    log_deviation = log_deviation.clip(_LOWEST_LOG_DEVIATION)
     duration = log_deviation + 0.5 * ((log_duration.nan_to_num() - mean) / log_deviation.exp()) ** 2
     return (place + _DURATION_WEIGHT * duration * log_duration.isfinite()).mean()

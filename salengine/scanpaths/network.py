@@ -13,14 +13,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ..errors import UserError
-from ..files import refuse_newer, replacing
+from ..files import refuse_newer, write_bytes
+from ..models.factorized.folder import SCANPATH
 from ..settings import resource
 from .cues import KNOTS, ArrayT
 from .history import FEATURES
 from .static_map import Values
 
 FORMAT = 1
-SCANPATH_FILE = "scanpath.safetensors"
 PHOTOGRAPH, PAGE = "photograph", "page"
 HIDDEN = 64
 OUTPUTS = KNOTS + 2
@@ -86,17 +86,16 @@ def save_scanpath_model(model: ScanpathModel, path: Path) -> None:
         "trained_on": sorted(model.trained_on),
     }
     content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()}, {"facts": json.dumps(facts)})
-    with replacing(path, own=True) as temporary:
-        temporary.write_bytes(content)
+    write_bytes(path, content, own=True)
 
 
 def shipped_path() -> Path:
-    return resource("models") / SCANPATH_FILE
+    return resource("models") / SCANPATH
 
 
 def open_scanpath_model(folder: Path | None = None) -> ScanpathModel:
     """The one in a trained model's folder. Without a folder, or if it has none, the shipped one."""
-    path = folder / SCANPATH_FILE if folder and (folder / SCANPATH_FILE).is_file() else shipped_path()
+    path = folder / SCANPATH if folder and (folder / SCANPATH).is_file() else shipped_path()
     return _read(path, path.stat().st_mtime_ns)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..data.images import Stimulus
 from ..errors import UserError
+from ..files import kind_of, write_array
 from ..models import maps
 from ..models.maps import Map, Shape
 from ..results import Result
@@ -66,12 +68,18 @@ class NextFixation(Result):
         point = _checked([(x, y)], self.image) / (self.image.width, self.image.height)
         return {name: float(maps.sample(bits, point)[0]) for name, bits in self.parts.items()}
 
-    def summary(self) -> str:
-        x, y = self.peak
+    def save(self, path: Path | str) -> None:
+        """Save `log_density` as a .npy file."""
+        kind_of(Path(path), ["npy"], "A density")
+        write_array(Path(path), self.log_density)
+
+    def summary(self, place: tuple[float, float] | None = None) -> str:
+        """With the reasons at a place, or else at the peak."""
+        x, y = place or self.peak
         reasons = ", ".join(f"{name} {bits:+z.1f}" for name, bits in self.why(x, y).items())
         return (
             f"After {counted(len(self.fixations), 'fixation')} on {self.image.name}, "
-            f"the next is most likely at ({x}, {y}).\nBits there: {reasons}."
+            f"the next is most likely at {self.peak}.\nBits at ({x:g}, {y:g}): {reasons}."
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from ..data.dataset import Dataset
 from ..data.fixations import Fixations
 from ..data.sampling import spread_sample
 from ..data.scanpaths import scanpaths
+from ..errors import UserError
 from .history import Histories
 from .static_map import Places, StaticMap
 
@@ -36,6 +37,18 @@ class Steps:
 def named_scanpaths(fixations: Fixations) -> list[NDArray[np.intp]]:
     """The rows of each scanpath. Fixations without a viewer's name have no known order, and are left out."""
     return [rows for rows in scanpaths(fixations) if fixations.subject[rows[0]]]
+
+
+def has_scanpaths(dataset: Dataset) -> bool:
+    """Whether the fixations have a known order, from each viewing's beginning."""
+    return bool(dataset.viewers) and not dataset.window_ms[0]
+
+
+def check_scanpaths(dataset: Dataset) -> None:
+    if not dataset.viewers:
+        raise UserError(f"The fixations of {dataset.name} name no viewers, so their order is unknown. Add that column.")
+    if not has_scanpaths(dataset):
+        raise UserError("A scanpath is predicted from its beginning. Let the filter's time window start at 0.")
 
 
 def keeps_starting_fixation(dataset: Dataset) -> bool:

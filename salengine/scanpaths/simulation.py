@@ -71,8 +71,6 @@ def simulated_steps(
     check_time(duration_ms)
     if not isinstance(viewers, Integral) or not 1 <= viewers <= MOST_VIEWERS:
         raise UserError(f"The number of viewers is {viewers!r}; use a whole number from 1 to {MOST_VIEWERS:,}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise UserError(f"The seed is {seed!r}; use a whole number of 0 or more.")
     for first in progress.track(range(0, viewers, _BATCH), "Simulating viewers"):
         batch = np.arange(first, min(first + _BATCH, viewers))
         yield from _view(predictor, batch, duration_ms, np.random.default_rng([seed, first]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..figures.colours import half_share
+from ..files import write_array
 from ..models import maps
 from ..models.maps import Map
 from ..progress import SILENT, Progress
@@ -41,6 +43,13 @@ class TimeMaps(Result):
         if within_ms not in self.logits:
             raise UserError(f"There is no map for {within_ms!r} ms; use one of {', '.join(map(str, self.logits))}.")
         return maps.log_density(self.logits[within_ms], self.image.shape)
+
+    def save(self, folder: Path | str) -> list[Path]:
+        """Save each log density as `<stem>.<span>ms.npy`, and return the files."""
+        files = {span: Path(folder) / f"{self.image.path.stem}.{span:g}ms.npy" for span in self.logits}
+        for span, path in files.items():
+            write_array(path, self.log_density(span))
+        return list(files.values())
 
     def summary(self) -> str:
         shares = ", ".join(f"{half_share(np.exp(one)):.0%} within {ms / 1000:g} s" for ms, one in self.logits.items())

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from ..data.fixations import Fixations
 from ..data.images import Stimulus
+from ..errors import UserError
 from ..progress import SILENT, Progress
 from ..results import Result
 from ..words import counted
@@ -57,7 +59,11 @@ def simulate_viewers(
     progress: Progress = SILENT,
 ) -> SimulatedViewers:
     """Without `duration_ms`, they view a photograph for 3 s and a page for 5 s."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise UserError(f"The seed is {seed!r}; use a whole number of 0 or more.")
+    # Each image gets random numbers of its own, or viewer 1 would make much the same moves on all of them.
+    own_seed = int(seed) << 32 | int(stimulus.digest()[:8], 16)
     duration_ms = predictor.viewing_ms if duration_ms is None else duration_ms
     return SimulatedViewers(
-        stimulus, simulate(predictor, viewers, duration_ms, seed, progress), viewers, duration_ms, seed
+        stimulus, simulate(predictor, viewers, duration_ms, own_seed, progress), viewers, duration_ms, seed
     )

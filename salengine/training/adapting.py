@@ -30,6 +30,7 @@ from ..progress import SILENT, Progress
 from .examples import Example, Source
 from .objective import Priors, Target
 from .readout import MAX_IMAGES, ReadoutProblem
+from .scanpath_part import adapt_scanpath_part
 
 MIN_IMAGES = 8
 _FOLDS = 4
@@ -148,6 +149,7 @@ def adapt(
         shutil.copyfile(alignment, folder / ALIGNMENT)
     # The other data sets' priors went with the old weights.
     save_model(replace(trained, card=card, weights=weights.numpy(), priors=(prior,)), folder)
+    adapt_scanpath_part(folder, model, dataset, progress)
     return result
 
 

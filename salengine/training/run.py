@@ -25,6 +25,7 @@ from .finishing import finish
 from .learner import Learner
 from .recipe import STAGES, Recipe
 from .runner import Runner
+from .scanpath_part import train_scanpath_part
 from .team import Team, joined
 
 _SAVE_EVERY_S = 120
@@ -56,6 +57,8 @@ def train(
             (folder / FOLDER).mkdir(parents=True, exist_ok=True)
         runner = Runner(recipe, Feed(recipe.architecture, hardware, progress), hardware)
         _Run(runner, examples, folder, title or folder.resolve().name, team, progress).complete()
+        if team.leads:
+            train_scanpath_part(folder, datasets, recipe.seed, progress)
 
 
 class _Run:

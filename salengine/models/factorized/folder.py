@@ -25,6 +25,7 @@ FORMAT = 1
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"
 ALIGNMENT = "alignment.safetensors"
+SCANPATH = "scanpath.safetensors"
 _ENCODER = "encoder."
 
 
