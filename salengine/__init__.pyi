@@ -1,4 +1,6 @@
 from .api.arguments import load_model as load_model
+from .api.comparing import compare_models as compare_models
+from .api.comparing import compare_studies as compare_studies
 from .api.opening import open_study as open_study
 from .api.predicting import predict as predict
 from .api.saliency_map import SaliencyMap as SaliencyMap
@@ -8,6 +10,8 @@ from .api.scanpaths import simulate as simulate
 from .api.scanpaths import time_maps as time_maps
 from .api.study import Study as Study
 from .api.tuning import tune as tune
+from .comparison.comparison import Comparison as Comparison
+from .comparison.question import Question as Question
 from .errors import Cancelled as Cancelled
 from .errors import UserError as UserError
 from .evaluation.scoreboard import Scoreboard as Scoreboard

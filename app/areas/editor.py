@@ -255,7 +255,7 @@ class AreaEditor(QObject):
     def _follow_scene(self) -> None:
         scene = self._viewer.scene
         if scene and (dataset := self._session.dataset):
-            self._store.measure(scene, dataset.fixations.get(scene.stimulus.name))
+            self._store.measure(scene, dataset)
         if (image := scene.stimulus if scene else None) != self._image:
             self._named()
             self._image = image

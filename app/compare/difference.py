@@ -76,7 +76,7 @@ class DifferenceView(QWidget):
 
 
 def _scene(dataset: Dataset, stimulus: Stimulus, pair: Pair, progress: Progress) -> Scene:
-    from salengine.comparison.models import difference_map
+    from salengine.comparison.difference_maps import difference_map
     from salengine.figures.overlay import signed_limit
 
     a, b, colours = pair

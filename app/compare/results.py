@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSplitter, QStackedWidget
 
-from salengine.comparison.results import Comparison, Difference
+from salengine.comparison import presenting
+from salengine.comparison.comparison import Comparison
+from salengine.comparison.results import Difference
 from salengine.figures.bars import Row
 from salengine.figures.numbers import number, p_value, span
 from salengine.report import compared
@@ -66,7 +68,7 @@ class Results(QSplitter):
         self.verdict.setToolTip(tip(comparison.method))
         self.notes.setText(" ".join(comparison.notes))
         self.notes.setVisible(bool(comparison.notes))
-        self.legend.show_colours(compared.colours(comparison))
+        self.legend.show_colours(presenting.colours(comparison.conditions))
         refill(self.pair, {place: f"{a} minus {b}" for place, (a, b) in enumerate(comparison.pairs())}, 0)
         self.pair.setVisible(len(comparison.conditions) > 2)
         table = compared.conditions_table(comparison)
@@ -74,7 +76,7 @@ class Results(QSplitter):
             "; ".join(f"{column.title}: {cell}" for column, cell in zip(table.columns, cells, strict=True))
             for cells in table.shown()
         ]
-        self.gains.show_rows(_listed(compared.gain_rows(comparison), facts), whole=True)
+        self.gains.show_rows(_listed(presenting.gain_rows(comparison.conditions), facts), whole=True)
         self._show_prediction(comparison)
         self._figures.setFixedHeight((min(len(comparison.conditions), 4) + 1) * self.gains.row_height() + 16)
         self._choose_pair()
@@ -82,8 +84,8 @@ class Results(QSplitter):
     def _choose_pair(self) -> None:
         if comparison := self.comparison:
             a, b = comparison.pairs()[self.pair.currentIndex()]
-            colours = compared.difference_colours(comparison, a, b)
-            self.difference.show_pair((comparison.condition(a), comparison.condition(b), colours))
+            colours = presenting.contrast_colours(comparison.conditions, a, b)
+            self.difference.show_pair((comparison.condition(a), comparison.condition(b), colours) if b else None)
             self._list()
 
     def _list(self) -> None:
@@ -92,7 +94,7 @@ class Results(QSplitter):
         tab, (a, b) = self.tabs.currentIndex(), comparison.pairs()[self.pair.currentIndex()]
         differences = comparison.between(a, b, categories=tab == 2)
         if tab == 0:
-            rows = compared.difference_rows(comparison, differences)
+            rows = presenting.difference_rows(comparison.conditions, differences)
             key = f"Effect in {a} minus effect in {b}, in bits. {compared.stars(comparison)}"
         else:
             rows = compared.grouped_rows(comparison, self.measure.currentData(), categories=tab == 2)
@@ -139,5 +141,5 @@ def _listed(rows: Sequence[Row], explanations: Sequence[str]) -> list[BarRow]:
             explanation,
             one.text or " ",
         )
-        for one, explanation in zip(rows, explanations, strict=True)
+        for one, explanation in zip(rows, explanations, strict=False)
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -12,13 +13,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
+import salengine as sal
 from salengine.comparison.question import Question, Retraining
 from salengine.data.dataset import Dataset
 from salengine.errors import UserError
 from salengine.models.factorized.architecture import ARCHITECTURES
 from salengine.models.factorized.folder import read_card
 from salengine.progress import Progress
-from salengine.report.commands import data_words
 from salengine.training.recipe import PRESETS
 
 from ..state.jobs import Lane
@@ -28,7 +29,7 @@ from ..widgets.fields import narrow_choice
 from ..widgets.forms import PathField, refill, select
 from ..widgets.parts import STRETCH, Part, button, column, frame, label, row
 from .candidates import Candidate, candidates
-from .request import GazeRequest, ModelsRequest, OtherData
+from .other_data import OtherData
 
 GROUPS, TAGS, TIME, DATA, MODELS = "groups", "tags", "time", "data", "models"
 _KINDS = {
@@ -115,10 +116,10 @@ class Setup(QWidget):
         if self._ways is None and (dataset := self._session.annotated):
             self._session.jobs.submit(partial(_ways, dataset), self._offer, lane=Lane.DETAILS, key="ways")
 
-    def request(self) -> GazeRequest | ModelsRequest:
+    def request(self) -> Callable[[Progress], sal.Comparison]:
         session, kind = self._session, self.kind.currentData()
-        dataset, regions = session.annotated, [path] if (path := self.regions.path) else []
-        assert dataset is not None
+        study, regions = session.study, [path] if (path := self.regions.path) else []
+        assert study is not None
         if kind == MODELS:
             chosen = [self._candidates[name] for name in self.models.ticked()]
             if len(chosen) < 2:
@@ -126,19 +127,18 @@ class Setup(QWidget):
             if not self.align.isChecked() and (unaligned := [one.title for one in chosen if not one.aligned]):
                 raise UserError(f"Not aligned yet: {', '.join(unaligned)}. Tick “{self.align.text()}”.")
             models = {one.title: one.name for one in chosen}
-            return ModelsRequest(models, dataset if self.align.isChecked() else None, regions)
-        if not dataset.fixations:
+            align_on = study if self.align.isChecked() else None
+            return lambda progress: sal.compare_models(models, align_on=align_on, regions=regions, progress=progress)
+        if not study.dataset.fixations:
             raise UserError("These images have no fixations. Drop a fixation file on the window, or compare models.")
         retraining = Retraining(self.architecture.currentData(), self.preset.currentData(), regions)
         question = Question() if kind == DATA else self._division(kind)
-        return GazeRequest(
-            dataset,
-            data_words(session.data.inputs, session.data.work, session.autosave.folder),
-            replace(
-                question, model=session.model, retraining=retraining if self.method.currentData() == "retrain" else None
-            ),
-            self._other_data() if kind == DATA else None,
-        )
+        is_retraining = self.method.currentData() == "retrain"
+        question = replace(question, model=session.model, retraining=retraining if is_retraining else None)
+        session.data.take_up(question.by)
+        if kind == DATA:
+            return partial(self._other_data().compare, study, question)
+        return lambda progress: study.compare(question, progress=progress)
 
     def add_folder(self, folder: Path) -> None:
         read_card(folder)

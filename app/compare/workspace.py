@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
+from salengine.comparison.comparison import Comparison
 from salengine.errors import UserError
 from salengine.files import write_json
-from salengine.report.compared import Compared
 
 from ..state.jobs import Job, Lane
 from ..widgets.context import Context
@@ -53,10 +53,10 @@ class Compare(Workspace):
         self.session.data.replaced.connect(lambda: self.restore_state({}))
         self.show_compared(None)
 
-    def show_compared(self, compared: Compared | None) -> None:
+    def show_compared(self, compared: Comparison | None) -> None:
         self.session.set_comparison(compared)
         self._saved = {"result": compared.as_json()} if compared else {}
-        self.results.show_comparison(compared.comparison if compared else None)
+        self.results.show_comparison(compared)
         self._pages.setCurrentIndex(int(compared is not None))
         self.save_button.setEnabled(compared is not None)
         self._data_changed()
@@ -68,7 +68,7 @@ class Compare(Workspace):
     def restore_state(self, state: dict[str, Any]) -> None:
         self.session.jobs.cancel("compare")
         try:
-            self.show_compared(Compared.from_json(state["result"]) if "result" in state else None)
+            self.show_compared(Comparison.from_json(state["result"]) if "result" in state else None)
         except UserError as error:
             self.show_compared(None)
             # It stays in the study, for a version that can read it.
@@ -102,7 +102,7 @@ class Compare(Workspace):
     def _data_changed(self) -> None:
         self._say("")
         self.session.jobs.cancel("outdated")
-        if (compared := self.session.comparison) and (dataset := self.session.dataset):
+        if (compared := self.session.comparison) and (dataset := self.session.annotated):
             self.session.jobs.submit(
                 lambda _: compared.outdated(dataset),
                 lambda outdated: self._say(_OUTDATED) if outdated else None,
@@ -118,5 +118,5 @@ class Compare(Workspace):
         if self.session.comparison and (
             path := ask_save_path(self, "Save the comparison", "comparison.json", "JSON (*.json)")
         ):
-            content = self.session.comparison.comparison.as_json()
+            content = self.session.comparison.as_json()
             self.session.jobs.submit(lambda _: write_json(path, content), title=f"Saving {path.name}", lane=Lane.FILES)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from salengine.comparison.comparison import Comparison
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.models import catalogue
 from salengine.progress import Progress
 from salengine.report.commands import command, model_words
-from salengine.report.compared import Compared
 from salengine.report.document import Document, Paragraph
 from salengine.report.outline import USUAL_SECTIONS, Outline
 
@@ -31,7 +31,7 @@ class Sources:
     """Of the first model."""
     calibrate_on: Path | None
     evaluation: Evaluation | None
-    compared: Compared | None
+    compared: Comparison | None
     data_words: Sequence[str] | None
     in_study: bool
     _composer: Composer | None = field(default=None, init=False)

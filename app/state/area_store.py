@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from salengine.data.area_measures import Measures, measure_areas
 from salengine.data.areas import Area, Areas, colours_by_name
-from salengine.data.fixations import Fixations
+from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.figures.colours import MARKS
 
@@ -109,17 +109,19 @@ class AreaStore:
         self.visible = not self.visible
         self.use("")
 
-    def measure(self, scene: Scene, fixations: Fixations | None) -> None:
+    def measure(self, scene: Scene, dataset: Dataset) -> None:
         image = scene.stimulus.name
         if not (areas := self.on(image)):
             return
+
+        annotated = replace(dataset, areas={image: areas})
 
         def measured(measures: list[Measures]) -> None:
             self.measures[image] = {one.name: one for one in measures}
             self.measured.emit()
 
         self._jobs.submit(
-            lambda _: measure_areas(areas, scene.stimulus, fixations, scene.density),
+            lambda _: measure_areas(annotated, scene.stimulus, scene.density),
             measured,
             lane=Lane.PREVIEW,
             key=f"areas of {image}",

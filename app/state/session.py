@@ -10,10 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import salengine as sal
+from salengine.comparison.comparison import Comparison
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.models.catalogue import DEFAULT_MODEL, model_title
-from salengine.report.compared import Compared
 
 from . import tasks
 from .area_store import AreaStore
@@ -75,7 +75,7 @@ class Session:
         self.scoring: Job | None = None
         self.runs = 0
         """How often the results were dropped."""
-        self.comparison: Compared | None = None
+        self.comparison: Comparison | None = None
         self.selected: Stimulus | None = None
         self.beside: str | None = None
         """The name of the image that Explore shows beside the selected one."""
@@ -126,7 +126,7 @@ class Session:
             self.centre_bias = name
             self._recompute()
 
-    def set_comparison(self, comparison: Compared | None) -> None:
+    def set_comparison(self, comparison: Comparison | None) -> None:
         self.comparison = comparison
         self.comparison_changed.emit()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from ..comparison.comparison import Comparison
 from ..comparison.question import Question
 from ..data.images import Stimulus
 from ..data.names import ImageIndex
@@ -18,7 +19,6 @@ from ..models.base import Model
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from ..report.commands import model_words, path_word
-from ..report.compared import Compared
 from ..report.composing import Composer
 from ..report.findings import Findings
 from ..report.outline import SCORED_SECTIONS, Outline
@@ -41,7 +41,7 @@ class ReportRequest:
     study: StudyData
     saved: SavedChoices
     models: ModelsArgument | None
-    comparison: Compared | Question | PathArgument | None
+    comparison: Comparison | Question | PathArgument | None
     scores: Scoreboard | None
     split: str | None
     centre_bias: str | None
@@ -84,20 +84,20 @@ class ReportRequest:
             raise UserError(cause.format(dataset.name, name))
         return next(stimulus for stimulus in dataset.stimuli if stimulus.name == found[0])
 
-    def _compared(self, progress: Progress) -> Compared | None:
+    def _compared(self, progress: Progress) -> Comparison | None:
         asked = self.comparison
         if asked is None:
             return self.saved.compared()
-        if isinstance(asked, Compared):
+        if isinstance(asked, Comparison):
             return asked
         if not isinstance(asked, Question):
             path = Path(asked)
             source = f"It was made beforehand, and read from {path.name} (SHA-256 {file_hash(path)})."
-            return Compared.from_json({"comparison": read_json(path), "origin": [source]})
+            return replace(Comparison.from_json(read_json(path)), origin=[source])
         study = self.study.filter(tags=self.split) if self.split else self.study
         model = next((name for name, loaded in self._models.items() if alignment_of(loaded)), DEFAULT_MODEL)
         result = run_comparison(study.dataset, replace(asked, model=model), progress)
-        return Compared(result, (f"It used the split “{self.split}”.",) if self.split else ())
+        return replace(result, origin=[f"It used the split “{self.split}”."] if self.split else [])
 
     def _evaluation(self, needed: bool, progress: Progress) -> Evaluation | None:
         if self.scores:
@@ -118,7 +118,7 @@ class ReportRequest:
         )
         return scores.evaluation
 
-    def _repetition(self, compared: Compared | None, out: str) -> Repetition:
+    def _repetition(self, compared: Comparison | None, out: str) -> Repetition:
         data = self.study.command_words()
         if data is None or any(model.in_memory for model in self._models.values()):
             return Repetition(None)
@@ -128,7 +128,7 @@ class ReportRequest:
         words += [word for option, value in options.items() if value for word in (option, str(value))]
         if isinstance(self.comparison, Question):
             words += self.comparison.options()
-        elif isinstance(self.comparison, Compared) and compared:
+        elif isinstance(self.comparison, Comparison) and compared:
             if compared.command:
                 earlier.append(f"{compared.command} --json > comparison.json")
             words += ["--comparison", "comparison.json"]

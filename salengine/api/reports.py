@@ -18,8 +18,8 @@ from .arguments import ModelsArgument, PathArgument
 from .study_data import StudyData
 
 if TYPE_CHECKING:
+    from ..comparison.comparison import Comparison
     from ..evaluation.scoreboard import Scoreboard
-    from ..report.compared import Compared
     from ..report.result import Report
 
 
@@ -29,7 +29,7 @@ def report(
     models: ModelsArgument | None = None,
     *,
     by: str | None = None,
-    comparison: Compared | Question | PathArgument | None = None,
+    comparison: Comparison | Question | PathArgument | None = None,
     scores: Scoreboard | None = None,
     image: str | None = None,
     sections: Sequence[str] | None = None,

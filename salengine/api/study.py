@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import editing, keeping, predicting, reports, scoring
+from . import comparing, editing, keeping, predicting, reports, scoring
 from .study_data import StudyData
 
 
@@ -32,5 +32,8 @@ class Study(StudyData):
     export_maps = predicting.export_maps
 
     evaluate = scoring.evaluate
+
+    area_names = comparing.area_names
+    compare = comparing.compare
 
     report = reports.report

@@ -1,33 +1,33 @@
-"""Compare what draws the gaze of groups, conditions, time windows, data sets or models."""
+"""Test whether groups, conditions, time windows or data sets differ in where they look; or compare models."""
 
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..comparison.question import Question, Retraining
-from ..data.names import unique_names
+import salengine as sal
+
+from ..comparison.question import AUTO, DEFAULT_MEASURES, OFFSET_CHOICES, Question, Retraining
+from ..data.trial_measures import MEASURES
 from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..models.factorized.architecture import ARCHITECTURES
 from ..progress import Progress
 from ..training.recipe import PRESETS
-from ..words import interval_text
-from .console import note, print_json, print_table
-from .options import add_data_options, open_data
-
-if TYPE_CHECKING:
-    from ..comparison.results import Comparison
-    from ..data.dataset import Dataset
-
-_SHOWN = 15
+from .console import note, print_csv, print_json
+from .options import add_data_options, import_areas, open_data
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, nargs="*", metavar="DATA", help="one with --by; several are compared")
-    parser.add_argument("--model", nargs="+", metavar="M", help="whose bases to use; without DATA, models to compare")
-    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    parser.add_argument(
+        "--model", nargs="+", metavar="M", help="whose concepts to use; without DATA, models to compare"
+    )
+    parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas of interest to compare")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print everything as JSON")
+    output.add_argument("--csv", action="store_true", help="print a row for each test as CSV")
     add_condition_options(parser)
     add_data_options(parser)
     retraining = parser.add_argument_group("training a whole model for each condition, as Chen et al. do")
@@ -40,61 +40,74 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def add_condition_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("conditions")
-    group.add_argument("--by", metavar="COLUMN", help="a column of the fixations; or tag, for images' tags; or time")
-    group.add_argument("--levels", nargs="+", default=[], metavar="NAME", help="compare only these, in this order")
-    group.add_argument(
-        "--windows", nargs="+", type=float, default=[], metavar="MS", help="edges of time windows (default: 0 500 3000)"
+    add = parser.add_argument_group("conditions").add_argument
+    add("--by", metavar="COLUMN", help="a column of the fixations; or tag, for images' tags; or time")
+    add("--levels", nargs="+", default=[], metavar="NAME", help="compare only these, in this order")
+    add("--windows", nargs="+", type=float, default=[], metavar="MS", help="of time: their edges (default: 0 500 3000)")
+    add("--crossed-with", default="", metavar="COLUMN", help="a second column, tag or time, as in group by condition")
+    add("--continuous", action="store_true", help="fit a slope even if the column has only a few different numbers")
+    add = parser.add_argument_group("what to compare (default: all concepts in the images)").add_argument
+    add("--area", nargs="*", metavar="NAME", help="these areas of interest; without names, all")
+    add(
+        "--measure",
+        nargs="+",
+        choices=MEASURES,
+        metavar="KEY",
+        help=f"of areas: {', '.join(MEASURES)} (default: the first)",
+    )
+    add("--concept", nargs="*", metavar="NAME", help="these concepts, such as face or text; without names, all")
+    add("--offsets", choices=OFFSET_CHOICES, default=AUTO, help="what to do about trackers' offsets (default: auto)")
+
+
+def question_of(arguments: argparse.Namespace, study: sal.Study) -> Question:
+    """What the options of `add_condition_options` ask of this study."""
+    areas = arguments.area or ()
+    implied = arguments.measure or (arguments.areas and arguments.concept is None)
+    if not areas and (arguments.area is not None or implied):
+        areas = study.area_names()
+    return Question(
+        arguments.by or "",
+        arguments.levels,
+        arguments.windows,
+        arguments.crossed_with,
+        arguments.continuous,
+        areas,
+        arguments.measure or DEFAULT_MEASURES,
+        arguments.concept or (),
+        arguments.offsets,
     )
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..study.comparing.groups import run_comparison, run_model_comparison
-
     models = arguments.model or [DEFAULT_MODEL]
     if not arguments.data:
         if len(models) < 2:
             raise UserError("Give DATA with --by COLUMN, several DATA, or several aligned models with --model.")
-        result = run_model_comparison({model: model for model in models})
+        result = sal.compare_models(models, progress=progress)
     elif len(models) > 1:
         raise UserError("Conditions are compared with one model. To compare models, give no DATA.")
     else:
-        retraining = arguments.retrain and Retraining(
-            arguments.arch, arguments.preset, arguments.regions, arguments.retrain
-        )
-        question = Question(arguments.by or "", arguments.levels, arguments.windows, models[0], retraining)
-        result = run_comparison(_data(arguments, progress), question, progress)
+        result = _compare_gaze(arguments, models[0], progress)
+    if not (arguments.json or arguments.csv):
+        print(result)
+        return
     note(*result.notes)
     if arguments.json:
         print_json(result.as_json())
     else:
-        _print(result)
+        print_csv(result.to_frame())
 
 
-def _data(arguments: argparse.Namespace, progress: Progress) -> Dataset | dict[str, Dataset]:
+def _compare_gaze(arguments: argparse.Namespace, model: str, progress: Progress) -> sal.Comparison:
     if len(arguments.data) > 1 and arguments.fixations:
         raise UserError("--fixations goes with one DATA. Several are compared with each other as they are.")
-    datasets = [open_data(path, arguments, progress).dataset for path in arguments.data]
-    if len(datasets) == 1:
-        return datasets[0]
-    names = [dataset.name for dataset in datasets]
-    if len(set(names)) < len(names):
-        names = unique_names([path.resolve() for path in arguments.data])
-    return dict(zip(names, datasets, strict=True))
-
-
-def _print(result: Comparison) -> None:
-    rows = (
-        [c.name, c.fixations, c.images, c.viewers, c.gain, interval_text(c.gain_interval)] for c in result.conditions
+    studies = [open_data(path, arguments, progress) for path in arguments.data]
+    for study in studies:
+        import_areas(study, arguments)
+    retraining = arguments.retrain and Retraining(
+        arguments.arch, arguments.preset, arguments.regions, arguments.retrain
     )
-    print_table(["Condition", "Fixations", "Images", "Viewers", "Gain", "95% interval"], rows)
-    for a, b in result.pairs():
-        for shown in (result.between(a, b, categories=True), result.between(a, b)[:_SHOWN]):
-            print()
-            rows = ([one.concept, one.difference, interval_text(one.interval), one.p_adjusted] for one in shown)
-            print_table([f"{a} minus {b}", "Bits", "95% interval", "Adjusted p"], rows)
-    if result.prediction:
-        print()
-        rows = ([name, *row.values()] for name, row in result.prediction.items())
-        print_table(["Held-out IG: fitted to / on", *result.prediction], rows)
-    print(f"\n{result.verdict()}")
+    asked = replace(question_of(arguments, studies[0]), model=model, retraining=retraining)
+    if len(studies) > 1:
+        return sal.compare_studies(studies, asked, progress=progress)
+    return studies[0].compare(asked, progress=progress)

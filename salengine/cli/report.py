@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..comparison.question import Question
 from ..errors import UserError
 from ..files import FIGURE_KINDS, kind_of
 from ..progress import Progress
 from ..report import outline as choices
 from ..report.outline import SECTIONS, TABLE_KINDS, WIDTHS, Outline
-from .compare import add_condition_options
+from .compare import add_condition_options, question_of
 from .console import note, print_json, print_table
 from .evaluate import add_scoring_options, chosen_models
 from .options import import_areas, open_data, positive_int
@@ -53,7 +52,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     report = study.report(
         None if arguments.only else arguments.out,
         models,
-        comparison=arguments.comparison or (question(arguments) if arguments.by else None),
+        comparison=arguments.comparison or (question_of(arguments, study) if arguments.by else None),
         image=arguments.image,
         sections=arguments.sections,
         title=arguments.title,
@@ -79,10 +78,6 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         print_table(["Key", "In the report"], ([part.key, part.label] for part in document.parts))
     else:
         print(*written, sep="\n")
-
-
-def question(arguments: argparse.Namespace) -> Question:
-    return Question(arguments.by, arguments.levels, arguments.windows)
 
 
 def _check(arguments: argparse.Namespace) -> None:

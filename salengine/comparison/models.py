@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -13,17 +12,16 @@ import numpy as np
 from ..data.images import Stimulus
 from ..data.regions.source import fingerprint_of
 from ..errors import UserError
-from ..models import maps
 from ..models.catalogue import lasting_name, load_model
 from ..models.factorized.folder import is_model
 from ..models.library import slug
-from ..models.running import predict
 from ..progress import SILENT, Progress
 from ..semantics.alignment import with_bases
 from ..semantics.weights import semantic_weights
 from ..training.recipe import Recipe
+from .comparison import MODELS, Comparison
 from .conditions import MAX_CONDITIONS, Conditions
-from .results import Comparison, Condition, Difference, clearest_first
+from .results import Condition, Difference, clearest_first
 
 
 def compare_models(models: Mapping[str, str]) -> Comparison:
@@ -77,9 +75,8 @@ def compare_models(models: Mapping[str, str]) -> Comparison:
     notes = ["Each model is one training run, so the result is descriptive."]
     if len({one.alignment.source for one in measured}) > 1:
         notes.append("The models were aligned on different images or regions, which itself changes effects.")
-    return Comparison(
-        "model", method, None, conditions, clearest_first(by_concept), clearest_first(by_category), {}, notes
-    )
+    differences = clearest_first(by_concept), clearest_first(by_category)
+    return Comparison("model", method, None, conditions, *differences, notes=notes, measured=MODELS)
 
 
 def retrain_and_compare(
@@ -127,19 +124,3 @@ def align_alike(
         align(model, source, copy, title=title, progress=progress)
         aligned[title] = str(copy)
     return aligned
-
-
-def difference_map(a: Condition, b: Condition, stimulus: Stimulus, progress: Progress = SILENT) -> maps.Map:
-    """By how many bits `a` prefers each place to `b`, on the common scale and without their centre biases."""
-    contents = []
-    for condition in (a, b):
-        model, _ = with_bases(load_model(condition.model))
-        if model.digest != condition.model_digest:
-            raise UserError(f"{model.name} has changed since the comparison was made. Compare again.")
-        features = predict(model, stimulus, progress).features
-        assert features is not None
-        values = model.trained.priors[0].blurred(
-            model.activations(features) @ np.array(condition.basis_weights, np.float32)
-        )
-        contents.append(maps.resize(values - values.mean(), maps.fit_within(stimulus.shape, 256)))
-    return (contents[0] - contents[1]) / np.float32(math.log(2))

@@ -1,19 +1,16 @@
-"""How much attention areas of interest are predicted to get, and how much they got."""
+"""How much attention the areas of interest on one image are predicted to get, and how much they got."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .areas import Area
-from .fixations import Fixations
+from .area_hits import area_cover, area_hits
+from .dataset import Dataset
 from .images import Stimulus
-from .regions.coverage import covered
-from .regions.drawn import as_region
-from .scanpaths import onsets_ms, viewing_numbers
+from .trial_measures import TrialGaze, latency_horizon, measure_trials, restricted_latency, trial_gaze
 
 
 @dataclass(frozen=True)
@@ -34,35 +31,50 @@ class Measures:
     """The summed durations inside, as a mean over all viewings. One that never looked counts as 0."""
     first_fixation_ms: float | None = None
     """The onset of the first fixation inside, as a mean over the viewings that looked."""
+    latency_ms: float | None = None
+    """Likewise over all viewings, as the Kaplan–Meier mean: those that never looked are censored."""
+    first_duration_ms: float | None = None
+    """This and the rest are means over viewings of the measures in `trial_measures.MEASURES`."""
+    dwell_share: float | None = None
+    dwell_for_size: float | None = None
+    revisits: float | None = None
 
 
-def measure_areas(
-    areas: Sequence[Area], stimulus: Stimulus, fixations: Fixations | None, density: NDArray | None
-) -> list[Measures]:
+def measure_areas(dataset: Dataset, stimulus: Stimulus, density: NDArray | None = None) -> list[Measures]:
     """One entry for each name, in order. `density` has any size and scale, and is stretched over the image."""
+    grid = (1, 1) if density is None else (density.shape[0], density.shape[1])
+    gaze = trial_gaze(dataset, stimulus.name)
+    hits = area_hits(dataset, stimulus.name, gaze.x, gaze.y)
     measured = []
-    for name in dict.fromkeys(area.name for area in areas):
-        parts = [area for area in areas if area.name == name]
-        grid = (1, 1) if density is None else (density.shape[0], density.shape[1])
-        shares = covered([as_region(area) for area in parts], stimulus.shape, grid)
-        predicted = None if density is None else float(np.average(shares, weights=density.astype(float)))
-        measures = Measures(name, float(shares.mean(dtype=float)), predicted)
-        measured.append(observed(measures, parts, fixations) if fixations else measures)
+    for name, cover in area_cover(dataset, stimulus, grid).items():
+        predicted = None if density is None else float(np.average(cover, weights=density.astype(float)))
+        measures = Measures(name, float(cover.mean(dtype=float)), predicted)
+        measured.append(with_observed(measures, gaze, hits[name]) if len(gaze) else measures)
     return measured
 
 
-def observed(measures: Measures, parts: Sequence[Area], fixations: Fixations) -> Measures:
-    inside = np.any([area.contains(fixations.x, fixations.y) for area in parts], axis=0)
-    numbers, durations = viewing_numbers(fixations), fixations.duration_ms
-    looked, first = np.unique(numbers[inside], return_index=True)
-    onsets = onsets_ms(fixations)[inside][first]
-    timed = np.unique(numbers[~np.isnan(durations)])
+def with_observed(
+    measures: Measures, gaze: TrialGaze, inside: NDArray[np.bool_], trials: NDArray[np.bool_] | slice = slice(None)
+) -> Measures:
+    """With what all trials showed, or the chosen ones. `inside` says which fixations lie in the area."""
+    by_trial = {key: values[trials] for key, values in measure_trials(gaze, inside, measures.image_share).items()}
+    fixations, everywhere = by_trial["fixations"].sum(), gaze.counts[trials].sum()
+    latencies = restricted_latency(by_trial["latency_ms"], gaze.end_ms[trials], latency_horizon(gaze.end_ms))
     return replace(
         measures,
-        observed_share=float(inside.mean()),
-        fixations=int(inside.sum()),
-        viewings_that_looked=len(looked),
-        viewings=int(numbers.max()) + 1,
-        dwell_ms=float(np.nansum(durations[inside])) / len(timed) if len(timed) else None,
-        first_fixation_ms=None if np.isnan(onsets).all() else float(np.nanmean(onsets)),
+        observed_share=float(fixations / everywhere) if everywhere else None,
+        fixations=int(fixations),
+        viewings_that_looked=int(by_trial["looked"].sum()),
+        viewings=len(latencies),
+        dwell_ms=_mean(by_trial["dwell_ms"]),
+        first_fixation_ms=_mean(by_trial["latency_ms"]),
+        latency_ms=_mean(latencies),
+        first_duration_ms=_mean(by_trial["first_duration_ms"]),
+        dwell_share=_mean(by_trial["dwell_share"]),
+        dwell_for_size=_mean(by_trial["dwell_for_size"]),
+        revisits=_mean(by_trial["revisits"]),
     )
+
+
+def _mean(values: NDArray) -> float | None:
+    return None if np.isnan(values).all() else float(np.nanmean(values))

@@ -2,80 +2,23 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
-import numpy as np
-
-from ..comparison.results import Comparison, Condition, Difference
-from ..data.dataset import Dataset
+from ..comparison import presenting
+from ..comparison.comparison import Comparison
+from ..comparison.results import Condition, Difference
 from ..data.names import unique_names
-from ..errors import UserError
-from ..figures.bars import Bar, Row
-from ..figures.colours import SERIES, Colours
-from ..figures.numbers import number
+from ..figures.bars import Row
 from .document import INTERVAL, TEXT, Column, P, Table
 
-GAIN = (
-    "How strongly each condition follows the preferences, where 1 is the conditions' mean. A noisier group has a lower "
-    "gain. It is taken out before preferences are compared."
-)
+GAIN = "How closely each condition's gaze follows the model's map, where 1 is their mean. Noisy gaze has a low gain."
 PREDICTION = (
-    "How well the read-out fitted to each condition (rows) predicts the gaze of each (columns), as information gain on "
+    "How well a density fitted to each condition (rows) predicts the gaze of each (columns), as information gain on "
     "held-out images, in bits per fixation. Compare within a column."
 )
 AXES = {"effect": "Effect (bits)", "weight": "Weight"}
-
-
-@dataclass(frozen=True, eq=False)
-class Compared:
-    """A comparison keeps its own history, since it can outlast the filter and the model that it was made with."""
-
-    comparison: Comparison
-    origin: tuple[str, ...] = ()
-    """Sentences on the data and models behind it, where those may not be the report's."""
-    command: str = ""
-    """The `salengine compare` that gives it."""
-    selection: str = ""
-    """`selection_of` the data that were open, if it was made from those."""
-
-    def outdated(self, dataset: Dataset) -> bool:
-        return self.selection not in ("", selection_of(dataset))
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "comparison": self.comparison.as_json(),
-            "origin": list(self.origin),
-            "command": self.command,
-            "selection": self.selection,
-        }
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> Compared:
-        comparison = Comparison.from_json(saved["comparison"])
-        _check(comparison)
-        return cls(
-            comparison,
-            tuple(map(str, saved.get("origin", ()))),
-            str(saved.get("command", "")),
-            str(saved.get("selection", "")),
-        )
-
-
-def selection_of(dataset: Dataset) -> str:
-    """A checksum of the gaze, its columns and the images' tags, whatever the images' names and order."""
-    total = 0
-    for image, found in dataset.fixations.items():
-        checksum = zlib.crc32(ascii(sorted(dataset.tags.get(image, ()))).encode())
-        extra = [found.extra[name] for name in sorted(found.extra)]
-        for column in (found.x, found.y, found.duration_ms, found.subject, *extra):
-            cells = np.nan_to_num(column).tobytes() if column.dtype.kind == "f" else ascii(column.tolist()).encode()
-            checksum = zlib.crc32(cells, checksum)
-        total += checksum
-    return f"{total:x}"
 
 
 def without_folders(comparison: Comparison) -> Comparison:
@@ -94,57 +37,20 @@ def without_folders(comparison: Comparison) -> Comparison:
         conditions=[replace(one, name=named(one.name)) for one in comparison.conditions],
         differences=renamed(comparison.differences),
         category_differences=renamed(comparison.category_differences),
+        means=[replace(one, condition=named(one.condition)) for one in comparison.means],
+        time_courses=[replace(one, condition=named(one.condition)) for one in comparison.time_courses],
         prediction={named(a): {named(b): v for b, v in row.items()} for a, row in comparison.prediction.items()},
     )
-
-
-def colours(comparison: Comparison) -> dict[str, str]:
-    return dict(zip((condition.name for condition in comparison.conditions), SERIES, strict=False))
-
-
-def difference_colours(comparison: Comparison, a: str, b: str) -> Colours:
-    """For a map of `a` minus `b`, so that a place has the colour of the condition that prefers it."""
-    return colours(comparison)[b], colours(comparison)[a]
-
-
-def gain_rows(comparison: Comparison) -> list[Row]:
-    colour = colours(comparison)
-    return [
-        Row(c.name, [Bar(c.gain, colour[c.name], c.gain_interval)], number(c.gain, 2)) for c in comparison.conditions
-    ]
-
-
-def difference_rows(comparison: Comparison, differences: Sequence[Difference]) -> list[Row]:
-    """Each bar has the colour of the condition that prefers the concept, and a star if that is significant."""
-    colour = colours(comparison)
-    return [
-        Row(
-            one.concept,
-            [Bar(one.difference, colour[one.a if one.difference > 0 else one.b], one.interval)],
-            number(one.difference, 2) + " *" * one.significant,
-        )
-        for one in differences
-    ]
 
 
 def grouped_rows(
     comparison: Comparison, measure: str, *, categories: bool = False, most: int | None = None
 ) -> list[Row]:
     """From the highest mean down, with a star where effects differ. `most` keeps the rows at both ends."""
-    colour = colours(comparison)
-    values = {one.name: _values(one, measure, categories) for one in comparison.conditions}
-    first, *others = values.values()
-    names = [name for name in first if all(name in other for other in others)]
-    names = [name for name in names if measure == "effect" or any(one[name] for one in values.values())]
-    names.sort(key=lambda name: -sum(one[name] for one in values.values()))
-    if most and len(names) > most:
-        names = names[: most - most // 2] + names[len(names) - most // 2 :]
+    values = [_values(one, measure, categories) for one in comparison.conditions]
     tested = comparison.category_differences if categories else comparison.differences
-    starred = {one.concept for one in tested if one.significant and measure == "effect"}
-    return [
-        Row(name, [Bar(one[name], colour[condition]) for condition, one in values.items()], "*" * (name in starred))
-        for name in names
-    ]
+    rows = presenting.grouped_rows(comparison.conditions, values, tested if measure == "effect" else ())
+    return rows[: most - most // 2] + rows[len(rows) - most // 2 :] if most and len(rows) > most else rows
 
 
 def stars(comparison: Comparison) -> str:
@@ -171,7 +77,12 @@ def differences_table(comparison: Comparison, *, categories: bool = False, most:
     rows = [
         [
             *(one.concept, None if categories else one.category, one.a, one.b),
-            *(effects[one.a][one.concept], effects[one.b][one.concept], one.difference, one.interval, one.p_adjusted),
+            *(
+                *(effects.get(name, {}).get(one.concept) for name in (one.a, one.b)),
+                one.difference,
+                one.interval,
+                one.p_adjusted,
+            ),
         ]
         for one in (comparison.category_differences if categories else comparison.differences)
     ]
@@ -189,19 +100,3 @@ def prediction_table(comparison: Comparison) -> Table | None:
 
 def _values(condition: Condition, measure: str, categories: bool) -> Mapping[str, float]:
     return getattr(condition, f"{'category_' * categories}{measure}s")
-
-
-def _check(comparison: Comparison) -> None:
-    """A file that was edited or cut short should fail here, and not halfway through a report."""
-    try:
-        tables = conditions_table(comparison), prediction_table(comparison)
-        for table in (*tables, *(differences_table(comparison, categories=kind) for kind in (False, True))):
-            if table:
-                table.shown()
-        for measure in AXES:
-            grouped_rows(comparison, measure), grouped_rows(comparison, measure, categories=True)
-        " ".join([comparison.by, comparison.method, *comparison.notes])
-        if not (2 <= len(comparison.conditions) <= len(SERIES) and comparison.differences):
-            raise ValueError
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise UserError("The comparison is incomplete. Make it again with `salengine compare --json`.") from error

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from ..comparison.comparison import Comparison
 from ..data.areas import colours_by_name
 from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
@@ -27,7 +28,6 @@ from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
 from ..words import counted
-from .compared import Compared
 from .provenance import describe_data
 
 DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
@@ -42,7 +42,7 @@ class Findings:
     models: Mapping[str, Model]
     """By the names that `evaluation` has for them. Examples are chosen by the first."""
     evaluation: Evaluation | None = None
-    compared: Compared | None = None
+    compared: Comparison | None = None
     centre_biases: Mapping[str, str | None] = field(default_factory=dict)
     """The one chosen for each model, for images that were not scored."""
     _photos: dict[Stimulus, Rgb] = field(default_factory=dict, init=False, repr=False)
@@ -145,6 +145,6 @@ class Findings:
         """Notes from the engine, without the names of recordings, and of the data's and the models' folders."""
         names: Iterable[str] = [
             *self.models,
-            *(c.model for c in (self.compared.comparison.conditions if self.compared else ())),
+            *(c.model for c in (self.compared.conditions if self.compared else ()) if c.model),
         ]
         return redacted(sentences, self.dataset, [Path(name.removeprefix(MAPS)) for name in names])

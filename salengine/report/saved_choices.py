@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..comparison.comparison import Comparison
 from ..errors import UserError
-from .compared import Compared
 from .outline import Outline
 
 
@@ -30,8 +30,8 @@ class SavedChoices:
     def outline(self) -> Outline:
         return Outline.from_json(self._of("Report").get("outline", {}))
 
-    def compared(self) -> Compared | None:
-        return Compared.from_json(saved) if (saved := self._of("Compare").get("result")) else None
+    def compared(self) -> Comparison | None:
+        return Comparison.from_json(saved) if (saved := self._of("Compare").get("result")) else None
 
     def _of(self, workspace: str) -> Mapping:
         try:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
-from ..data.area_measures import Measures, measure_areas, observed
+from ..data.area_hits import area_cover, area_hits
+from ..data.area_measures import Measures, measure_areas, with_observed
 from ..data.dataset import Dataset
-from ..data.filters import levels, spelled_as, text_columns
+from ..data.filters import levels, spelled_as
 from ..data.names import natural
-from ..data.scanpaths import onsets_ms
+from ..data.trial_measures import trial_gaze
 from ..errors import UserError
 from ..models import maps
 from ..models.base import Model, Readout
@@ -27,23 +28,18 @@ def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> li
     A row also has the other columns that have one value for it, so that a viewer's group stands beside their name.
     """
     column, rows = spelled_as(column, levels(dataset), "column"), []
-    for stimulus in progress.track([s for s in dataset.fixated if dataset.areas.get(s.name)], "Measuring areas"):
-        areas, found = dataset.areas[stimulus.name], dataset.fixations[stimulus.name]
-        # Onsets that are sums of durations could not be told from a part of the fixations.
-        found = replace(found, extra={**found.extra, "onset_ms": onsets_ms(found)})
-        surfaces = measure_areas(areas, stimulus, None, None)
-        values = text_columns(found)[column]
+    for stimulus in progress.track([s for s in dataset.viewed if dataset.areas.get(s.name)], "Measuring areas"):
+        gaze = trial_gaze(dataset, stimulus.name)
+        hits, covers = area_hits(dataset, stimulus.name, gaze.x, gaze.y), area_cover(dataset, stimulus, (1, 1))
+        values = gaze.columns.get(column, np.full(len(gaze), ""))
         for value in sorted(set(values.tolist()), key=natural):
-            part = found[values == value]
-            labels = {name: str(c[0]) for name, c in text_columns(part).items() if (c == c[0]).all()}
-            for surface in surfaces:
-                measures = asdict(observed(surface, [area for area in areas if area.name == surface.name], part))
+            own = values == value
+            labels = {name: str(c[own][0]) for name, c in gaze.columns.items() if len(set(c[own].tolist())) == 1}
+            for name, cover in covers.items():
+                measures = asdict(with_observed(Measures(name, float(cover.mean())), gaze, hits[name], own))
                 del measures["predicted_share"]
-                rows.append(
-                    {"image": stimulus.name, column: value}
-                    | {n: v for n, v in labels.items() if n not in measures}
-                    | measures
-                )
+                labels = {label: text for label, text in labels.items() if label not in measures}
+                rows.append({"image": stimulus.name, column: value, **labels, **measures})
     common = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
     return [{name: row[name] for name in common} for row in rows]
 
@@ -68,5 +64,5 @@ def measure_dataset(
         if own and prediction and not isinstance(prediction, UserError):
             logits = (readouts or {}).get(name, own).logits(prediction.map, stimulus.shape)
             density = np.exp(maps.log_density(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
-        measured[name] = measure_areas(dataset.areas[name], stimulus, dataset.fixations.get(name), density)
+        measured[name] = measure_areas(dataset, stimulus, density)
     return measured

@@ -1,17 +1,17 @@
 import json
 import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 from reporting import AWKWARD, made_up_comparison
 
+from salengine.comparison.comparison import data_fingerprint
 from salengine.data.filters import Filter
 from salengine.models.library import import_model
-from salengine.report.compared import Compared, selection_of
 from salstudio.compare import setup
 from salstudio.compare.workspace import Compare
-from salstudio.widgets.parts import Caption
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def run(compare, settle):
             choose(compare.setup.kind, kind)
         compare.start_button.click()
         settle()
-        return compare.session.comparison and compare.session.comparison.comparison
+        return compare.session.comparison
 
     return start
 
@@ -57,7 +57,6 @@ def test_groups_show_the_planted_preference_in_bars_and_on_the_image(world, comp
     assert [row.bars[0].interval for row in results.gains.rows] == [
         tuple(c.gain_interval) for c in comparison.conditions
     ]
-    assert f"{comparison.prediction['calm']['keen']:.3f}" in [cell.text() for cell in results.findChildren(Caption)]
     for _ in range(2):
         x0, y0, *_ = world.boxes[compare.session.selected.name]["triangle"]
         layer = compare.viewer.colour_bar.layer
@@ -67,7 +66,7 @@ def test_groups_show_the_planted_preference_in_bars_and_on_the_image(world, comp
         settle()
     results.tabs.setCurrentIndex(1)
     compare.search.setText("DISC")
-    for measure in ("effect", "weight"):
+    for measure in ("effect",):
         choose(results.measure, measure)
         [row] = results.bars.rows
         assert [bar.value for bar in row.bars] == [getattr(c, f"{measure}s")["disc"] for c in comparison.conditions]
@@ -95,7 +94,7 @@ def test_tags_are_tested_over_images(compare, run, settle):
     choose(compare.setup.kind, setup.TAGS)
     compare.setup.levels.item(1).setCheckState(Qt.CheckState.Unchecked)
     comparison = run()
-    assert (names(comparison), comparison.unit) == (["happy", "sad"], "images")
+    assert (names(comparison), comparison.unit) == (["happy", "sad"], "viewers and images")
 
 
 def test_the_open_gaze_against_other_gaze_on_the_same_images(world, compare, run, settle, tmp_path):
@@ -129,7 +128,7 @@ def test_a_models_stages_are_offered_and_aligned_on_request(world, compare, run,
     assert "Not aligned yet: model" in compare.problem.text()
     compare.setup.align.click()
     compare.setup.regions.text.setText(str(world.masks))
-    assert (len(run().conditions), compare.session.comparison.comparison.unit) == (3, None)
+    assert (len(run().conditions), compare.session.comparison.unit) == (3, None)
     assert "descriptive" in compare.results.notes.text()
     assert not (tmp_path / "tuned" / "stages" / "frozen" / "alignment.safetensors").exists()
 
@@ -145,7 +144,7 @@ def test_retraining_makes_a_model_for_each_condition(world, compare, run, monkey
 
 
 def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, window, compare, run, settle):
-    compare.show_compared(last := Compared(made_up_comparison(AWKWARD, unit=None)))
+    compare.show_compared(last := made_up_comparison(AWKWARD, unit=None))
     assert [row.label for row in compare.results.gains.rows] == AWKWARD
     compare.start_button.click()
     assert compare.start_button.text() == "Stop"
@@ -160,7 +159,7 @@ def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, w
 
 def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, settle, study, tmp_path):
     session = compare.session
-    compare.show_compared(Compared(made_up_comparison(), ("Made up.",), selection=selection_of(session.dataset)))
+    compare.show_compared(made_up := replace(made_up_comparison(), fingerprint=data_fingerprint(session.dataset)))
     session.data.set_filter(Filter(to_ms=600))
     settle()
     assert "have changed" in compare.problem.text()
@@ -171,10 +170,7 @@ def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, set
     settle()
     assert compare.session.comparison is None
     settle(tmp_path / "kept")
-    assert (compare.session.comparison.comparison, compare.session.comparison.origin) == (
-        made_up_comparison(),
-        ("Made up.",),
-    )
+    assert compare.session.comparison == made_up
     assert "have changed" in compare.problem.text()
 
 

@@ -152,7 +152,7 @@ def test_a_psychologist_compares_two_groups_and_takes_a_figure_and_the_methods(w
     user.choose("Compare")
     user.press("Compare")
     compare = window.workspace(Compare)
-    clearest = compare.session.comparison.comparison.between("calm", "keen")[0]
+    clearest = compare.session.comparison.between("calm", "keen")[0]
     assert clearest.concept == "triangle" and clearest.difference < 0 and clearest.p_adjusted < 0.05
     # The triangle has the same colour on the map as its bar has in the list.
     [layer], (left, top, right, bottom) = compare.viewer.scene.layers, world.boxes["scene00.png"]["triangle"]

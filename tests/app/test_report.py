@@ -7,7 +7,6 @@ from reporting import Page, made_up_comparison, pdf_pages
 
 from salengine.data.areas import Area
 from salengine.report import pdf_pages as typesetting
-from salengine.report.compared import Compared
 from salstudio.compare.workspace import Compare
 from salstudio.rank.workspace import Rank
 from salstudio.report.workspace import Report
@@ -64,7 +63,7 @@ def test_it_follows_the_leaderboard_and_the_comparison(window, report, shown, se
     only(report, "leaderboard", "comparison")
     assert "RARE" not in shown()
     window.workspace(Rank).board.add(["rare"])
-    window.workspace(Compare).show_compared(Compared(made_up_comparison()))
+    window.workspace(Compare).show_compared(made_up_comparison())
     text = shown()
     assert "RARE" in text
     assert "ASD and TD" in text

@@ -8,7 +8,8 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from salengine.comparison.results import Comparison, Condition, Difference, clearest_first
+from salengine.comparison.comparison import Comparison
+from salengine.comparison.results import Condition, Difference, clearest_first
 
 AWKWARD = ["<b>bold</b> & co", "$x_1$ and $y^2$", "=SUM(A1)", "_hidden", "自閉症 한글 かな", "{nb} **100%** \\n"]
 IMAGES = ["=1+1.png", "$a_b$.png", "顔 写真.png", "a&b;.png", "_under.png", "long" * 30 + ".png", "plain.png", "z.png"]

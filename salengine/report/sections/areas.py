@@ -33,9 +33,9 @@ def measures_table(key: str, findings: Findings, stimuli: Sequence[Stimulus], pr
     """With the first model's predictions."""
     dataset, model, rows = findings.dataset, next(iter(findings.models)), []
     for stimulus in progress.track(stimuli, "Measuring areas"):
-        fixations, density = dataset.fixations.get(stimulus.name), findings.density(model, stimulus, progress)
+        density = findings.density(model, stimulus, progress)
         numbers = findings.area_numbers(stimulus)
-        for m in measure_areas(dataset.areas[stimulus.name], stimulus, fixations, density):
+        for m in measure_areas(dataset, stimulus, density):
             shares = m.image_share, m.predicted_share, m.observed_share
             looked = m.viewings_that_looked / m.viewings if m.viewings and m.viewings_that_looked is not None else None
             image = stimulus.name if len(stimuli) > 1 else None

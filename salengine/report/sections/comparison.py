@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...comparison.models import difference_map
-from ...comparison.results import Comparison
+from ...comparison import presenting
+from ...comparison.comparison import AREAS, Comparison
+from ...comparison.difference_maps import difference_map
+from ...comparison.plots import means_figure
 from ...data.sampling import spread_sample
 from ...errors import UserError
 from ...figures.charts import Panel, bars
@@ -29,8 +31,8 @@ Pairs = Sequence[tuple[str, str]]
 def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[Block]:
     if not findings.compared:
         return
-    result = compared.without_folders(findings.compared.comparison)
-    legend, names = list(compared.colours(result).items()), [one.name for one in result.conditions]
+    result = compared.without_folders(findings.compared)
+    legend, names = list(presenting.colours(result.conditions).items()), [one.name for one in result.conditions]
     # Of many pairs, those with the clearest difference.
     clearest = list(dict.fromkeys((one.a, one.b) for one in result.differences))[:_MOST_PAIRS]
     pairs = [pair for pair in result.pairs() if pair in clearest]
@@ -41,16 +43,22 @@ def comparison(findings: Findings, count: int, progress: Progress) -> Iterator[B
         )
     if result.notes:
         yield Paragraph(" ".join(findings.redacted(result.notes)), "note" if result.unit else "caution")
-    gains = [Panel("Overall gain", compared.gain_rows(result), marks=[1])]
+    if result.measured == AREAS or any(one.b not in names for one in result.differences):
+        caption = "Each condition's mean with its 95% interval over viewers, and each viewer as a point."
+        yield Figure("group-means", caption, Drawing(partial(means_figure, result.conditions, result.means)))
+        yield compared.conditions_table(result)
+        return
+    gains = [Panel("Overall gain", presenting.gain_rows(result.conditions), marks=[1])]
     lines = " Lines are 95% intervals." * any(one.gain_interval for one in result.conditions)
-    yield Figure("gains", compared.GAIN + lines, Drawing(partial(bars, gains, ())))
+    if gains[0].rows:
+        yield Figure("gains", compared.GAIN + lines, Drawing(partial(bars, gains, ())))
     yield compared.conditions_table(result)
     yield from _preferences(result, legend)
     panels = [
-        Panel(f"{a} minus {b} (bits)", compared.difference_rows(result, result.between(a, b)[:_CLEAREST]))
+        Panel(f"{a} minus {b} (bits)", presenting.difference_rows(result.conditions, result.between(a, b)[:_CLEAREST]))
         for a, b in pairs
     ]
-    caption = "The concepts that tell the conditions apart most clearly, each in the colour of the one that prefers it."
+    caption = "The differences that are largest for their uncertainty, each in the colour of the one that prefers it."
     caption += f" These are the clearest {len(pairs)} of {len(result.pairs())} pairs." * (pairs != result.pairs())
     drawing = Drawing(partial(bars, panels, legend, one_scale=True))
     yield Figure("clearest-differences", f"{caption} {compared.stars(result)}", drawing)
@@ -71,7 +79,8 @@ def _preferences(result: Comparison, legend: list[tuple[str, str]]) -> Iterator[
     panels = [Panel(axis, compared.grouped_rows(result, m, categories=True)) for m, axis in compared.AXES.items()]
     panels = [panel for panel in panels if panel.rows]
     caption = f"Categories in each condition, on the common scale.{marks(panels)}"
-    yield Figure("condition-categories", caption, Drawing(partial(bars, panels, legend)))
+    if panels:
+        yield Figure("condition-categories", caption, Drawing(partial(bars, panels, legend)))
     for measure, axis in compared.AXES.items():
         if rows := compared.grouped_rows(result, measure, most=min(40, _MOST_BARS // len(legend))):
             panels = halves(axis, rows)
@@ -87,7 +96,7 @@ def _maps(findings: Findings, result: Comparison, pairs: Pairs, count: int, prog
         for stimulus in progress.track(stimuli, "Drawing difference maps")
     ]
     limit, strips = signed_limit(values for row in found for values in row), []
-    colours = {pair: compared.difference_colours(result, *pair) for pair in pairs}
+    colours = {pair: presenting.contrast_colours(result.conditions, *pair) for pair in pairs}
     for stimulus, row in zip(stimuli, found, strict=True):
         photo = findings.photo(stimulus)
         tiles = [

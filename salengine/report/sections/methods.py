@@ -56,7 +56,7 @@ def methods(findings: Findings, shown: Collection[str]) -> Iterator[Block]:
         )
     if "comparison" in shown and findings.compared:
         yield Paragraph("Comparison", "heading")
-        method = f"Semantic weights{cite('factorized')} were compared. {findings.compared.comparison.method}"
+        method = findings.compared.method
         # A comparison states its own data and model only where they are not the report's.
         known_origin = all(any(sentence in text for text in stated) for sentence in findings.compared.origin)
         origin = [] if known_origin else [" ".join(findings.compared.origin)]

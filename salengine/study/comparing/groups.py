@@ -6,33 +6,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...comparison.analysis import Analysis
-from ...comparison.conditions import Conditions, sampling_unit
-from ...comparison.design import build_design
+from ...comparison.comparison import SCAN, Comparison, data_fingerprint
+from ...comparison.conditions import Conditions
 from ...comparison.models import align_alike, compare_models, retrain_and_compare
+from ...comparison.of_areas import compare_on_areas
+from ...comparison.of_concepts import compare_on_concepts
 from ...comparison.question import Question
-from ...comparison.results import Comparison
 from ...data.dataset import Dataset
 from ...errors import UserError
-from ...models.catalogue import DEFAULT_MODEL, lasting_name, load_model, model_title
-from ...parallel import numpy_on_one_thread
+from ...models.catalogue import DEFAULT_MODEL, load_model, model_title
 from ...progress import SILENT, Progress
 from ...report.commands import command, model_words
 from ...report.provenance import describe_data, describe_model
-from ...semantics.alignment import required_alignment, with_bases
 from ...settings import data_folder
 from ...training.recipe import preset
 from .conditions import divide, of_datasets, ways_to_divide
 
 
 def compare(conditions: Conditions, model: str = DEFAULT_MODEL, progress: Progress = SILENT) -> Comparison:
-    """Compare conditions over the concepts of `model`, which must be aligned."""
-    loaded, _ = with_bases(load_model(model))
-    alignment = required_alignment(loaded)
-    design = build_design(loaded, conditions, progress)
-    analysis = Analysis(design, list(conditions.parts), alignment, sampling_unit(conditions), progress)
-    with numpy_on_one_thread():
-        return analysis.comparison(conditions.by, lasting_name(model), loaded)
+    """Scan the concepts of `model` for differences between conditions."""
+    return _answer(conditions, Question(model=model), progress)
 
 
 def run_comparison(
@@ -45,16 +38,22 @@ def run_comparison(
 
     `data_words` name the data on the command line. With them, the result holds the command that repeats it.
     """
-    conditions = _conditions(data, question)
+    result = _answer(conditions_of(data, question), question, progress)
     origin, options = _origin(data), question.options()
-    if how := question.retraining:
-        recipe = preset(how.architecture, how.preset)
-        result = retrain_and_compare(conditions, recipe, how.folder or _models_folder(), how.regions, progress)
-    else:
-        result = compare(conditions, question.model, progress)
+    if "--areas" in (data_words or ()) and result.measured == SCAN:
+        options.append("--concept")
+    if not question.retraining:
         origin.append(f"{model_title(question.model)}. {describe_model(question.model, load_model(question.model))}")
         options += model_words([question.model])
-    return replace(result, origin=origin, command=command("compare", *data_words, *options) if data_words else "")
+    # Of several data sets, the first is the one that is open.
+    own = data if isinstance(data, Dataset) else next(iter(data.values()))
+    return replace(
+        result,
+        origin=origin,
+        question=replace(question, model=DEFAULT_MODEL, retraining=None),
+        command=command("compare", *data_words, *options) if data_words else "",
+        fingerprint=data_fingerprint(own, result.areas()),
+    )
 
 
 def run_model_comparison(
@@ -74,14 +73,31 @@ def run_model_comparison(
     return replace(compare_models(aligned), origin=origin)
 
 
-def _conditions(data: Dataset | Mapping[str, Dataset], question: Question) -> Conditions:
+def _answer(conditions: Conditions, question: Question, progress: Progress) -> Comparison:
+    if how := question.retraining:
+        if conditions.continuous:
+            raise UserError(f"{conditions.by} is continuous, so it has no conditions to train models on.")
+        recipe = preset(how.architecture, how.preset)
+        return retrain_and_compare(conditions, recipe, how.folder or _models_folder(), how.regions, progress)
+    return (compare_on_areas if question.areas else compare_on_concepts)(conditions, question, progress)
+
+
+def conditions_of(data: Dataset | Mapping[str, Dataset], question: Question) -> Conditions:
+    """The data as the question divides them."""
     if not isinstance(data, Dataset):
-        if question.by:
+        if question.by or question.crossed_with:
             raise UserError("--by goes with one data set. Several are compared with each other as they are.")
         return of_datasets(data)
     if not question.by:
         raise UserError(f"Say what to compare with --by: {', '.join(ways_to_divide(data))}.")
-    return divide(data, question.by, question.levels, question.windows_ms)
+    return divide(
+        data,
+        question.by,
+        question.levels,
+        question.windows_ms,
+        crossed_with=question.crossed_with,
+        continuous=question.continuous,
+    )
 
 
 def _origin(data: Dataset | Mapping[str, Dataset]) -> list[str]:

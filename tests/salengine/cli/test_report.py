@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 from reporting import IMAGES, Page, made_up_comparison, pdf_pages, write_experiment
 
-from salengine.report.compared import Compared
 from salengine.report.outline import Outline
 from salengine.study.study import SavedStudy
 
@@ -55,7 +54,7 @@ def test_every_kind_of_figure_of_an_aligned_model_and_a_comparison(world, cli, t
 def test_a_study_gives_its_scores_its_outline_and_its_comparison(world, cli, tmp_path, monkeypatch):
     assert cli("study", tmp_path / "s", "--from", world.data, "--model", world.aligned)[0] == 0
     outline = Outline(("comparison", "leaderboard"), {"title": "Mine", "gains": "My caption"})
-    kept = {"Report": {"outline": outline.as_json()}, "Compare": {"result": Compared(made_up_comparison()).as_json()}}
+    kept = {"Report": {"outline": outline.as_json()}, "Compare": {"result": made_up_comparison().as_json()}}
     with closing(SavedStudy.open(tmp_path / "s", writing=True)) as study:
         study.save(replace(study.work, view={**study.work.view, "workspaces": kept}))
     monkeypatch.setattr("salengine.evaluation.scoring.evaluate", lambda *_, **__: pytest.fail("It was scored again."))

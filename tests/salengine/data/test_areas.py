@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -21,17 +21,26 @@ a,p2,399.9,299.9,400,50
 a,p3,400,10,500,0"""
 
 
+def measured(dataset, areas, density=None, gaze=True):
+    dataset = replace(dataset, areas={"a.png": tuple(areas)}, fixations=dataset.fixations if gaze else {})
+    return measure_areas(dataset, dataset.stimuli[0], density)
+
+
 def test_measures_by_hand(load):
     dataset = load(GAZE)
     density = np.array([[3, 1], [0, 0]], np.float32)
-    [box] = measure_areas([BOX], dataset.stimuli[0], dataset.fixations["a.png"], density)
-    assert box == Measures("Box", 0.25, 0.75, 0.6, 3, 2, 3, dwell_ms=300, first_fixation_ms=100)
+    [box] = measured(dataset, [BOX], density)
+    assert astuple(box)[:9] == ("Box", 0.25, 0.75, 0.6, 3, 2, 3, 300, 100)
+    # The trials end at 700, 450 and 500 ms. The third has no look, and so counts as their median.
+    assert box.latency_ms == pytest.approx((150 + 50 + 500) / 3)
+    assert (box.first_duration_ms, box.revisits) == (300, 0)
+    assert (box.dwell_share, box.dwell_for_size) == pytest.approx(((5 / 6 + 1) / 3, (5 / 6 + 1) / 3 * 4))
 
 
 def test_what_is_unknown_is_none(load):
     dataset = load("image,x,y\na,1,1")
-    assert measure_areas([BOX], dataset.stimuli[0], None, None) == [Measures("Box", 0.25)]
-    [box] = measure_areas([BOX], dataset.stimuli[0], dataset.fixations["a.png"], None)
+    assert measured(dataset, [BOX], gaze=False) == [Measures("Box", 0.25)]
+    [box] = measured(dataset, [BOX], None)
     assert (box.observed_share, box.dwell_ms, box.first_fixation_ms) == (1, None, None)
 
 
@@ -39,7 +48,7 @@ def test_what_is_unknown_is_none(load):
 def test_points_and_cells_agree_on_each_shape(load, area, share):
     x, y = np.meshgrid(np.arange(800) + 0.5, np.arange(600) + 0.5)
     density = np.random.default_rng(0).random((600, 800)) * x
-    [measures] = measure_areas([area], load(GAZE).stimuli[0], None, density)
+    [measures] = measured(load(GAZE), [area], density)
     assert measures.image_share == pytest.approx(share, abs=1e-3)
     assert measures.predicted_share == pytest.approx(density[area.contains(x, y)].sum() / density.sum(), abs=1e-4)
 
@@ -47,17 +56,15 @@ def test_points_and_cells_agree_on_each_shape(load, area, share):
 def test_namesakes_count_once_and_what_is_off_the_image_not_at_all(load):
     parts = BOX, BOX.transformed(shift=(200, 0)), BOX.transformed(shift=(900, 0))
     dataset = load(GAZE)
-    [box] = measure_areas(parts, dataset.stimuli[0], dataset.fixations["a.png"], None)
+    [box] = measured(dataset, parts)
     assert (box.image_share, box.fixations) == (0.375, 4)
-    assert measure_areas(parts[2:], dataset.stimuli[0], None, np.ones((3, 4)))[0].predicted_share == 0
+    assert measured(dataset, parts[2:], np.ones((3, 4)))[0].predicted_share == 0
 
 
 def test_a_written_table_has_no_formulas_and_reads_back(load, put):
     dataset = load(GAZE)
     areas = {"a.png": (replace(BOX, points=BOX.points[::-1]), OVAL, WEDGE)}
-    text = csv_bytes(
-        area_table(areas, {"a.png": measure_areas(areas["a.png"], dataset.stimuli[0], None, None)})
-    ).decode()
+    text = csv_bytes(area_table(areas, {"a.png": measured(dataset, areas["a.png"])})).decode()
     assert ",'=Oval," in text and read_areas(put("areas.csv", text), dataset.stimuli) == (areas, [])
 
 

@@ -7,7 +7,6 @@ from salengine.data.areas import Area
 from salengine.data.opening import open_dataset
 from salengine.evaluation.scoring import evaluate
 from salengine.models.catalogue import load_model
-from salengine.report.compared import Compared
 from salengine.report.composing import Composer
 from salengine.report.findings import Findings
 from salengine.report.outline import SECTIONS, Outline
@@ -24,7 +23,7 @@ def composer(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SALSTUDIO_HOME", str(data.parent / "home"))
         evaluation = evaluate(dataset, models)
-    return Composer(Findings(replace(dataset, areas={IMAGES[0]: areas}), models, evaluation, Compared(comparison)))
+    return Composer(Findings(replace(dataset, areas={IMAGES[0]: areas}), models, evaluation, comparison))
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from reporting import AWKWARD, IMAGES, Page, made_up_comparison, pdf_pages
 
+from salengine.comparison.comparison import Comparison
 from salengine.data.redaction import without_folders
 from salengine.errors import Cancelled, UserError
 from salengine.evaluation.leaderboard import leaderboard
 from salengine.figures.numbers import number
 from salengine.progress import Progress
-from salengine.report.compared import Compared
 from salengine.report.composing import Composer
 from salengine.report.document import Document, Paragraph, Section
 from salengine.report.exporting import missing_characters, write_report
@@ -99,7 +99,7 @@ def test_sections_come_in_the_outlines_order_with_its_words(composer):
 
 
 def test_a_descriptive_comparison_says_so_and_has_no_p_values(composer):
-    findings = replace(composer.findings, compared=Compared(made_up_comparison(unit=None)))
+    findings = replace(composer.findings, compared=made_up_comparison(unit=None))
     document = Composer(findings).report(Outline(("comparison",)))
     cautions = [b.text for b in document.sections[0].blocks if isinstance(b, Paragraph) and b.style == "caution"]
     assert "descriptive" in cautions[0]
@@ -160,8 +160,8 @@ def test_folders_leave_notes_even_with_spaces_in_them(tmp_path):
 def test_what_the_first_version_saved_still_opens():
     saved = json.loads(SAVED.read_text("utf-8"))
     assert Outline.from_json(saved["outline"]) == Outline(("comparison", "methods"), {"gains": "自閉症"}, 2, "letter")
-    compared = Compared.from_json(saved["compared"])
-    assert (compared.comparison.condition("TD").gain, compared.origin) == (1.2, ("Made up.",))
+    compared = Comparison.from_json(saved["compared"])
+    assert (compared.condition("TD").gain, compared.origin) == (1.2, ["Made up."])
 
 
 @pytest.mark.parametrize(
@@ -185,4 +185,4 @@ def test_a_bad_outline_is_refused(saved):
 @pytest.mark.parametrize("change", [{"conditions": []}, {"differences": []}, {"prediction": {"ASD": {}}}, {"notes": 3}])
 def test_an_incomplete_comparison_is_refused(change):
     with pytest.raises(UserError, match="incomplete"):
-        Compared.from_json({"comparison": made_up_comparison().as_json() | change})
+        Comparison.from_json({"comparison": made_up_comparison().as_json() | change})

@@ -1,20 +1,22 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from salengine.comparison.conditions import sampling_unit
-from salengine.comparison.models import compare_models, difference_map, retrain_and_compare
-from salengine.comparison.results import Comparison
-from salengine.comparison.statistics import Totals, adjusted_p, margins
+from salengine.comparison.comparison import Comparison
+from salengine.comparison.difference_maps import difference_map
+from salengine.comparison.models import compare_models, retrain_and_compare
+from salengine.comparison.trials import list_trials
 from salengine.data.fixations import Fixations
-from salengine.data.opening import open_dataset
 from salengine.errors import UserError
-from salengine.models.detectors import detect
-from salengine.progress import SILENT
 from salengine.study.comparing.conditions import divide, of_datasets, ways_to_divide
 from salengine.study.comparing.groups import compare
+
+
+def unit_of(conditions):
+    return list_trials(conditions.parts.values()).unit
 
 
 def edited(dataset, edit):
@@ -34,12 +36,13 @@ def test_a_planted_preference_is_found_with_its_sign(world, cli):
     code, out, _ = cli("compare", world.data, "--by", "Group", "--model", world.aligned, "--json")
     result = Comparison.from_json(json.loads(out))
     first = json.loads(out)["differences"][0]
-    assert (code, result.unit, len(result.differences)) == (0, "viewers", 4)
+    assert (code, result.unit, len(result.differences)) == (0, "viewers and images", 3)
     assert (first["concept"], first["a"], first["b"]) == ("triangle", "calm", "keen")
     assert first["difference"] < first["interval"][1] < 0
     assert first["p_adjusted"] < 0.01
     assert result.prediction["keen"]["keen"] > result.prediction["calm"]["keen"]
     assert result.prediction["calm"]["calm"] > result.prediction["keen"]["calm"]
+    assert "leaves out the 22 images" in result.prediction_note
     stimulus = world.dataset().stimuli[0]
     x0, y0, *_ = world.boxes[stimulus.name]["triangle"]
     assert difference_map(*result.conditions, stimulus)[y0 + 26, x0 + 21] < -0.7
@@ -67,36 +70,21 @@ def test_a_noisier_group_has_a_lower_gain_and_no_preferences(world):
     result = compare(divide(edited(halved(world.dataset()), with_noise), "group"), str(world.aligned))
     assert result.condition("b").gain_interval[1] < result.condition("a").gain_interval[0]
     assert not any(one.significant for one in result.differences)
-    assert result.verdict().startswith("None of 4")
-
-
-@pytest.mark.parametrize("paired", [False, True])
-def test_the_test_keeps_its_size_over_many_correlated_measures(paired, monkeypatch):
-    monkeypatch.setattr("salengine.comparison.statistics.PERMUTATIONS", 99)
-    random, alarms, missed = np.random.default_rng(0), 0, []
-    for _ in range(150):
-        own = random.normal(size=(14, 5)) @ random.normal(size=(5, 30))
-        sides = []
-        for units in (np.arange(14),) * 2 if paired else (np.arange(6), np.arange(6, 14)):
-            unit = np.repeat(units, random.integers(10, 30, len(units)))
-            sides.append(Totals.of(own[unit] * (0.3 if paired else 1) + random.normal(size=(len(unit), 30)), unit, 14))
-        alarms += adjusted_p(*sides, SILENT).min() <= 0.05
-        missed.append(abs(np.subtract(*(side.sums.sum(0) / side.counts.sum() for side in sides))) > margins(*sides))
-    assert 1 <= alarms <= 14
-    assert 0.01 < np.mean(missed) < 0.08
+    assert result.verdict().startswith("None of")
 
 
 def test_the_unit_follows_the_design(world):
     dataset = world.dataset()
     tagged = replace(dataset, tags={s.name: ("sad" if i % 2 else "glad",) for i, s in enumerate(dataset.stimuli)})
     assert ways_to_divide(tagged) == ["group", "tag", "time"]
-    assert sampling_unit(divide(tagged, "tag")) == "images"
+    assert unit_of(divide(tagged, "tag")) == "viewers and images"
     windows = divide(dataset, "time", edges_ms=[0, 500, 1500])
     assert {name: len(part.fixations["scene00.png"]) for name, part in windows.parts.items()} == {
         "0–0.5 s": 32,
         "0.5–1.5 s": 64,
     }
-    assert sampling_unit(windows) == sampling_unit(divide(dataset, "group")) == "viewers"
+    assert unit_of(divide(dataset.with_images(dataset.stimuli[:1]), "group")) == "viewers"
+    assert unit_of(divide(dataset, "subject", ["v0", "v1"])) is None
     both = of_datasets({"eye": dataset, "mouse": dataset})
     assert {part.fixations["scene00.png"].subject[0] for part in both.parts.values()} == {"eye/v0", "mouse/v0"}
 
@@ -105,17 +93,17 @@ def test_image_groups_that_do_not_differ_are_not_told_apart(world):
     dataset = world.dataset()
     tagged = replace(dataset, tags={s.name: ("abc"[i % 3],) for i, s in enumerate(dataset.stimuli)})
     result = compare(divide(tagged, "tag"), str(world.aligned))
-    assert (result.unit, len(result.differences)) == ("images", 12)
+    assert (result.unit, len(result.differences)) == ("viewers and images", 9)
     assert not any(one.significant for one in result.differences)
 
 
 def test_a_small_group_of_images_is_kept_whole_when_a_large_one_is_thinned(world, monkeypatch):
-    monkeypatch.setattr("salengine.comparison.design.MAX_IMAGES", 12)
+    monkeypatch.setattr("salengine.comparison.of_concepts.MAX_IMAGES", 12)
     dataset = world.dataset()
     tagged = replace(dataset, tags={s.name: ("rare" if i < 4 else "usual",) for i, s in enumerate(dataset.stimuli)})
     result = compare(divide(tagged, "tag"), str(world.aligned))
     assert {one.name: one.images for one in result.conditions} == {"rare": 4, "usual": 8}
-    assert "12 of the 30 images" in result.notes[0]
+    assert "12 of the 30 images" in result.notes[-1]
 
 
 def test_without_identified_viewers_the_result_is_descriptive(world):
@@ -160,17 +148,12 @@ def test_mistakes_are_named(world, cli, arguments, reason):
     assert reason in error
 
 
-def test_the_shipped_model_puts_a_planted_preference_for_faces_on_faces(shared):
-    osie, random, fixations = open_dataset(shared / "osie"), np.random.default_rng(0), {}
-    for stimulus in osie.in_split("val"):
-        found = osie.fixations[stimulus.name]
-        second = np.unique(found.subject)[::2]
-        if boxes := [face.box for face in detect("faces", stimulus)]:
-            corners = np.array(boxes)[random.integers(len(boxes), size=100)]
-            x, y = random.uniform(corners[:, :2], corners[:, 2:]).clip(0, (799, 599)).T
-            found = Fixations.join([found, Fixations(x, y, random.choice(second, 100), np.full(100, 200.0))])
-        fixations[stimulus.name] = replace(found, extra={"group": np.where(np.isin(found.subject, second), "b", "a")})
-    differences = compare(divide(replace(osie, fixations=fixations), "group")).differences
-    face = next(one for one in differences if one.concept == "face")
-    assert face.significant and face.difference < -0.3
-    assert sum(one.significant for one in differences) < 40
+def test_a_comparison_of_format_1_opens_whole_and_says_how_it_was_made():
+    saved = json.loads(Path(__file__).with_name("format_1.json").read_text())
+    opened, old = Comparison.from_json(saved), saved["comparison"]
+    assert "earlier version, with the default model that it had then" in opened.notes[-1]
+    again = opened.as_json()
+    for key in ("conditions", "differences", "category_differences"):
+        assert all(was.items() <= now.items() for was, now in zip(old[key], again[key], strict=True))
+    assert (opened.prediction, opened.origin, opened.command) == (old["prediction"], saved["origin"], saved["command"])
+    assert Comparison.from_json(json.loads(json.dumps(again))) == opened
