@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
+from salengine.figures.bars import Bar
 from salengine.figures.colours import AHEAD, BEHIND
 from salengine.figures.numbers import number, share, span
 from salengine.progress import Progress
 
 from ..state.jobs import Job
-from ..widgets.bars import Bar, BarList, BarRow
+from ..state.ranking import Ranking
+from ..widgets.bars import BarList, BarRow
 from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.number_table import Cell, NumberTable, muted
@@ -37,13 +40,23 @@ _HEADERS = {
 }
 
 
+@dataclass(frozen=True)
+class _Question:
+    model: str
+    reference: str | None
+    """None for the gold standard."""
+    objects: bool
+    scores: tuple[Ranking | None, ...]
+    """Of the model and the reference. When either is scored again, it is another question."""
+
+
 class Concepts(Page):
     uses_pair = True
 
     def __init__(self, context: Context):
         super().__init__(context)
-        self._found: dict[tuple, LostBits] = {}
-        self._running: set[tuple] = set()
+        self._found: dict[_Question, LostBits] = {}
+        self._running: set[_Question] = set()
         self.reference = choice("Compared with", {False: "A against the gold standard", True: "A against B"})
         self.objects = QCheckBox("Objects too (slower, and a download)")
         self.start = button("Find the lost bits", self._start, "primary")
@@ -66,11 +79,11 @@ class Concepts(Page):
             signal.connect(self.outdate)
         self.board.changed.connect(self._drop_the_old)
 
-    def _question(self) -> tuple:
-        """The rankings stand for the very scores that are meant."""
+    def _question(self) -> _Question:
         a, b = self.board.pair
-        against = b if self.reference.currentData() else None
-        return a, against, self.objects.isChecked(), self.board.ranking(a), against and self.board.ranking(against)
+        reference = b if self.reference.currentData() else None
+        scores = self.board.ranking(a), self.board.ranking(reference) if reference else None
+        return _Question(a, reference, self.objects.isChecked(), scores)
 
     def refresh(self) -> None:
         question = self._question()
@@ -96,23 +109,25 @@ class Concepts(Page):
         self.bars.show_rows(bars, whole=True)
 
     def _drop_the_old(self) -> None:
-        self._found = {key: found for key, found in self._found.items() if key[3] is self.board.ranking(key[0])}
+        self._found = {
+            asked: found for asked, found in self._found.items() if asked.scores[0] is self.board.ranking(asked.model)
+        }
         self.outdate()
 
     def _start(self) -> None:
         question = self._question()
-        model, reference, objects = question[:3]
         if not (scoreboard := self.board.scoreboard):
             return
 
         def work(progress: Progress) -> LostBits:
-            return scoreboard.errors(model, reference, objects=objects, progress=progress).lost_bits
+            errors = scoreboard.errors(question.model, question.reference, objects=question.objects, progress=progress)
+            return errors.lost_bits
 
         def ended(_: Job) -> None:
             self._running.discard(question)
             self.outdate()
 
         self._running.add(question)
-        title = f"Finding where {self.board.title(model)} loses bits"
+        title = f"Finding where {self.board.title(question.model)} loses bits"
         self.session.jobs.submit(work, lambda found: self._found.update({question: found}), title=title, ended=ended)
         self.refresh()

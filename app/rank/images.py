@@ -61,7 +61,7 @@ class Images(Page):
         search.setFixedWidth(240)
         search.textChanged.connect(self.table.search)
         self.count = Caption("muted")
-        export = button("Export CSV…", self.export)
+        export = button("Export…", self.export)
         bar = row(search, self.count, export, spacing=12, grow=self.count)
         self.notes = label(role="muted", wrap=True)
         notes = scrolling(frame("", column(self.notes, STRETCH, margins=(4, 0))))
@@ -84,7 +84,7 @@ class Images(Page):
     def _summarise(self, ranking: Ranking) -> None:
         scope = f" This is the mean over {counted(ranking.held_out, 'image')}."
         tiles = [
-            (metric.title + " (bits)" * (metric.key == "ig"), number(metric.mean), metric.explanation + scope)
+            ("IG (bits)" if metric.key == "ig" else metric.title, number(metric.mean), metric.explanation + scope)
             for metric in ranking.metrics
         ]
         if ranking.explained is not None:
@@ -99,11 +99,15 @@ class Images(Page):
         self._mark()
 
     def _count(self) -> None:
-        shown, total = len(self.table.cells.rows), len(self._shown.names) if self._shown else 0
-        means = (
-            f"  ·  the means are over {held:,}" if (held := self._shown.held_out if self._shown else 0) < total else ""
-        )
-        self.count.setText(f"{shown:,} of " * (shown < total) + counted(total, "image") + means)
+        if not (ranking := self._shown):
+            return
+        listed, total = len(self.table.cells.rows), len(ranking.names)
+        text = counted(total, "image") if listed == total else f"{listed:,} of {counted(total, 'image')}"
+        if not ranking.held_out:
+            text += "  ·  no means, since the model was trained on all"
+        elif ranking.held_out < total:
+            text += f"  ·  the means are over {ranking.held_out:,}"
+        self.count.setText(text)
 
     def _mark(self) -> None:
         if (ranking := self.session.ranking) and (stimulus := self.session.selected):

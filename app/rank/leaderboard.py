@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import combinations, starmap
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from salengine.figures.numbers import NONE, number, p_value, share, span
 from salengine.models.catalogue import FLOOR, MISSING_PYSALIENCY, has_pysaliency
 from salengine.words import counted
 
-from ..widgets.bars import Bar, BarList, BarRow
+from ..widgets.bars import BarList, BarRow
 from ..widgets.context import Context
 from ..widgets.forms import choice
 from ..widgets.messages import bulleted
@@ -27,7 +27,8 @@ from .page import Page
 
 if TYPE_CHECKING:
     from salengine import Scoreboard
-    from salengine.evaluation.leaderboard import PairedTest, Standing
+    from salengine.evaluation.leaderboard import Estimates, PairedTest, Standing
+    from salengine.evaluation.metrics import Metric
     from salengine.evaluation.statistics import Estimate
 
 
@@ -97,15 +98,7 @@ class Leaderboard(Page):
         if chosen in self.listed:
             self.table.selectRow(self.listed.index(chosen))
         self._fill_pairs(standings, [one.model for one in models])
-        bars = [
-            BarRow(
-                self._title(standings, one),
-                (Bar(gain.mean, NEUTRAL if one is board.ceiling else AHEAD, gain.interval),),
-            )
-            for one in rows
-            if (gain := one.scores["ig"])
-        ]
-        self.bars.show_rows(bars, whole=True)
+        self.bars.show_rows([BarRow(one.label, one.bars) for one in standings.bars("ig")], whole=True)
         self._scope.setText(board.note)
         paired = f"A star marks an adjusted p under {SIGNIFICANT}."
         if any(one.images != len(board.images) for one in starmap(standings.test, combinations(self._paired, 2))):
@@ -114,60 +107,48 @@ class Leaderboard(Page):
         self.notes.setText(bulleted(self.board.notes))
         self._enable()
 
-    def _title(self, standings: Scoreboard, one: Standing) -> str:
-        return "Gold standard" if one is standings.leaderboard.ceiling else self.board.title(one.model)
-
     def _fill(self, standings: Scoreboard, rows: list[Standing], waiting: list[str]) -> None:
         from salengine.evaluation.metrics import METRICS
 
-        raw, (gain, *others) = self.maps.currentData(), METRICS
-        headers = {"Model": "", "Images": "How many images the means are over.", gain.title: gain.explanation}
-        headers["95% interval"] = "Of the mean information gain, by the bootstrap over images."
-        headers |= {"Explained": EXPLAINED, "Raw AUC": "AUC before calibration."} if not raw else {}
+        raw = self.maps.currentData()
+        gain, *others = METRICS
+        headers = {
+            "Model": "",
+            "Images": "How many images the means are over.",
+            gain.title: gain.explanation,
+            "95% interval": "Of the mean information gain, by the bootstrap over images.",
+        }
+        if not raw:
+            headers |= {"Explained": EXPLAINED, "Raw AUC": "AUC before calibration."}
         headers |= {metric.title: metric.explanation for metric in others}
         scores = {one.model: (one.raw or {}) if raw else one.scores for one in rows}
-        leaders = {}
-        for metric in METRICS:
-            means = {
-                one.model: found.mean
-                for one in standings.leaderboard.rows
-                if (found := scores[one.model].get(metric.key))
-            }
-            if len(means) > 1 and standings.leaderboard.images:
-                leaders[metric.key] = (max if metric.higher_is_better else min)(means, key=means.__getitem__)
+        board = standings.leaderboard
+        rivals = {one.model: scores[one.model] for one in board.rows} if board.images else {}
+        leaders = {metric.key: _leader(metric, rivals) for metric in METRICS}
         table = []
         for one in rows:
-            bound = _CEILING if one is standings.leaderboard.ceiling else _FLOOR if one.model == FLOOR else ""
+            bound = _CEILING if one is board.ceiling else _FLOOR if one.model == FLOOR else ""
             colour, own = NEUTRAL if bound else "", scores[one.model]
-            first, *rest = (_figure(own.get(m.key), leaders.get(m.key) == one.model, colour) for m in METRICS)
-            extra = [Cell(share(one.explained), colour=colour), _figure((one.raw or {}).get("auc"), False, colour)]
-            name = Cell(self._title(standings, one), bound or one.model, colour=colour)
-            table.append(
-                [
-                    name,
-                    muted(f"{one.images:,}"),
-                    first,
-                    muted(span(ig.interval if (ig := own.get("ig")) else None, 3)),
-                    *([] if raw else extra),
-                    *rest,
-                ]
-            )
+            first, *rest = (_figure(own.get(key), leader == one.model, colour) for key, leader in leaders.items())
+            interval = estimate.interval if (estimate := own.get(gain.key)) else None
+            name = Cell(standings.titles[one.model], bound or one.model, colour=colour)
+            cells = [name, muted(f"{one.images:,}"), first, muted(span(interval, 3))]
+            if not raw:
+                cells += [Cell(share(one.explained), colour=colour), _figure((one.raw or {}).get("auc"), False, colour)]
+            table.append(cells + rest)
         table += [[muted(f"{self.board.title(name)}: scoring…")] for name in waiting]
         self.table.show_cells(headers, table, whole=True)
 
     def _fill_pairs(self, standings: Scoreboard, models: list[str]) -> None:
         self._paired = models
-        headers = {"Model": "", **{str(place): self.board.title(name) for place, name in enumerate(models[1:], 2)}}
-        rows = [
-            [
-                Cell(f"{place}  {self.board.title(a)}"),
-                *(
-                    _difference(standings.test(a, b)) if place < other else Cell("")
-                    for other, b in enumerate(models[1:], 2)
-                ),
+        numbered = list(enumerate(models, 1))
+        headers = {"Model": ""} | {str(place): self.board.title(name) for place, name in numbered[1:]}
+        rows = []
+        for place, a in numbered:
+            differences = [
+                _difference(standings.test(a, b)) if place < other else Cell("") for other, b in numbered[1:]
             ]
-            for place, a in enumerate(models, 1)
-        ]
+            rows.append([Cell(f"{place}  {self.board.title(a)}"), *differences])
         self.pairs.show_cells(headers, rows, whole=True)
 
     def _open_pair(self, index: QModelIndex) -> None:
@@ -195,21 +176,27 @@ class Leaderboard(Page):
         return more
 
 
+def _leader(metric: Metric, scores: Mapping[str, Estimates]) -> str | None:
+    """The model with the best mean, if at least two have one."""
+    means = {model: estimate.mean for model, own in scores.items() if (estimate := own.get(metric.key))}
+    best = max if metric.higher_is_better else min
+    return best(means, key=means.__getitem__) if len(means) > 1 else None
+
+
 def _figure(estimate: Estimate | None, bold: bool, colour: str) -> Cell:
     if estimate is None:
         return muted(NONE)
     return Cell(number(estimate.mean), f"95% interval: {span(estimate.interval, 3)}", bold, colour)
 
 
-def _difference(comparison: PairedTest | None) -> Cell:
-    gain = comparison and comparison.differences["ig"]
-    if not (comparison and gain):
+def _difference(test: PairedTest) -> Cell:
+    if not (gain := test.differences["ig"]):
         return muted(NONE, "No image is held out for both.")
-    sure = gain.p_adjusted < SIGNIFICANT
+    significant = gain.p_adjusted < SIGNIFICANT
     explanation = (
-        f"On {counted(comparison.images, 'image')}. 95% interval: {span(gain.estimate.interval, 3)}. "
-        "p, adjusted for all pairs: "
+        f"On {counted(test.images, 'image')}. 95% interval: {span(gain.estimate.interval, 3)}. "
+        "p, adjusted for the number of pairs: "
         f"{p_value(gain.p_adjusted)}; a star marks p under {SIGNIFICANT}. Double-click to see the images."
     )
-    colour = NEUTRAL if not sure else AHEAD if gain.estimate.mean > 0 else BEHIND
-    return Cell(number(gain.estimate.mean, 2) + "*" * sure, explanation, colour=colour)
+    colour = NEUTRAL if not significant else AHEAD if gain.estimate.mean > 0 else BEHIND
+    return Cell(number(gain.estimate.mean, 2) + ("*" if significant else ""), explanation, colour=colour)

@@ -14,13 +14,14 @@ from salengine.figures.colours import AHEAD, BEHIND, NEUTRAL
 from ..state.ranking import PairedScores, Rows
 from ..widgets.plot import Plot
 
+_MOST_POINTS, _GRID = 1000, 120
 _REACH = 10
 """How many pixels a click may miss a point by."""
 
 
 class Scatter(Plot):
     picked = Signal(int)
-    """A row of the paired."""
+    """A row of the paired scores."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,17 +37,16 @@ class Scatter(Plot):
     def show_rows(self, paired: PairedScores, rows: Rows) -> None:
         """The axes span all images, so that they stay put while the table is filtered."""
         self._paired, self.rows = paired, rows
-        (left, right), (bottom, top) = spans = [_span(values[paired.shared]) for values in (paired.b, paired.a)]
-        self.getPlotItem().setRange(xRange=(left, right), yRange=(bottom, top), padding=0.05)
-        # Thousands of points are slow to draw, and those that fall on the same pixels add nothing.
-        across, down = (
-            ((values[rows] - low) / (high - low) * 120).astype(int)
-            for values, (low, high) in zip((paired.b, paired.a), spans, strict=True)
-        )
-        drawn = rows[np.unique(across * 121 + down, return_index=True)[1]] if len(rows) > 1000 else rows
-        for item, side in zip(
-            self._sides, (drawn[paired.gain[drawn] >= 0], drawn[paired.gain[drawn] < 0]), strict=True
-        ):
+        x_range, y_range = _span(paired.b[paired.shared]), _span(paired.a[paired.shared])
+        self.getPlotItem().setRange(xRange=x_range, yRange=y_range, padding=0.05)
+        if len(rows) > _MOST_POINTS:
+            # Thousands of points are slow to draw, so each cell of a fine grid gets only one.
+            across = np.digitize(paired.b[rows], np.linspace(*x_range, _GRID))
+            down = np.digitize(paired.a[rows], np.linspace(*y_range, _GRID))
+            _, first_in_cell = np.unique(across * (_GRID + 1) + down, return_index=True)
+            rows = rows[first_in_cell]
+        a_is_ahead = paired.gain[rows] >= 0
+        for item, side in zip(self._sides, (rows[a_is_ahead], rows[~a_is_ahead]), strict=True):
             item.setData(paired.b[side], paired.a[side])
 
     def mark(self, row: int | None) -> None:

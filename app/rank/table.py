@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from salengine.data.images import Stimulus
 
-from ..state.ranking import Rows, Table
+from ..state.ranking import Column, Rows, Table
 from ..state.session import Session
 from ..widgets.parts import Index, tip
 from ..widgets.thumbnails import Thumbnails
@@ -70,7 +70,7 @@ class RankTable(QTableView):
         self.cells = _Cells(self)
         self.setModel(self.cells)
         self.setAccessibleName("Scores of each image")
-        self.setItemDelegateForColumn(_NAME, _Named(self, thumbnails))
+        self.setItemDelegateForColumn(_NAME, _NameWithThumbnail(self, thumbnails))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -93,8 +93,7 @@ class RankTable(QTableView):
         self._arrange()
         digit = self.fontMetrics().horizontalAdvance("0")
         for index, column in enumerate(ranking.columns if ranking else ()):
-            whole = len(f"{len(column.values):,}") if column.key == "rank" else 4
-            self.setColumnWidth(index, digit * (11 if not column.numeric else 6 if column.decimals else whole) + 16)
+            self.setColumnWidth(index, digit * _characters(column) + 16)
             self.setColumnHidden(index, not column.numeric and not (column.values != "").any())
         if ranking:
             self.horizontalHeader().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
@@ -137,9 +136,16 @@ class RankTable(QTableView):
             self.clearSelection()
 
 
-class _Named(QStyledItemDelegate):
-    """A thumbnail before the name."""
+def _characters(column: Column) -> int:
+    """How wide a column has to be."""
+    if column.key == "rank":
+        return len(f"{len(column.values):,}")
+    if not column.numeric:
+        return 11
+    return 6 if column.decimals else 4
 
+
+class _NameWithThumbnail(QStyledItemDelegate):
     def __init__(self, table: RankTable, thumbnails: Thumbnails):
         super().__init__(table)
         self._table, self._thumbnails = table, thumbnails

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from salengine.evaluation.leaderboard import Difference
 
 
+_NOTHING_SHARED = "These two cannot be compared here, since one of them was trained on every image that both have."
 _VIEWS = {
     "density": "Densities",
     "gain": "Bits gained over the centre bias",
@@ -77,9 +78,7 @@ class Versus(Page):
         self.search = search = search_field(self.session, "Search images")
         search.textChanged.connect(self.table.search)
         self.figure, self.summary = label(role="figure"), label(role="muted", wrap=True)
-        bar = row(
-            search, button("Export CSV…", lambda: export_rows(context, self.table, "a-against-b.csv")), grow=search
-        )
+        bar = row(search, button("Export…", lambda: export_rows(context, self.table, "a-against-b.csv")), grow=search)
         return frame("card", column(self.figure, self.summary, bar, self.table, margins=10, spacing=6, grow=self.table))
 
     def _plots(self) -> QWidget:
@@ -120,7 +119,7 @@ class Versus(Page):
             wins = f"A is better on {test.wins:,} of {counted(test.images, 'image')} held out for both."
             self.summary.setText(wins + _significance(gain))
         else:
-            self.summary.setText("No image is held out for both models." if test else "")
+            self.summary.setText(_NOTHING_SHARED if test else "")
 
     def _plot(self) -> None:
         if self.paired:
@@ -141,7 +140,7 @@ class Versus(Page):
         place, pair, view = self.paired.row_of[stimulus.name], self.board.pair, self.view.currentData()
         self.histogram.mark(self.paired.gain[place])
         self.scatter.mark(place)
-        gains = self.paired.a[place], self.paired.b[place]
+        gains = [evaluation.result(model).per_image.get(stimulus.name, {}).get("ig") for model in pair]
         captions = [
             f"{side}: {self.board.title(m)}  ·  IG {number(ig, 2)}"
             for side, m, ig in zip("AB", pair, gains, strict=True)
@@ -171,4 +170,5 @@ def _significance(gain: Difference) -> str:
     if not gain.estimate.interval:
         return ""
     interval, p = span(gain.estimate.interval, 3), p_value(gain.p_adjusted)
-    return f" The 95% interval is {interval}, and p {'= ' * p[0].isdigit()}{p}."
+    relation = "= " if p[0].isdigit() else ""
+    return f" The 95% interval is {interval}, and p {relation}{p}."

@@ -10,7 +10,7 @@ import numpy as np
 
 from salengine.figures.colours import DIVERGING, SEQUENTIAL, lookup_table
 
-from ..state.layers import Appearance, Layer, Line, LineLayer, MapLayer
+from ..state.layers import Appearance, Layer, Line, LineLayer, MapLayer, density_layer
 
 if TYPE_CHECKING:
     from salengine.data.regions.region import Box
@@ -44,9 +44,9 @@ def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequenc
         found.append(MapLayer(selection.layer_name, meaning, Appearance(), active, levels, colours))
     if muted:
         before, after = (np.exp(explainer.log_density(bases)) for bases in ((), muted))
-        levels = 0, float(max(before.max(), after.max())) * after.size
+        peak = float(max(before.max(), after.max())) * after.size
         meaning = "The density if the muted bases had no weight."
-        found.append(MapLayer(MUTED, meaning, Appearance(), after * after.size, levels, colours, "× chance"))
+        found.append(density_layer(MUTED, meaning, Appearance(), after * after.size, peak))
     if box:
         found.append(
             LineLayer("Chosen place", "The place that is explained.", Appearance(True, 1), (_outline(explainer, box),))

@@ -24,14 +24,13 @@ from salengine.progress import Progress
 from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
-from .layers import Appearance, Layer, Line, LineLayer, MapLayer, PathLayer, PointLayer, Scanpath
+from .layers import Appearance, Layer, Line, LineLayer, MapLayer, PathLayer, PointLayer, Scanpath, density_layer
 from .scene import Scene
 
 PHOTO_SIDE = 2560
 _CONTOUR_SIDE = 256
 _USUAL_MS = 250.0
 _BOX_COLOURS = {"face": "#7ee081", "text": "#ffd23f"}
-_TIMES_CHANCE = "× chance"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +39,9 @@ class LayerInputs:
 
     dataset: Dataset
     stimulus: Stimulus
-    model: Model | None
-    prediction: Prediction | None
-    logits: maps.Map | None
+    model: Model | None = None
+    prediction: Prediction | None = None
+    logits: maps.Map | None = None
 
     @property
     def shape(self) -> maps.Shape:
@@ -83,19 +82,23 @@ def _photo(stimulus: Stimulus, _digest: str) -> Rgb:
     return stimulus.pixels(PHOTO_SIDE)
 
 
-def _over_chance(name: str, explanation: str, appearance: Appearance, density: maps.Map) -> MapLayer:
+def _times_chance(name: str, explanation: str, appearance: Appearance, density: maps.Map) -> MapLayer:
     values = density * density.size
-    return MapLayer(
-        name, explanation, appearance, values, (0, float(values.max())), lookup_table(SEQUENTIAL), _TIMES_CHANCE
-    )
+    return density_layer(name, explanation, appearance, values, float(values.max()))
 
 
 def _density(inputs: LayerInputs) -> Iterator[Layer]:
     if inputs.density is None:
         return
     meaning = "How likely a fixation is at each place, as a multiple of looking anywhere at random."
-    yield _over_chance("Density", meaning, Appearance(True), inputs.density)
+    yield _times_chance("Density", meaning, Appearance(True), inputs.density)
+
+
+def _contours(inputs: LayerInputs) -> Iterator[Layer]:
+    if inputs.density is None:
+        return
     coarse = maps.resize(inputs.density, maps.fit_within(inputs.shape, _CONTOUR_SIDE))
+    # The centres of the coarse map's cells, in image pixels.
     rows, columns = (
         (np.arange(cells) + 0.5) * pixels / cells
         for cells, pixels in zip(coarse.shape, inputs.stimulus.shape, strict=True)
@@ -116,7 +119,7 @@ def _gaze(inputs: LayerInputs) -> Iterator[Layer]:
     if fixations := inputs.dataset.fixations.get(inputs.stimulus.name):
         yield PointLayer("Fixations", "Where the viewers looked.", Appearance(True, 0.9), fixations.x, fixations.y)
         seen = heat_map(fixations, inputs.stimulus.shape, inputs.dataset.blur_px, inputs.shape)
-        yield _over_chance("Viewers' heat map", "The fixations, blurred by one degree.", Appearance(), seen)
+        yield _times_chance("Viewers' heat map", "The fixations, blurred by one degree.", Appearance(), seen)
 
 
 def _scanpaths(inputs: LayerInputs) -> Iterator[Layer]:
@@ -155,5 +158,5 @@ def _intermediate(inputs: LayerInputs) -> Iterator[Layer]:
         )
 
 
-SOURCES = (_density, _gaze, _scanpaths, _boxes, _intermediate)
+SOURCES = (_density, _contours, _gaze, _scanpaths, _boxes, _intermediate)
 """Each yields layers for a `LayerInputs`, in the order in which they are listed."""

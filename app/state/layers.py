@@ -8,7 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from salengine.figures.colours import FADING
+from salengine.figures.colours import FADING, SEQUENTIAL, lookup_table
+
+_SQUARE_ROOT = (255 * np.linspace(0, 1, 1024) ** 0.5).round().astype(np.intp)
+"""For each of 1,024 even steps of a value, the place of its square root among 256 colours."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,15 @@ class MapLayer(Layer):
     colours: NDArray[np.uint8]
     """(256, 3), from the low level to the high one."""
     unit: str = ""
+    square_root: bool = False
+    """Whether the colours follow the square root of the values."""
 
     @property
     def paint(self) -> NDArray[np.uint8]:
-        """The colours over an image. A map that starts at 0 fades out toward there."""
-        return self.colours if self.levels[0] else np.column_stack([self.colours, (255 * FADING).astype(np.uint8)])
+        """(steps, 3 or 4) colours for even steps of the value. A map that starts at 0 fades out toward there."""
+        opacity = (255 * FADING).astype(np.uint8)
+        colours = self.colours if self.levels[0] else np.column_stack([self.colours, opacity])
+        return colours[_SQUARE_ROOT] if self.square_root else colours
 
     @property
     def decimals(self) -> int:
@@ -49,6 +56,12 @@ class MapLayer(Layer):
         """For x and y in 0..1."""
         rows, columns = self.values.shape
         return float(self.values[min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)])
+
+
+def density_layer(name: str, explanation: str, appearance: Appearance, times_chance: NDArray, peak: float) -> MapLayer:
+    """A face can reach 150 times chance, so on an even scale everything else would be black."""
+    colours = lookup_table(SEQUENTIAL)
+    return MapLayer(name, explanation, appearance, times_chance, (0, peak), colours, "× chance", square_root=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,13 @@ class Column:
     def text(self, row: int) -> str:
         return number(self.values[row], self.decimals) if self.numeric else str(self.values[row])
 
+    def sort_key(self) -> NDArray:
+        """Numbers in the order of the values, with NaN for an empty cell."""
+        if self.numeric:
+            return self.values
+        _, alphabetical_places = np.unique(np.strings.lower(self.values), return_inverse=True)
+        return np.where(self.values == "", np.nan, alphabetical_places)
+
 
 class Table:
     """One row for each image of an evaluation."""
@@ -110,14 +117,7 @@ class Ranking(Table):
             Column("note", "Note", left_out, remarks),
         )
         self._searchable = np.array([f"{name}\n{notes.get(name, '')}".casefold() for name in self.names])
-        self._sort_keys = [
-            column.values
-            if column.numeric
-            else np.where(
-                column.values == "", np.nan, np.unique(np.strings.lower(column.values), return_inverse=True)[1]
-            )
-            for column in self.columns
-        ]
+        self._sort_keys = [column.sort_key() for column in self.columns]
 
 
 class PairedScores(Table):
@@ -128,7 +128,8 @@ class PairedScores(Table):
         self.gain = a.held_out_gain - b.held_out_gain
         self.shared = np.isfinite(self.gain)
         self.a, self.b = (np.where(self.shared, one.gain, np.nan) for one in (a, b))
-        places = np.where(self.shared, np.argsort(-self.gain, kind="stable").argsort() + 1, np.nan)
+        by_lead = np.argsort(-self.gain, kind="stable")
+        places = np.where(self.shared, by_lead.argsort() + 1, np.nan)
         self.columns = (
             Column("rank", "#", "The image's place by A's lead.", places, 0),
             a.columns[1],
@@ -136,7 +137,8 @@ class PairedScores(Table):
             Column("ig_b", "B", "Model B's information gain.", self.b, 2),
             Column("difference", "A − B", "How many more bits per fixation A gains than B.", self.gain, 2),
         )
-        self._searchable, self._sort_keys = a._searchable, (places, a._sort_keys[1], self.a, self.b, self.gain)
+        self._searchable = a._searchable
+        self._sort_keys = (places, a._sort_keys[1], self.a, self.b, self.gain)
 
     def rows(self, column: int, descending: bool, search: str = "", gain: tuple[float, float] | None = None) -> Rows:
         return super().rows(column, descending, search, gain or (-np.inf, np.inf))

@@ -10,22 +10,16 @@ from PySide6.QtCore import QAbstractListModel, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from salengine.figures.bars import Bar
 from salengine.figures.numbers import number
 
 from .parts import Index, tip
 
 
 @dataclass(frozen=True)
-class Bar:
-    value: float
-    colour: str
-    interval: tuple[float, float] | None = None
-
-
-@dataclass(frozen=True)
 class BarRow:
     label: str
-    bars: tuple[Bar, ...]
+    bars: Sequence[Bar]
     explanation: str = ""
     text: str = ""
     """At the right, in place of the first bar's value."""
@@ -132,8 +126,10 @@ class _Painter(QStyledItemDelegate):
             painter.setBrush(palette.highlight())
             painter.drawRoundedRect(area, 4, 4)
         area.adjust(6, 0, -6, 0)
-        left, right = area.width() * view.label_share, metrics.horizontalAdvance("−00.00 *" if row.text else "−00.00")
-        plot, (low, high) = area.adjusted(left + 6, 0, -right, 0), view.span
+        label_width = area.width() * view.label_share
+        value_width = metrics.horizontalAdvance("−00.00 *" if row.text else "−00.00")
+        plot = area.adjusted(label_width + 6, 0, -value_width, 0)
+        low, high = view.span
 
         def place(value: float) -> float:
             return plot.left() + (value - low) / (high - low) * plot.width()
@@ -153,6 +149,6 @@ class _Painter(QStyledItemDelegate):
         align = Qt.AlignmentFlag
         painter.drawText(area, align.AlignRight | align.AlignVCenter, row.text or number(row.bars[0].value, 2))
         painter.setPen(palette.text().color())
-        label = metrics.elidedText(row.label, Qt.TextElideMode.ElideRight, int(left))
+        label = metrics.elidedText(row.label, Qt.TextElideMode.ElideRight, int(label_width))
         painter.drawText(area, align.AlignLeft | align.AlignVCenter, label)
         painter.restore()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -15,7 +14,7 @@ from salengine.figures.numbers import number
 from ..state.layers import Appearance, Layer, MapLayer
 from ..state.scene import Scene
 from .canvas import Canvas
-from .parts import Caption, column, frame, row, tip
+from .parts import Caption, column, frame, picture, row, tip
 
 _LEAST_SCALE, _MOST_SCALE = 2, 5
 _PAPER, _PAPER_INK = QColor("white"), QColor("#333333")
@@ -35,12 +34,12 @@ class ColourBar(QWidget):
     def draw(self, painter: QPainter, ink: QColor) -> None:
         if self.layer is None:
             return
-        colours = np.ascontiguousarray(self.layer.colours)
+        colours = self.layer.paint[:, :3]
         low, high = (number(level, self.layer.decimals) for level in self.layer.levels)
         title = self.layer.name + (f" ({self.layer.unit})" if self.layer.unit else "")
         room = self.width() - 2 * max(self.fontMetrics().horizontalAdvance(f"{end} ") for end in (low, high))
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room)
-        painter.drawImage(QRectF(0, 0, self.width(), 9), QImage(colours.data, 256, 1, QImage.Format.Format_RGB888))
+        painter.drawImage(QRectF(0, 0, self.width(), 9), picture(colours[None]))
         painter.setPen(ink)
         painter.setFont(self.font())
         align = Qt.AlignmentFlag
@@ -70,10 +69,9 @@ class Viewer(QWidget):
         """The colour bar and the readout describe the uppermost visible map."""
         previous, self.scene, self._status = self.scene, scene, status
         self.canvas.show_scene(scene, appearance)
-        layers = reversed(scene.layers if scene else ())
-        self.colour_bar.layer = next(
-            (one for one in layers if isinstance(one, MapLayer) and appearance(one).visible), None
-        )
+        layers = scene.layers if scene else ()
+        visible_maps = [one for one in layers if isinstance(one, MapLayer) and appearance(one).visible]
+        self.colour_bar.layer = visible_maps[-1] if visible_maps else None
         self.colour_bar.setToolTip(tip(self.colour_bar.layer.explanation if self.colour_bar.layer else ""))
         self.colour_bar.update()
         self._rest()
@@ -101,17 +99,17 @@ class Viewer(QWidget):
         area, bar = self.canvas.image_area(), self.colour_bar
         strip = QRect(0, 0, bar.width() + 20, bar.height() + 16) if bar.layer else QRect()
         width, height = max(area.width(), strip.width(), 1), max(area.height() + strip.height(), 1)
-        picture = QImage(width * scale, height * scale, QImage.Format.Format_RGB32)
-        picture.setDevicePixelRatio(scale)
-        picture.fill(_PAPER)
-        with QPainter(picture) as painter:
+        image = QImage(width * scale, height * scale, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
+        image.fill(_PAPER)
+        with QPainter(image) as painter:
             painter.setRenderHints(self.canvas.renderHints())
             target = QRectF((width - area.width()) // 2, 0, area.width(), area.height())
             self.canvas.scene().render(painter, target, self.canvas.mapToScene(area).boundingRect())
             painter.translate(10, area.height() + 10)
             bar.draw(painter, _PAPER_INK)
-        picture.setDevicePixelRatio(1)
-        return picture
+        image.setDevicePixelRatio(1)
+        return image
 
     def _read(self, x: float, y: float) -> None:
         text = f"x {int(x)}, y {int(y)}"

@@ -196,7 +196,7 @@ def test_exports(window, rank, settle, tmp_path, monkeypatch):
 
 def test_boxes_are_a_layer():
     def layers(found):
-        return list(_boxes(LayerInputs(None, None, None, Prediction(np.zeros((2, 2)), boxes=found), None)))
+        return list(_boxes(LayerInputs(None, None, prediction=Prediction(np.zeros((2, 2)), boxes=found))))
 
     [layer] = layers((Detection("text", 1, 2, 5, 4, 1),))
     assert layer.lines[0].points[:5].tolist() == [[1, 2], [5, 2], [5, 4], [1, 4], [1, 2]]

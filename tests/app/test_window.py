@@ -1,17 +1,21 @@
 import math
 import re
 
+import numpy as np
 import pytest
+from matplotlib import colormaps
 from PIL import Image
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QGuiApplication, QImage, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel
 
 from salengine.data.areas import Area
 from salengine.data.images import Stimulus
 from salengine.settings import Settings
 from salstudio.explore.panels import LayersPanel, ScoresPanel
 from salstudio.explore.workspace import Explore
+from salstudio.menus import MENUS, Command
+from salstudio.state.layers import Appearance, density_layer
 from salstudio.widgets import file_actions, thumbnails
 from salstudio.widgets.settings_dialog import SettingsDialog, open_settings
 
@@ -145,6 +149,34 @@ def test_what_a_variable_sets_is_not_saved(window, monkeypatch):
     dialog.features.setValue(60_000)
     dialog.accept()
     assert Settings.load(environment=False) == Settings(feature_cache_mb=60_000)
+
+
+def test_every_menu_command_runs_when_it_is_enabled(window, settle, study, monkeypatch):
+    """Each file dialog is cancelled. An exception in any command fails the test."""
+    monkeypatch.setattr(QDialog, "exec", lambda _: 0)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: 0)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: "")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: ("", ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: ([], ""))
+    settle(study).areas.put("a-half.png", [Area("Logo", "rectangle", ((10, 10), (30, 30)))])
+    # These leave the data or the program, or are slow and have tests of their own.
+    skipped = {"Open samples", "Close all", "Quit", "Show the log", "Check this computer", "Train a model…"}
+    ran = 0
+    for one in (one for commands in MENUS.values() for one in commands if isinstance(one, Command)):
+        if one.title.replace("&", "") not in skipped and one.needs(window.context):
+            one.run(window.context)
+            ran += 1
+            for dialog in window.findChildren(QDialog):
+                dialog.reject()
+            window.show_workspace("Explore")
+            settle()
+    assert ran > 35
+
+
+def test_a_sharp_peak_leaves_the_rest_of_a_density_visible():
+    layer = density_layer("Density", "", Appearance(), np.zeros((1, 1)), peak=160)
+    # At a sixteenth of the peak, the colour is a quarter of the way along the scale.
+    assert layer.paint[len(layer.paint) // 16, :3].tolist() == list(colormaps["inferno"](0.25, bytes=True)[:3])
 
 
 def test_no_two_commands_share_a_key(window):
