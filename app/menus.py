@@ -157,7 +157,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("Re&move this image", file_actions.remove_image, needs=_has_data),
         Command("&Find", _focus_search, "Ctrl+F", _has_data),
         SEPARATOR,
-        Command("Pixels per &degree…", lambda c: ScaleDialog(c.session.data, c.window).open(), needs=_has_data),
+        Command("Pixels per &degree…", lambda c: ScaleDialog(c.session, c.window).open(), needs=_has_data),
     ),
     "&View": (
         *(_workspace(name, f"Ctrl+{number}") for number, name in enumerate(WORKSPACES, 1)),
