@@ -45,7 +45,7 @@ def describes_viewers(report: FileReport) -> bool:
     """Whether a table that held no fixations looks like a list of viewers with their groups."""
     if not (report.error and len(report.header) > 1):
         return False
-    from salengine.data.readers.plain import IMAGE, SUBJECT
+    from salengine.data.readers.columns import IMAGE, SUBJECT
     from salengine.data.readers.tables import key
 
     viewers, images = (
@@ -147,12 +147,12 @@ class ImportDialog(QDialog):
         self.images.clear()
         self._draw()
 
-    def _show(self, inputs: Inputs, previewed: tuple[Dataset, str]) -> None:
-        dataset, obstacle = previewed
+    def _show(self, inputs: Inputs, previewed: tuple[Dataset, UserError | None]) -> None:
+        dataset, obstacle = previewed[0], str(previewed[1] or "")
         self._found = inputs, dataset
         tables = sorted(dataset.files, key=lambda report: (not report.header, not report.error))
         self.form.offer(tables[0] if tables else None, [stimulus.name for stimulus in dataset.stimuli])
-        failures = [report.error for report in dataset.files if report.error]
+        failures = [str(report.failure) for report in dataset.files if report.error]
         problem = obstacle or next(iter(failures), "")
         notes = [note for note in _notes(dataset) if note != problem]
         for report in dataset.files:

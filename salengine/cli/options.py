@@ -83,7 +83,9 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     add("--screen", "the screen's size in pixels; x and y are then places on it", type=screen_size, metavar="WxH")
     add("--placement", "how images lay on the screen (auto: as the file states, or centred at their own size)")
     add("--rectangle", "where images lay on the screen, in pixels", type=rectangle, metavar="LEFT,TOP,W,H")
-    add("--units", "of x and y")
+    add("--image-scale", "images were shown at this multiple of their size", type=positive_float, metavar="N")
+    add("--measured-on", "what x and y are places on (auto: the image, unless the format or --screen says otherwise)")
+    add("--units", "of x and y; height and norm are PsychoPy's")
     add("--origin", "of x and y; with bottom-left and center, y points up")
     add("--time-unit", "of columns that state none")
     add("--decimal", "the decimal mark")
@@ -91,12 +93,14 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     add("--eye", "whose gaze to use where both were recorded")
     add(
         "--column",
-        f"a table's column for one of {', '.join(ROLES)}",
+        f"a table's column, by name or by number, for one of {', '.join(ROLES)}",
         "columns",
         type=role_and_column,
         action="append",
         metavar="ROLE=NAME",
     )
+    add("--viewers-within", "where viewers' numbers restart: a column, file or none", metavar="COLUMN")
+    add("--blank-durations", "what to do where only some fixations have a duration (auto: stop)")
     add("--on-image", "put all fixations on this image", "image", metavar="NAME")
     add("--drop-first", "leave out each trial's first fixation", action=argparse.BooleanOptionalAction)
     add(
@@ -109,7 +113,7 @@ def add_import_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--px-per-degree", type=positive_float, metavar="N", help="image pixels in one degree (default: 24 is assumed)"
     )
-    group.add_argument("--import-settings", type=Path, metavar="FILE", help="saved settings, which these options amend")
+    group.add_argument("--import-settings", metavar="NAME|FILE", help="saved settings, which these options amend")
 
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:

@@ -15,8 +15,9 @@ from .area_measures import Measures
 from .areas import Area, Areas, with_one_spelling
 from .images import Stimulus
 from .names import ImageIndex
-from .readers.plain import IMAGE
-from .readers.tables import Table, open_texts
+from .readers.columns import IMAGE
+from .readers.tables import Table
+from .readers.text import open_texts
 
 _TEXTS = {"image": IMAGE, "name": ("name|area|aoi|label|(area|aoi)(name|label)",), "shape": ("shape",)}
 _BOX = {"left": "left|x", "top": "top|y", "width": "width|w", "height": "height|h"}

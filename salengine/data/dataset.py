@@ -15,6 +15,7 @@ from .areas import AreaRule, Areas
 from .exclusions import Exclusion, describe_exclusions
 from .fixations import Fixations
 from .images import Stimulus
+from .import_errors import SettingNeeded
 
 ASSUMED_PX_PER_DEGREE = 24.0
 Offsets = Mapping[str, tuple[float, float]]
@@ -56,10 +57,16 @@ class FileReport:
     """A sentence for each conversion and conclusion, which the user should see."""
     error: str = ""
     """Why it could not be read."""
+    remedy: str = ""
+    """The settings that would mend the error, as `SettingNeeded` has them."""
     joined: tuple[str, ...] = ()
     """For a table of viewers or images, the columns that it added to the fixations."""
     detected_px_per_degree: float | None = None
     """The scale at which fixations were detected, if the source holds gaze samples."""
+
+    @property
+    def failure(self) -> UserError:
+        return SettingNeeded(self.error, self.remedy) if self.remedy else UserError(self.error)
 
 
 @dataclass(frozen=True, eq=False)

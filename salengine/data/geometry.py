@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import UserError
 from .images import Stimulus
+from .import_errors import SettingNeeded
 from .import_settings import ImportSettings
 from .readers.recording import BOX, Recording
 from .scale import px_per_degree
@@ -21,135 +22,195 @@ _PLACEMENTS = {
     "fit": "centred and scaled to fit",
     "stretch": "stretched over all of it",
 }
-_ON_IMAGE = "Places on the image, from the top left."
-_ORIGINS = {"top-left": "from the top left", "bottom-left": "up from the bottom left", "center": "up from the centre"}
+_UNITS = {
+    "pixels": "Pixels",
+    "fractions": "Fractions",
+    "percent": "Percent",
+    "height": "Fractions of the height",
+    "norm": "Halves of the width and height",
+    "degrees": "Degrees",
+}
+_ORIGINS = {
+    "top-left": ("from the top left", (0, 0), 1),
+    "bottom-left": ("up from the bottom left", (0, 1), -1),
+    "center": ("up from the centre", (0.5, 0.5), -1),
+    "center-down": ("down from the centre", (0.5, 0.5), 1),
+}
+"""The words for each, its place in fractions of the frame, and 1 if y points down."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
-    points: Floats
-    """(n, 2) x and y in image pixels."""
+    x: Floats
+    y: Floats
+    """In image pixels."""
     description: str
     converted: bool
     px_per_degree: float | None
-    """In image pixels, where the settings give the screen's width and distance."""
+    """In image pixels, where the file or the settings tell."""
+
+
+def is_on_image(recording: Recording, settings: ImportSettings) -> bool:
+    """Whether x and y are measured on the image, and not on the screen."""
+    if recording.frame == "image" or settings.measured_on != "auto":
+        return "image" in (recording.frame, settings.measured_on)
+    return recording.frame == "either" and not (settings.screen or settings.rectangle or settings.placement != "auto")
+
+
+def units_and_origin(recording: Recording, settings: ImportSettings) -> tuple[str, str]:
+    """The user's word counts for more than the file's, except in formats that are always on the image."""
+    if recording.frame == "image":
+        return recording.units, recording.origin
+    units = next((units for units in (settings.units, recording.units) if units != "auto"), "pixels")
+    if settings.origin != "auto":
+        return units, settings.origin
+    return units, "center" if settings.from_centre else recording.origin
 
 
 def to_image(
-    recording: Recording, shown: Sequence[Stimulus], which: NDArray[np.intp], settings: ImportSettings
+    recording: Recording, images: Sequence[Stimulus], settings: ImportSettings, given_px_per_degree: float | None
 ) -> Mapped:
-    """Map the recording's rows, of which the i-th lies on the image `shown[which[i]]`."""
-    points = recording.rows[["x", "y"]].to_numpy(float)
-    sizes = np.array([(image.width, image.height) for image in shown], float).reshape(-1, 2)[which]
-    screen = settings.screen or recording.screen
-    if recording.frame == "image":
-        points = points * sizes if recording.units == "fractions" else points
-        return Mapped(points, _ON_IMAGE, False, recording.px_per_degree)
-    units = _units(recording, points, sizes, settings)
-    origin = recording.origin if settings.origin == "auto" else settings.origin
-    if recording.frame == "either" and not (screen or settings.rectangle or settings.placement != "auto"):
-        what = "Image pixels" if units == "pixels" else "Fractions of the image"
-        converted = (units, origin) != ("pixels", "top-left")
-        ppd = _px_per_degree(screen, 1, settings)
-        return Mapped(_top_left_pixels(points, sizes, units, origin), f"{what} {_ORIGINS[origin]}.", converted, ppd)
-    if units == "fractions" and settings.placement == "stretch" and not screen:
-        description = f"Fractions of the screen {_ORIGINS[origin]}; images {_PLACEMENTS['stretch']}."
-        return Mapped(_top_left_pixels(points, sizes, units, origin), description, True, None)
-    if (units, origin) != ("pixels", "top-left"):
-        points = _top_left_pixels(points, np.array(_needed(screen, recording), float), units, origin)
-    boxes, how = _boxes(recording, shown, which, sizes, screen, settings)
-    scales = sizes / boxes[:, 2:]
-    where = f"a {screen[0]}x{screen[1]} screen" if screen else "the screen"
-    description = f"{units.capitalize()} of {where} {_ORIGINS[origin]}; images {how}."
-    if recording.screen not in (None, screen):
-        description += " The file itself states a {}x{} screen.".format(*recording.screen or ())
-    ppd = _px_per_degree(screen, float(np.median(scales[:, 0])), settings) if len(scales) else None
-    return Mapped((points - boxes[:, :2]) * scales, description, True, ppd)
+    """`images` has the stimulus for each category of the rows' column `image`."""
+    rows = recording.rows
+    firsts = _display_changes(rows)
+    layout = _Layout(recording, rows.iloc[firsts], images, settings)
+    units, origin = units_and_origin(recording, settings)
+    origin_words, origin_place, downwards = _ORIGINS[origin]
+    frame, boxes, description = layout.frame_and_boxes(units, origin)
+    description = description.format(units=_UNITS[units], origin=origin_words)
+    to_pixels = layout.sizes / boxes[:, 2:]
+    scale = layout.px_per_degree()
+    if units == "degrees":
+        if not (degree_px := given_px_per_degree or scale):
+            cause = f"{recording.path} is in degrees, and the size of a degree is not known."
+            raise SettingNeeded(cause, "Give {screen}, {screen_width_cm} and {distance_cm}.")
+        unit_px = degree_px / np.median(to_pixels[:, 0])
+    else:
+        sizes = {"pixels": 1, "fractions": frame, "percent": frame / 100, "height": frame[:, 1:], "norm": frame / 2}
+        unit_px = sizes[units]
+    gains = unit_px * np.array([1, downwards]) * to_pixels
+    offsets = (frame * origin_place - boxes[:, :2]) * to_pixels
+    lengths = np.diff([*firsts, len(rows)])
+    x, y = (
+        rows[name].to_numpy(float) * np.repeat(gains[:, axis], lengths) + np.repeat(offsets[:, axis], lengths)
+        for axis, name in enumerate("xy")
+    )
+    unchanged = (units, origin) == ("pixels", "top-left") or recording.frame == "image"
+    converted = not (is_on_image(recording, settings) and unchanged) or bool(settings.image_scale)
+    return Mapped(x, y, description, converted, scale)
 
 
-def _px_per_degree(screen: tuple[int, int] | None, scale: float, settings: ImportSettings) -> float | None:
-    if settings.screen_width_cm is None or settings.distance_cm is None:
-        return None
-    if not screen:
-        raise UserError("Pixels per degree need the screen's size in pixels too (--screen WxH).")
-    return px_per_degree(screen[0], settings.screen_width_cm, settings.distance_cm) * scale
+def _display_changes(rows: pd.DataFrame) -> NDArray[np.intp]:
+    """The first row of each run with one image in one place. The conversion is worked out once for each run."""
+    changes = np.zeros(len(rows), bool)
+    changes[:1] = True
+    stated = (rows[name] for name in (*BOX, "centred", "own_size") if name in rows)
+    for column in (rows["image"].cat.codes, *stated):
+        values = np.nan_to_num(column.to_numpy(), nan=-1)
+        changes[1:] |= values[1:] != values[:-1]
+    return np.flatnonzero(changes)
 
 
-def _units(recording: Recording, points: Floats, sizes: Floats, settings: ImportSettings) -> str:
-    if settings.units != "auto":
-        return settings.units
-    if recording.units != "auto":
-        return recording.units
-    known = points[np.isfinite(points).all(1) & (sizes.min(1) > 8) & points.any(1)]
-    if len(known) and (np.abs(known) <= 1.5).all(1).mean() > 0.8 and (known % 1).any():
-        raise UserError(
-            f"x and y in {recording.path} lie between about 0 and 1, so they seem not to be pixels. Say what they "
-            "are with --units fractions or --units pixels, and add --origin bottom-left if y points up."
-        )
-    return "pixels"
+class _Layout:
+    """How the images lay, for some of a recording's rows. Each array has an entry for each of those rows."""
 
+    def __init__(self, recording: Recording, rows: pd.DataFrame, images: Sequence[Stimulus], settings: ImportSettings):
+        self._recording, self._rows, self._images, self._settings = recording, rows, images, settings
+        self._screen = settings.screen or recording.screen
+        self._which = rows["image"].cat.codes.to_numpy()
+        self.sizes = np.array([(image.width, image.height) for image in images], float).reshape(-1, 2)[self._which]
+        """(n, 2) width and height of the image file."""
+        self._shown_sizes = self.sizes * (settings.image_scale or 1)
 
-def _top_left_pixels(points: Floats, frame: Floats, units: str, origin: str) -> Floats:
-    if units == "fractions":
-        points = points * frame
-    if origin == "top-left":
-        return points
-    return points * (1, -1) + frame * ((0, 1) if origin == "bottom-left" else (0.5, 0.5))
+    def frame_and_boxes(self, units: str, origin: str) -> tuple[Floats, Floats, str]:
+        """The (n, 2) size of what x and y are measured on, the (n, 4) place of the image on that, and a sentence."""
+        recording, settings, screen = self._recording, self._settings, self._screen
+        at_scale = f", at {settings.image_scale:g} times its size" if settings.image_scale else ""
+        whole = self._shown_sizes, np.hstack([np.zeros_like(self.sizes), self._shown_sizes])
+        if is_on_image(recording, settings):
+            return *whole, f"{{units}} of the image {{origin}}{at_scale}."
+        if units in ("fractions", "percent", "norm") and settings.placement == "stretch" and not screen:
+            return *whole, f"{{units}} of the screen {{origin}}; images {_PLACEMENTS['stretch']}."
+        # Pixels from the top left mean the same on a screen of any size.
+        frame = np.zeros(2) if (units, origin) == ("pixels", "top-left") else self._needed_screen()
+        boxes, how = self._boxes()
+        where = f"a {screen[0]}x{screen[1]} screen" if screen else "the screen"
+        description = f"{{units}} of {where} {{origin}}; images {how}."
+        if recording.screen and recording.screen != screen:
+            description += f" The file itself states a {recording.screen[0]}x{recording.screen[1]} screen."
+        return np.tile(frame, (len(boxes), 1)), boxes, description
 
+    def px_per_degree(self) -> float | None:
+        """In the pixels of the typical image."""
+        recording, settings = self._recording, self._settings
+        on_screen = recording.px_per_degree
+        if settings.screen_width_cm and settings.distance_cm:
+            if not self._screen:
+                remedy = "Give it with {screen}."
+                if is_on_image(recording, settings):
+                    remedy += " If x and y are places on the image, say so with {measured_on:image}."
+                cause = (
+                    f"Pixels per degree need the screen's size in pixels too, and {recording.path} does not state it."
+                )
+                raise SettingNeeded(cause, remedy)
+            on_screen = px_per_degree(self._screen[0], settings.screen_width_cm, settings.distance_cm)
+        if not on_screen or not len(self.sizes):
+            return None
+        widths = self._boxes()[0][:, 2] if self._screen else self._shown_sizes[:, 0]
+        return on_screen * float(np.median(self.sizes[:, 0] / widths))
 
-def _needed(screen: tuple[int, int] | None, recording: Recording) -> tuple[int, int]:
-    if not screen:
-        raise UserError(
-            f"{recording.path} gives places on the screen, but not the screen's size. Give it with --screen WxH, and "
-            "add --placement fit or stretch unless the images were centred at their own size."
-        )
-    return screen
+    def _needed_screen(self) -> Floats:
+        if not self._screen:
+            raise SettingNeeded(
+                f"{self._recording.path} gives places on the screen, but not the screen's size.",
+                "Give it with {screen}, and add {placement} unless the images were centred at their own size.",
+            )
+        return np.array(self._screen, float)
 
+    def _boxes(self) -> tuple[Floats, str]:
+        """(n, 4) left, top, width and height of the image on the screen, and words for how they were found."""
+        settings = self._settings
+        if settings.rectangle:
+            left, top, width, height = settings.rectangle
+            return np.tile(settings.rectangle, (len(self.sizes), 1)), f"{width:g}x{height:g} at ({left:g}, {top:g})"
+        boxes = self._stated_boxes() if settings.placement == "auto" else np.full((len(self.sizes), 4), np.nan)
+        unstated = ~np.isfinite(boxes).all(1)
+        if not unstated.any():
+            return boxes, "placed as the file states"
+        screen, own = self._needed_screen(), self._shown_sizes[unstated]
+        placement = self._placement(unstated, screen)
+        stretch = screen / own
+        drawn = own * {"center": 1, "fit": stretch.min(1, keepdims=True), "stretch": stretch}[placement]
+        boxes[unstated] = np.hstack([(screen - drawn) / 2, drawn])
+        scaled = placement == "center" and settings.image_scale
+        how = f"centred at {settings.image_scale:g} times their size" if scaled else _PLACEMENTS[placement]
+        return boxes, how + ("" if unstated.all() else " where the file states no place")
 
-def _boxes(
-    recording: Recording,
-    shown: Sequence[Stimulus],
-    which: NDArray[np.intp],
-    sizes: Floats,
-    screen: tuple[int, int] | None,
-    settings: ImportSettings,
-) -> tuple[Floats, str]:
-    """(n, 4) left, top, width and height of each row's image on the screen, and how they were found."""
-    if settings.rectangle:
-        left, top, width, height = settings.rectangle
-        return np.tile(settings.rectangle, (len(sizes), 1)), f"{width:g}x{height:g} at ({left:g}, {top:g})"
-    boxes = _stated(recording, sizes) if settings.placement == "auto" else np.full((len(sizes), 4), np.nan)
-    unstated = ~np.isfinite(boxes).all(1)
-    if not unstated.any():
-        return boxes, "placed as the file states"
-    display = np.array(_needed(screen, recording), float)
-    own = sizes[unstated]
-    placement = settings.placement
-    if placement == "auto":
+    def _placement(self, unstated: NDArray[np.bool_], screen: Floats) -> str:
+        settings, own = self._settings, self._shown_sizes[unstated]
+        for placement in (settings.placement, self._recording.placement):
+            if placement != "auto":
+                return placement
         # A screen that the user gives means "centred" unless that cannot be. One that the file gives means nothing,
         # but to an image of its size, which some trackers state one pixel too large.
-        doubtful = (own > display if settings.screen else np.abs(own - display) > 1).any(1)
+        doubtful = (own > screen if settings.screen or settings.image_scale else np.abs(own - screen) > 1).any(1)
         if doubtful.any():
-            image = shown[which[unstated][doubtful.argmax()]]
-            raise UserError(
-                f"{recording.path} does not say how {image.name} ({image.width}x{image.height}) lay on the "
-                f"{display[0]:g}x{display[1]:g} screen. Give --placement center, fit or stretch, or --rectangle."
+            image = self._images[self._which[unstated][doubtful.argmax()]]
+            raise SettingNeeded(
+                f"{self._recording.path} does not say how {image.name} ({image.width}x{image.height}) lay on the "
+                f"{screen[0]:g}x{screen[1]:g} screen.",
+                "Give {placement:center}, {placement:fit}, {placement:stretch} or {rectangle}.",
             )
-        placement = "center"
-    drawn = own * {"center": 1, "fit": (display / own).min(1, keepdims=True), "stretch": display / own}[placement]
-    boxes[unstated] = np.hstack([(display - drawn) / 2, drawn])
-    return boxes, _PLACEMENTS[placement] + ("" if unstated.all() else " where the file states no place")
+        return "center"
 
-
-def _stated(recording: Recording, sizes: Floats) -> Floats:
-    """A file may give the centre in place of the corner, and with "own_size" leave the size to the image."""
-    rows = recording.rows
-    boxes = rows.reindex(columns=BOX).to_numpy(float, copy=True)
-    if "own_size" in rows:
-        own = rows["own_size"].to_numpy(bool)
-        boxes[own, 2:] = sizes[own]
-    if "centred" in rows:
-        centred = rows["centred"].to_numpy(bool)
-        boxes[centred, :2] -= boxes[centred, 2:] / 2
-    boxes[(boxes[:, 2:] <= 0).any(1)] = np.nan
-    return boxes
+    def _stated_boxes(self) -> Floats:
+        rows = self._rows
+        boxes = rows.reindex(columns=BOX).to_numpy(float, copy=True)
+        if "own_size" in rows:
+            own = rows["own_size"].to_numpy(bool)
+            boxes[own, 2:] = self._shown_sizes[own]
+        if "centred" in rows:
+            centred = rows["centred"].to_numpy(bool)
+            boxes[centred, :2] -= boxes[centred, 2:] / 2
+        boxes[(boxes[:, 2:] <= 0).any(1)] = np.nan
+        return boxes

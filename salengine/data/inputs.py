@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..errors import UserError
 from ..progress import SILENT, Progress
 from .dataset import Dataset
 from .import_settings import AUTOMATIC, ImportSettings
-from .opening import FIXATION_SUFFIXES, open_dataset, preview
+from .opening import open_dataset, preview
+from .readers.file_names import FIXATION_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class Inputs:
             self.paths, self.fixations, px_per_degree=px_per_degree, settings=self.settings, progress=progress
         )
 
-    def preview(self, px_per_degree: float | None = None, progress: Progress = SILENT) -> tuple[Dataset, str]:
+    def preview(
+        self, px_per_degree: float | None = None, progress: Progress = SILENT
+    ) -> tuple[Dataset, UserError | None]:
         return preview(
             self.paths, self.fixations, px_per_degree=px_per_degree, settings=self.settings, progress=progress
         )

@@ -36,18 +36,6 @@ def natural(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 
-def near_twins(column: str, values: Iterable[str]) -> list[str]:
-    """A sentence if two of a column's distinct values look like one that was typed in two ways."""
-    seen: dict[str, str] = {}
-    for value in values:
-        plain = re.sub(r"(?<=\d)\.0+$", "", value.casefold().replace(",", ".")).rstrip(".")
-        if (other := seen.setdefault(plain, value)) != value and other and value:
-            return [
-                f"{other!r} and {value!r} in the column {column!r} count as different. Respell one if they are not."
-            ]
-    return []
-
-
 def split_tags(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;|]", text)))))
 

@@ -13,11 +13,10 @@ from ..errors import UserError
 from ..progress import SILENT, Progress
 from .dataset import Dataset
 from .images import Stimulus
+from .import_errors import SettingNeeded
 from .import_settings import AUTOMATIC, ImportSettings
 from .names import unique_names
-from .sources import FIXATION_SUFFIXES, Sources, gather
-
-__all__ = ["FIXATION_SUFFIXES", "open_dataset", "preview"]
+from .sources import Sources, gather
 
 Paths = Path | str | Sequence[Path | str]
 Gaze = Any
@@ -42,8 +41,8 @@ def open_dataset(
     """
     gaze = _listed(fixations)
     dataset, sources = _open(paths, gaze, px_per_degree, settings, sizes or {}, progress)
-    if obstacle := _obstacle(dataset, sources, bool(gaze)):
-        raise UserError(obstacle)
+    if obstacle := _obstacle(dataset, sources, bool(gaze), settings):
+        raise obstacle
     return dataset
 
 
@@ -55,22 +54,26 @@ def preview(
     settings: ImportSettings = AUTOMATIC,
     sizes: Sizes | None = None,
     progress: Progress = SILENT,
-) -> tuple[Dataset, str]:
+) -> tuple[Dataset, UserError | None]:
     """Like `open_dataset`, but where a fixation file needs other settings, its error is returned with the rest.
 
     `files` has each file's format, columns, geometry, losses and error, and `fixations` what to draw.
     """
     gaze = _listed(fixations)
     dataset, sources = _open(paths, gaze, px_per_degree, settings, sizes or {}, progress)
-    return dataset, _obstacle(dataset, sources, bool(gaze))
+    return dataset, _obstacle(dataset, sources, bool(gaze), settings)
 
 
-def _obstacle(dataset: Dataset, sources: Sources, replaced: bool) -> str:
+def _obstacle(dataset: Dataset, sources: Sources, replaced: bool, settings: ImportSettings) -> UserError | None:
+    """Gaze that merely lay in a folder stops nothing, until the user shows an interest in it by giving settings."""
     named = {source.path for source in sources.gaze if source.named}
+    wanted = replaced or settings != AUTOMATIC
     for report in dataset.files:
-        if report.error and (report.path in named or (replaced and not dataset.fixations)):
-            return report.error
-    return _why_none(dataset) if (named or replaced) and not dataset.fixations else ""
+        needs_setting = wanted and report.format and report.remedy
+        if report.error and (report.path in named or needs_setting or (replaced and not dataset.fixations)):
+            return report.failure
+    expects_gaze = named or replaced or (wanted and any(report.format for report in dataset.files))
+    return _why_none(dataset) if expects_gaze and not dataset.fixations else None
 
 
 def _open(
@@ -119,16 +122,22 @@ def _listed(given: Gaze) -> list[Any]:
     return [Path(entry) if isinstance(entry, str | os.PathLike) else entry for entry in entries if entry is not None]
 
 
-def _why_none(dataset: Dataset) -> str:
+def _why_none(dataset: Dataset) -> UserError:
     if not dataset.files:
-        return "None of the files holds fixations."
+        return UserError("None of the files holds fixations.")
     first = dataset.files[0]
     where = f"{first.path}" + (" and the other files" if len(dataset.files) > 1 else "")
-    if first.unmatched and "off the image" not in dataset.dropped:
+    if "off the image" in dataset.dropped:
+        return SettingNeeded(
+            " ".join([f"No fixation in {where} lies on its image.", *dataset.notes()]),
+            "If x and y are places on a screen, check {screen} and {placement}. If they are places on the image, use "
+            "{measured_on:image}.",
+        )
+    if first.unmatched:
         ours = ", ".join(stimulus.name for stimulus in dataset.stimuli[:3])
         theirs = ", ".join(name[:80] for name in first.unmatched[:3])
-        return f"No image name in {where} matches one of the images. It has {theirs}; the images include {ours}."
-    if "off the image" in dataset.dropped:
-        cure = "If x and y are places on a screen, check its size (--screen WxH) and the placement."
-        return " ".join([f"No fixation in {where} lies on its image.", *dataset.notes(), cure])
-    return " ".join([f"There are no usable fixations in {where}.", *dataset.notes()])
+        return SettingNeeded(
+            f"No image name in {where} matches one of the images. It has {theirs}; the images include {ours}.",
+            "Add the right images, or choose another column with {columns:image}.",
+        )
+    return UserError(" ".join([f"There are no usable fixations in {where}.", *dataset.notes()]))

@@ -4,30 +4,26 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..errors import UserError
+from ..words import counted
 from .dataset import ASSUMED_PX_PER_DEGREE, FileReport
-from .fixations import Fixations
-from .geometry import to_image
-from .import_settings import ImportSettings
-from .names import ImageIndex, near_twins
-from .readers.recording import Recording, viewings
+from .geometry import is_on_image, to_image, units_and_origin
+from .import_errors import SettingNeeded
+from .import_settings import AUTOMATIC, ImportSettings
+from .labels import group_column, label_key
+from .names import ImageIndex, name_key
+from .placed import NO_FIXATION, NUMBERS, OFF_IMAGE, Placed
+from .readers.columns import IMAGE
+from .readers.recording import Recording, constant, is_lost, viewings
+from .readers.tables import key
+from .trials import doubled_rows, in_trials
 
-_FIELDS = ("image", "subject", "x", "y", "duration_ms", "onset_ms")
-_MOST_NAMES = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    fixations: Mapping[str, Fixations]
-    report: FileReport
-    px_per_degree: float | None
+_MOST_CHECKED = 20_000
 
 
 class _Sieve:
@@ -38,87 +34,114 @@ class _Sieve:
         self.dropped: Counter[str] = Counter()
 
     def drop(self, unwanted: ArrayLike, reason: str) -> None:
-        if count := np.count_nonzero(unwanted):
-            self.dropped[reason] += int(count)
-            self.rows = self.rows[~np.asarray(unwanted)]
+        unwanted = np.asarray(unwanted)
+        if unwanted.any():
+            real = ~self.rows["placeholder"].to_numpy(bool) if "placeholder" in self.rows else True
+            self.dropped += Counter({reason: int(np.count_nonzero(unwanted & real))})
+            self.rows = self.rows[~unwanted]
 
 
 def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_per_degree: float | None) -> Placed:
     remarks = list(recording.remarks)
-    sieve = _Sieve(_with_images(recording, index, settings, remarks))
-    if "subject" not in sieve.rows:
-        sieve.rows = sieve.rows.assign(subject=_constant(recording.viewer, sieve.rows))
+    has_viewers = "subject" in recording.rows
+    file_names_image = "image" not in recording.rows and any(
+        map(index.candidates, (recording.file.name, recording.image))
+    )
+    sieve = _Sieve(_labelled(recording, index, settings, remarks))
+    if "shown" in sieve.rows:
+        sieve.drop(~sieve.rows["shown"], "no image was shown")
     _keep_one_eye(sieve, settings.eye)
-    unmatched = _match(sieve, index)
-    shown = [index.stimuli[name] for name in sieve.rows["image"].cat.categories]
-    mapped = to_image(replace(recording, rows=sieve.rows), shown, sieve.rows["image"].cat.codes.to_numpy(), settings)
-    sieve.rows = sieve.rows.assign(x=mapped.points[:, 0], y=mapped.points[:, 1])
-    if mapped.converted:
-        remarks.append(mapped.description)
-    if "valid" in sieve.rows:
-        sieve.drop(~sieve.rows["valid"], "marked as invalid")
-    sieve.drop(~np.isfinite(sieve.rows[["x", "y"]]).all(axis=1), "no position")
-    sieve.rows = _in_order_of_time(sieve.rows)
+    unmatched = _match_images(sieve, index)
+    sieve.drop(doubled_rows(replace(recording, rows=sieve.rows)), "they repeat an earlier row")
+    recording = replace(recording, rows=in_trials(replace(recording, rows=sieve.rows)))
+    dropped = sieve.dropped
+    del sieve  # It holds a copy of all rows.
+    images = [index.stimuli[name] for name in recording.rows["image"].cat.categories]
+    sizes = np.array([(image.width, image.height) for image in images]).reshape(-1, 2)
+    mapped = to_image(recording, images, settings, px_per_degree)
+    remarks += [mapped.description] if mapped.converted else []
+    reasons = _faults(recording, settings)
+    rows = recording.rows.assign(x=mapped.x, y=mapped.y, dropped=reasons)
+    unchecked = _rows_to_check(recording, rows, sizes)
     scale = px_per_degree or mapped.px_per_degree
     if recording.samples:
-        sieve = _detect(sieve, recording, settings, scale, remarks)
-    if settings.drop_first or recording.drop_first:
-        sieve.drop(~viewings(sieve.rows).duplicated(), "first of their trial")
-    sizes = np.array([(image.width, image.height) for image in shown]).reshape(-1, 2)[sieve.rows["image"].cat.codes]
-    points = sieve.rows[["x", "y"]].to_numpy()
-    sieve.drop(((points < 0) | (points >= sizes)).any(1), "off the image")
-    for name, column in (("subject", sieve.rows["subject"]), *recording.extra.items()):
-        if len(values := column.dropna().unique()) <= _MOST_NAMES:
-            remarks += near_twins(name, map(str, values))
+        remarks += [f"{counted(count, 'sample')} not used: {reason}." for reason, count in dropped.items()]
+        rows, dropped = _detect(rows, recording, settings, scale, remarks), Counter()
+    rows = _with_reasons(rows, sizes, settings.drop_first or recording.drop_first)
     report = FileReport(
         path=recording.path,
         format=recording.format,
         header=recording.header,
         columns=recording.columns,
         geometry=mapped.description,
-        kept=len(sieve.rows),
-        dropped=dict(sieve.dropped),
+        dropped=dict(dropped),
         unmatched=unmatched,
         remarks=tuple(remarks),
         detected_px_per_degree=(scale or ASSUMED_PX_PER_DEGREE) if recording.samples else None,
     )
-    return Placed(_by_image(sieve.rows, recording.extra), report, mapped.px_per_degree)
+    extra = recording.extra.drop(columns=["image", "subject", *NUMBERS[:4]], errors="ignore").reindex(rows.index)
+    return Placed(
+        rows=rows.reindex(columns=["image", "subject", "trial", "showing", *NUMBERS, "dropped"]),
+        extra=extra,
+        report=report,
+        file=recording.file,
+        sheet=recording.sheet,
+        has_viewers=has_viewers,
+        file_names_image=file_names_image,
+        px_per_degree=mapped.px_per_degree,
+        benchmark_blur_px=recording.benchmark_blur_px,
+        unchecked=unchecked,
+        on_image=is_on_image(recording, settings),
+    )
 
 
-def _constant(text: str, rows: pd.DataFrame) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.zeros(len(rows), int), [text])
+def _labelled(recording: Recording, index: ImageIndex, settings: ImportSettings, remarks: list[str]) -> pd.DataFrame:
+    """The rows with an image and a viewer each, and with the group where viewers' numbers may restart in each."""
+    rows = recording.rows.assign(image=_images(recording, index, settings, remarks))
+    if "subject" not in rows:
+        rows["subject"] = constant(recording.viewer, rows)
+    if column := group_column(list(recording.extra), settings):
+        rows["group"] = recording.extra[column].astype("category").map(label_key)
+    return rows
 
 
-def _with_images(recording: Recording, index: ImageIndex, settings: ImportSettings, remarks: list[str]) -> pd.DataFrame:
-    """The rows with a column of images, which in a file without one come from other evidence."""
+def _images(
+    recording: Recording, index: ImageIndex, settings: ImportSettings, remarks: list[str]
+) -> pd.Series | pd.Categorical:
+    """A file without a column of images gives other evidence: a variable, its own name, or that there is only one."""
     rows, path = recording.rows, recording.path
     if settings.image:
-        return rows.assign(image=_constant(settings.image, rows))
+        return constant(settings.image, rows)
     if (chosen := settings.columns.get("image")) in recording.extra:
-        return rows.assign(image=recording.extra[chosen])
+        return recording.extra[chosen]
     if "image" in rows:
-        return rows
-
-    def names_images(cells: Iterable[str]) -> bool:
-        # A bare number is as likely to be a page, a block or an answer.
-        return any(index.candidates(cell) for cell in cells if not re.fullmatch(r"[\d.,-]*", cell))
-
-    naming = [name for name, column in recording.extra.items() if names_images(column.unique())]
-    if len(naming) > 1:
-        raise UserError(f"{path} names images in {' and '.join(naming)}. Choose one with --column image=NAME.")
-    if naming:
-        remarks.append(f"Images are named by {naming[0]!r}.")
-        return rows.assign(image=recording.extra[naming[0]])
-    named = index.candidates(f"{path.parent}/{recording.image or path.stem}")
-    if len(named) == 1:
+        return rows["image"]
+    columns = {**({"trial": rows["trial"]} if "trial" in rows else {}), **dict(recording.extra.items())}
+    if name := _column_naming_images(columns, index, recording):
+        remarks.append(f"Images are named by {name!r}.")
+        return columns[name]
+    if len(named := index.candidates(f"{recording.file.parent}/{recording.image or recording.file.name}")) == 1:
         remarks.append("The image is named by the file's own name.")
-        return rows.assign(image=_constant(named[0], rows))
+        return constant(named[0], rows)
     if len(named := list(index.stimuli)) == 1:
         remarks.append(f"The file names no image, so all its gaze was put on {named[0]}.")
-        return rows.assign(image=_constant(named[0], rows))
-    raise UserError(
-        f"{path} names no images. Choose their column with --column image=NAME, or one with --on-image NAME."
-    )
+        return constant(named[0], rows)
+    raise SettingNeeded(f"{path} names no images.", "Choose their column with {columns:image}, or one with {image}.")
+
+
+def _column_naming_images(columns: dict[str, pd.Series], index: ImageIndex, recording: Recording) -> str | None:
+    def names_images(column: pd.Series) -> bool:
+        # A bare number is as likely to be a page, a block or an answer.
+        cells = (cell for cell in map(str, column.unique()) if not re.fullmatch(r"[\d.,-]*", cell))
+        return any(map(index.candidates, cells))
+
+    naming = [name for name, column in columns.items() if names_images(column)]
+    naming = [name for name in naming if re.fullmatch(IMAGE[0], key(name))] or naming
+    keys = [columns[name].astype("category").map(name_key).astype(object) for name in naming if len(naming) > 1]
+    if any(not one.equals(keys[0]) for one in keys):
+        cause = f"{recording.path} names images in {' and '.join(naming)}."
+        raise SettingNeeded(cause, "Choose one with {columns:image}.")
+    return next(iter(naming), None)
 
 
 def _keep_one_eye(sieve: _Sieve, wanted: str) -> None:
@@ -131,12 +154,13 @@ def _keep_one_eye(sieve: _Sieve, wanted: str) -> None:
     if wanted != "auto":
         sieve.drop(right if wanted == "left" else left, "from the other eye")
         return
-    use_left = (left.astype(int) - right).groupby(rows["subject"], observed=True).transform("sum") > 0
-    usual = left.where(use_left, right)
-    sieve.drop((left | right) & ~usual & usual.groupby(viewings(rows)).transform("any"), "from the other eye")
+    mostly_left = (left.astype(int) - right).groupby(rows["subject"], observed=True).transform("sum") > 0
+    usual = left.where(mostly_left, right)
+    trial_has_usual = usual.groupby(viewings(rows)).transform("any")
+    sieve.drop((left | right) & ~usual & trial_has_usual, "from the other eye")
 
 
-def _match(sieve: _Sieve, index: ImageIndex) -> tuple[str, ...]:
+def _match_images(sieve: _Sieve, index: ImageIndex) -> tuple[str, ...]:
     """Replace the file's image names with ours, and return those that fit no one image."""
     sieve.rows = sieve.rows.assign(image=sieve.rows["image"].astype("category").cat.remove_unused_categories())
     found = index.match(sieve.rows["image"].cat.categories)
@@ -148,58 +172,109 @@ def _match(sieve: _Sieve, index: ImageIndex) -> tuple[str, ...]:
         sieve.drop(sieve.rows["image"].isin(names), reason)
     ours = pd.Categorical([images[0] if len(images) == 1 and name else None for name, images in found.items()])
     sieve.rows = sieve.rows.assign(image=ours[sieve.rows["image"].cat.codes.to_numpy()])
-    return tuple(name for name, images in found.items() if name and len(images) != 1)
+    return tuple(name[:200] for name, images in found.items() if name and len(images) != 1)
 
 
-def _in_order_of_time(rows: pd.DataFrame) -> pd.DataFrame:
-    """A spreadsheet may have sorted them otherwise. Onsets that repeat are of several looks, whose order is left."""
-    if "onset_ms" not in rows:
-        return rows
-    groups, onsets = viewings(rows), rows["onset_ms"]
-    if not (onsets.groupby(groups).diff() < 0).any():
-        return rows
-    unclear = (pd.DataFrame({"group": groups, "onset": onsets}).duplicated() | onsets.isna()).groupby(groups)
-    order = np.empty(len(rows), np.intp)
-    order[np.argsort(groups.to_numpy(), kind="stable")] = np.lexsort((onsets.mask(unclear.transform("any"), 0), groups))
-    return rows.iloc[order]
+def _faults(recording: Recording, settings: ImportSettings) -> pd.Categorical:
+    """Why each row has no gaze, or empty text."""
+    rows = recording.rows
+    # A published data set has no codes for lost gaze, and from the centre, (0, 0) is a likely place.
+    has_codes = bool(recording.header or recording.frame != "image")
+    from_corner = "center" not in units_and_origin(recording, settings)[1]
+    faults = {
+        NO_FIXATION: rows.get("placeholder", False),
+        "marked as invalid": ~rows["valid"] if "valid" in rows else False,
+        "no position": is_lost(rows["x"], rows["y"], from_corner=False),
+        "lost gaze, written as (0, 0) or the like": is_lost(rows["x"], rows["y"], from_corner and has_codes),
+    }
+    codes = np.zeros(len(rows), np.int8)
+    for code, where in reversed(list(enumerate(faults.values(), 1))):
+        codes[np.asarray(where, bool)] = code
+    return pd.Categorical.from_codes(codes, ["", *faults])
+
+
+def _rows_to_check(recording: Recording, placed: pd.DataFrame, sizes: np.ndarray) -> pd.DataFrame | None:
+    if recording.frame != "either" or recording.units != "auto":
+        return None
+    usable = placed["dropped"] == ""
+    if recording.samples and "onset_ms" in placed:
+        # A few samples a second say as much as all of them.
+        usable &= (placed["onset_ms"] // 250).diff() != 0
+    chosen = np.flatnonzero(usable)
+    chosen = chosen[:: len(chosen) // _MOST_CHECKED + 1]
+    given, placed = recording.rows.iloc[chosen], placed.iloc[chosen]
+    width, height = sizes[placed["image"].cat.codes].T
+    return given[["x", "y"]].assign(width=width, height=height, image_x=placed["x"], image_y=placed["y"])
 
 
 def _detect(
-    samples: _Sieve, recording: Recording, settings: ImportSettings, px_per_degree: float | None, remarks: list[str]
-) -> _Sieve:
-    from .detection import detect
+    samples: pd.DataFrame, recording: Recording, settings: ImportSettings, scale: float | None, remarks: list[str]
+) -> pd.DataFrame:
+    """Each fixation's first sample, with the fixation's place and duration and its trial's data loss."""
+    from .detection import detect  # Numba takes a while to import.
 
-    if "onset_ms" not in samples.rows:
-        raise UserError(f"The gaze samples in {recording.path} have no times. Name them with --column time=NAME.")
-    side = settings.dispersion_deg * (px_per_degree or ASSUMED_PX_PER_DEGREE)
-    fixations = detect(samples.rows, side, settings.shortest_ms)
-    assumed = "" if px_per_degree else f", assuming {ASSUMED_PX_PER_DEGREE:g} px per degree"
-    remarks.append(
-        f"{len(fixations):,} fixations were detected in {len(samples.rows):,} gaze samples (within "
-        f"{settings.dispersion_deg:g}° for {settings.shortest_ms:g} ms{assumed})."
+    if "onset_ms" not in samples:
+        raise SettingNeeded(f"The gaze samples in {recording.path} have no times.", "Name them with {columns:time}.")
+    lost = (samples["dropped"] != "").to_numpy() | samples["onset_ms"].isna().to_numpy()
+    x, y, onsets, showings = (samples[name].to_numpy() for name in ("x", "y", "onset_ms", "showing"))
+    side_px = settings.dispersion_deg * (scale or ASSUMED_PX_PER_DEGREE)
+    adapt = settings.dispersion_deg == AUTOMATIC.dispersion_deg
+    parts, noises = [], []
+    for own in samples.groupby("subject", observed=True).indices.values():
+        own = own[~lost[own]]
+        found = detect(x[own], y[own], onsets[own], showings[own], side_px, settings.shortest_ms, adapt)
+        parts.append(samples.iloc[own[found.first]].assign(x=found.x, y=found.y, duration_ms=found.duration_ms))
+        noises += [found.noise_px] if found.noise_px else []
+    fixations = pd.concat([samples.iloc[:0], *parts])
+    remarks.append(_how_detected(len(fixations), int((~lost).sum()), noises, settings, scale))
+    firsts = samples.iloc[np.flatnonzero(np.diff(showings, prepend=-1))]
+    empty = firsts[~firsts["showing"].isin(fixations["showing"])].assign(dropped=NO_FIXATION)
+    rows = pd.concat([fixations.astype({"dropped": object}), empty])
+    first_lines = firsts.index.to_numpy()[rows["showing"]]
+    rows = rows.iloc[np.argsort(first_lines, kind="stable")]
+    return _with_quality(rows, showings, onsets, lost)
+
+
+def _with_quality(rows: pd.DataFrame, showings: np.ndarray, onsets: np.ndarray, lost: np.ndarray) -> pd.DataFrame:
+    """Some trackers mark lost samples, and others leave them out, so the loss is the time without a valid sample."""
+    samples = pd.DataFrame({"onset": onsets, "valid": ~lost}, copy=False)
+    samples["step"] = np.diff(onsets, prepend=np.nan)
+    trials = samples.groupby(showings).agg(
+        first=("onset", "min"),
+        last=("onset", "max"),
+        valid=("valid", "sum"),
+        all=("valid", "size"),
+        step=("step", "median"),
     )
-    remarks += [f"{count:,} samples were not used: {reason}." for reason, count in samples.dropped.items()]
-    return _Sieve(fixations)
+    step_ms = trials["step"].where(trials["step"] > 0)
+    expected = np.fmax(trials["all"], ((trials["last"] - trials["first"]) / step_ms).round() + 1)
+    trial_ms = rows["showing"].map(trials["last"] + step_ms)
+    return rows.assign(
+        data_loss=rows["showing"].map(1 - trials["valid"] / expected),
+        trial_ms=rows["trial_ms"].astype(float).fillna(trial_ms) if "trial_ms" in rows else trial_ms,
+    )
 
 
-def _by_image(rows: pd.DataFrame, extra: pd.DataFrame) -> dict[str, Fixations]:
-    if not len(rows):
-        return {}
-    rows = rows.iloc[np.argsort(rows["image"].cat.codes.to_numpy(), kind="stable")]
-    numbers = rows.reindex(columns=["x", "y", "duration_ms", "onset_ms"])
-    x, y, duration, onset = (numbers[name].to_numpy(float) for name in numbers)
-    more = {name: _texts(column.loc[rows.index]) for name, column in extra.items() if name not in _FIELDS}
-    if "trial" in rows:
-        more["trial"] = _texts(rows["trial"])
-    if np.isfinite(onset).any():
-        more["onset_ms"] = onset
-    everything = Fixations(x, y, _texts(rows["subject"], str), np.where(duration >= 0, duration, np.nan), more)
-    counts = rows["image"].value_counts(sort=False)
-    return {
-        name: everything[end - n : end] for name, n, end in zip(counts.index, counts, counts.cumsum(), strict=True) if n
-    }
+def _how_detected(count: int, samples: int, noises: list[float], settings: ImportSettings, scale: float | None) -> str:
+    assumed = "" if scale else f", assuming {ASSUMED_PX_PER_DEGREE:g} px per degree"
+    sentence = (
+        f"{count:,} fixations were detected in {samples:,} gaze samples (within {settings.dispersion_deg:g}° for "
+        f"{settings.shortest_ms:g} ms{assumed})."
+    )
+    if noises:
+        sentence += (
+            f" The samples of {counted(len(noises), 'viewer')} scatter by about {np.median(noises):.0f} px, which is "
+            "too much for that, so they were cut where their mean position changes."
+        )
+    return sentence
 
 
-def _texts(column: pd.Series, kind: type = object) -> np.ndarray:
-    codes, cells = pd.factorize(column)
-    return np.array([*map(str, cells.tolist()), ""], kind)[codes]
+def _with_reasons(rows: pd.DataFrame, sizes: np.ndarray, drop_first: bool) -> pd.DataFrame:
+    reasons = rows["dropped"].to_numpy(object, copy=True)
+    if drop_first:
+        counting = np.flatnonzero(reasons == "")
+        reasons[counting[~rows["showing"].iloc[counting].duplicated()]] = "first of their trial"
+    points = rows[["x", "y"]].to_numpy(float)
+    on_image = ((points >= 0) & (points < sizes[rows["image"].cat.codes])).all(1)
+    reasons[(reasons == "") & ~on_image] = OFF_IMAGE
+    return rows.assign(dropped=pd.Categorical(reasons))

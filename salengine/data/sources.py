@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING, Any
 from ..errors import UserError
 from ..progress import Progress
 from .images import SUFFIXES, find_files
+from .readers.file_names import CLOSED_FORMATS, FIXATION_SUFFIXES, is_companion
 from .readers.layouts import maps, recognise
 from .readers.layouts.layout import child
 
 if TYPE_CHECKING:
     from .readers.recording import Recording
 
-FIXATION_SUFFIXES = (".mat", ".csv", ".tsv", ".txt", ".asc", ".xlsx", ".xls", ".ods", ".json", ".hdf5", ".h5")
 _SPLIT_TABLE = "split.csv"
-# Gazepoint and Pupil export each recording twice. The fixations are read, and not the samples that they came from.
-_TWINS = {"_all_gaze": "_fixations", "gaze_positions_on_surface": "fixations_on_surface", "gaze.csv": "fixations.csv"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
         found.gaze += _gaze_in(path) if path.is_dir() else [Source(path, named=True)]
     found.images = list(dict.fromkeys(found.images))
     unique = {source.path: source for source in sorted(found.gaze, key=lambda source: source.named)}
-    found.gaze = [source for path, source in unique.items() if not any(twin in unique for twin in _twins(path))]
+    found.gaze = [source for path, source in unique.items() if not is_companion(path, unique)]
     return found
 
 
@@ -77,10 +75,6 @@ def _located(path: Path) -> Path:
 def canonical(path: Path) -> Path:
     """One spelling for each path. A link to a file keeps its own name."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-
-
-def _twins(path: Path) -> list[Path]:
-    return [path.with_name(path.name.replace(old, new)) for old, new in _TWINS.items() if old in path.name]
 
 
 def _add_folder(found: Sources, folder: Path, with_gaze: bool) -> None:
@@ -117,4 +111,6 @@ def _gaze_in(folder: Path) -> list[Source]:
         return [replace(source, images=None) for source in inside.gaze]
     if maps.files(folder):
         return [Source(folder, True, maps.reader(folder))]
+    if closed := find_files(folder, tuple(CLOSED_FORMATS)):
+        return [Source(closed[0], named=True)]  # Its error names the converter.
     raise UserError(f"{folder} holds no fixation files ({', '.join(FIXATION_SUFFIXES)}) and no fixation maps.")

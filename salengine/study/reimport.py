@@ -113,7 +113,7 @@ def _add_to_held(
         new = Dataset(new.name, new.stimuli, splits=new.splits)
     for report in new.files:
         if report.error and report.path in set(lasting_inputs(inputs).files) - set(held.inputs.files):
-            raise UserError(report.error)
+            raise report.failure
     merged = _merge(held.complete, new, held.altered_tables)
     tables = [Path(table) for table in inputs.settings.joins if Path(table) not in {*gone, *held.altered_tables}]
     joined = add_tables(merged, tables)
@@ -159,6 +159,6 @@ def _merge(held: Dataset, new: Dataset, altered: Collection[Path]) -> Dataset:
         tags=renamed(held.tags),
         px_per_degree=new.px_per_degree or held.px_per_degree,
         dropped=dict(dropped),
-        problems=tuple(p for p in new.problems if p not in {r.error for r in new.files if r.path in altered}),
+        problems=tuple(p for p in new.problems if p not in {str(r.failure) for r in new.files if r.path in altered}),
         files=tuple(reports.values()),
     )

@@ -36,7 +36,7 @@ def test_a_file_that_needs_settings_opens_the_dialog_whose_overlay_follows_them(
     session = settle(study / "a-half.png")
     settle(tmp_path / "odd.csv")
     dialog = previewed()
-    assert "choose them under Columns" in dialog.problem.text() and not dialog.ok.isEnabled()
+    assert "under Columns" in dialog.problem.text() and not dialog.ok.isEnabled()
     for role, name in (("x", "h"), ("y", "v"), ("subject", "who")):
         pick(dialog.form.columns[role], name)
     for field, value in zip(dialog.form.screen_size, (640, 480), strict=True):

@@ -2,68 +2,122 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UserError
+from ...words import some
+from ..import_errors import UnknownFormat
 from ..import_settings import ImportSettings
-from . import data_viewer, eyelink, gazepoint, mat, mouse_tracks, plain, pupil, pysaliency, salicon, smi, tobii
+from . import (
+    bids,
+    coco_search,
+    data_viewer,
+    eyelink,
+    gazepoint,
+    iohub,
+    jspsych,
+    mat,
+    mouse_tracks,
+    plain,
+    pupil,
+    pygaze,
+    pysaliency,
+    salicon,
+    smi,
+    tobii,
+    tobii_sdk,
+    tobii_snapshots,
+)
+from .file_names import CLOSED_FORMATS
+from .json_records import is_json
 from .recording import Recording
-from .tables import Table, Text, open_texts
+from .tables import Table
+from .text import Text, texts_in
 
 MATLAB = (
     mouse_tracks.read,
     mat.read,
     salicon.read,
 )
-BY_SUFFIX = {
-    ".json": salicon.read_annotations,
-    ".hdf5": pysaliency.read,
-    ".h5": pysaliency.read,
-}
+JSON = (
+    salicon.read_annotations,
+    coco_search.read,
+    jspsych.read,
+)
 TEXT = (
+    bids.read,
     eyelink.read,
+    pygaze.read_eyetribe,
+    pygaze.read_tobii,
     data_viewer.read,
+    tobii_snapshots.read,
     tobii.read,
+    tobii_sdk.read,
     smi.read,
     gazepoint.read,
     pupil.read,
+    jspsych.read,
     plain.read,
 )
 
 
-class UnknownFormat(UserError):
-    """The file holds no fixations that a reader knows. `header` has its columns, if it seems to be a table."""
+def read_file(path: Path, settings: ImportSettings) -> Iterator[Recording]:
+    """A recording for the file, or for each sheet, session or archived file in it that has gaze."""
+    suffix = path.suffix.lower()
+    if suffix in CLOSED_FORMATS:
+        raise UserError(f"{path} {CLOSED_FORMATS[suffix]}")
+    if suffix == ".mat":
+        content = mat.load(path)
+        found = [next(filter(None, (read(path, content) for read in MATLAB)), None)]
+    elif suffix in (".hdf5", ".h5"):
+        found = [*iohub.read(path, settings)] or [pysaliency.read(path)]
+    else:
+        yield from read_texts(path, texts_in(path), settings)
+        return
+    if not any(found):
+        raise UnknownFormat(f"{path} holds no fixations in a known layout. Save them as a table, such as CSV.")
+    yield from filter(None, found)
 
-    def __init__(self, message: str, header: tuple[str, ...] = ()):
-        super().__init__(message)
-        self.header = header
+
+def read_texts(path: Path, texts: Iterable[Text], settings: ImportSettings) -> Iterator[Recording]:
+    """Texts without gaze are passed over, unless all are without."""
+    refusals, found = [], False
+    for text in texts:
+        readers = JSON if is_json(text) else TEXT
+        if recording := next(filter(None, (read(text, settings) for read in readers)), None):
+            found = True
+            yield replace(recording, member=text.member, sheet=text.sheet)
+        else:
+            refusals.append(_refusal(text))
+    if not found:
+        nothing = UnknownFormat(f"{path} holds no table and no eye tracker's export.")
+        raise max(refusals, key=lambda refusal: len(refusal.header), default=nothing)
 
 
-def read_file(path: Path, settings: ImportSettings) -> list[Recording]:
-    """A recording for the file, or for each sheet of it that has gaze."""
-    if path.suffix.lower() == ".edf":
-        raise UserError(f"{path} is EyeLink's binary format. Convert it to .asc with SR Research's edf2asc.")
-    if reader := (BY_SUFFIX | {".mat": _read_matlab}).get(path.suffix.lower()):
-        if recording := reader(path):
-            return [recording]
-        raise UnknownFormat(f"{path} holds no fixations in a known layout.")
-    return read_texts(path, open_texts(path), settings)
+def first_rows(path: Path, count: int = 5) -> tuple[tuple[str, ...], list[list[str]]]:
+    """The column names and the first rows of the file's widest table, for a user who is to assign its columns."""
+    tables = filter(None, (Table.likeliest(text) for text in texts_in(path) if not is_json(text)))
+    table = max(tables, key=lambda table: len(table.header), default=None)
+    return (table.header, table.first_rows(count)) if table else ((), [])
 
 
-def read_texts(path: Path, texts: list[Text], settings: ImportSettings) -> list[Recording]:
-    found = [next(filter(None, (read(text, settings) for read in TEXT)), None) for text in texts]
-    if any(found):
-        return list(filter(None, found))
-    if table := next(filter(None, map(Table.likeliest, texts)), None):
-        shown = ", ".join(repr(name[:40]) for name in table.header[:20])
-        raise UnknownFormat(
-            f"{path} has no columns for x and y: line {table.line} has {shown}. "
-            "They must be in pixels or fractions. Name them in a header, or with --column x=NAME --column y=NAME.",
+def _refusal(text: Text) -> UnknownFormat:
+    if is_json(text):
+        return UnknownFormat(f"{text} is JSON, but not in the layout of jsPsych's WebGazer, COCO-Search18 or SALICON.")
+    if not (table := Table.likeliest(text)):
+        return UnknownFormat(f"{text} is neither a table nor an eye tracker's export.")
+    if table.numbered:
+        row = some([cell[:40] for cell in table.first_rows(1)[0]], 12)
+        return UnknownFormat(
+            f"{text} has no header row of column names: line {table.line + 1} has {row}.",
+            "Add one, or give the columns by their numbers, such as {columns:x=2} and {columns:y=3}.",
             table.header,
         )
-    raise UnknownFormat(f"{path} is neither a table nor an eye tracker's export.")
-
-
-def _read_matlab(path: Path) -> Recording | None:
-    content = mat.load(path)
-    return next(filter(None, (read(path, content) for read in MATLAB)), None)
+    names = some([repr(name[:40]) for name in table.header], 20)
+    return UnknownFormat(
+        f"{text} has no columns for x and y: line {table.line} has {names}.",
+        "Choose them with {columns:x} and {columns:y}, and add {units} unless they are pixels.",
+        table.header,
+    )

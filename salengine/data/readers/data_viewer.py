@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..import_settings import ImportSettings
-from .columns import Columns, both_eyes
-from .plain import IMAGE, SUBJECT
-from .recording import Recording, since_start
-from .tables import Table, Text
+from .columns import IMAGE, SUBJECT, Columns, both_eyes
+from .recording import Recording
+from .tables import Table
+from .text import Text
 
 TITLE = "EyeLink Data Viewer report"
 
@@ -42,6 +42,6 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
     if table := Table.find(text, lambda t: t.column("recordingsessionlabel") and t.column(*_SAMPLES["x"])):
         columns = Columns.read(table, _SAMPLES, settings, _TRIAL_VARIABLES)
         rows = both_eyes(columns.rows, settings.eye)
-        rows = rows.assign(onset_ms=since_start(rows, columns.ms("time", "ms")))
+        rows = rows.assign(clock_ms=columns.ms("time", "ms"))
         return columns.recording(TITLE, rows, frame="screen", samples=True)
     return None

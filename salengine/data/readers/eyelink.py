@@ -1,11 +1,12 @@
-"""EyeLink's ASC files. Images and their places come from Data Viewer's `!V IMGLOAD` messages."""
+"""EyeLink's ASC files. Images and their places come from Data Viewer's `!V IMGLOAD` messages, or from variables."""
 
 from __future__ import annotations
 
+import io
 import math
 import re
-from array import array
-from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -14,179 +15,175 @@ from numpy.typing import NDArray
 from ...errors import UserError
 from ..import_settings import ImportSettings
 from .columns import both_eyes
+from .eyelink_log import Log, Picture, Trial
+from .messages import variable_columns
 from .recording import BOX, Recording
-from .tables import Text
+from .text import Text
 
 TITLE = "EyeLink ASC"
 
-_SIGN = re.compile(r"\*\* (CONVERTED FROM|TYPE: EDF)|MSG\s+\d|EFIX [LR]\s")
-_NUMBER = r"-?\d+(?:\.\d+)?"
-_MESSAGE = re.compile(rf"MSG\s+({_NUMBER})\s+(?:({_NUMBER})\s+)?(.*)")
-_IMAGE = re.compile(rf"!V\s+IMGLOAD\s+(FILL|CENTER|TOP_LEFT)\s+(.+?)((?:\s+{_NUMBER}){{0,4}})$", re.IGNORECASE)
+_SIGN = re.compile(r"\*\* (CONVERTED FROM|TYPE: EDF)|MSG\s+\d+(\.\d+)?\s|EFIX [LR]\s")
 _TOGETHER_MS = 50
 """Images that are loaded within this time make one display."""
-
-
-@dataclass(frozen=True)
-class _Picture:
-    """An empty name stands for a cleared screen."""
-
-    time: float
-    name: str = ""
-    box: tuple[float, ...] = (math.nan,) * 4
-    centred: bool = False
-    own_size: bool = False
-
-
-@dataclass
-class _Trial:
-    named: bool = False
-    start: float = math.nan
-    pictures: list[_Picture] = field(default_factory=list)
-    variables: dict[str, str] = field(default_factory=dict)
-    gaze: array = field(default_factory=lambda: array("d"))
-    """Six numbers a row: start, end, x, y, and a fixation's duration and eye (1 for the right) or a sample's x2, y2."""
-
-
-class _Parser:
-    def __init__(self, text: Text, samples: bool):
-        self.trials = [_Trial()]
-        self.screen: tuple[int, int] | None = None
-        self.corner = (0.0, 0.0)
-        self.eyes = ["LEFT"]
-        with text.open() as file:
-            for number, line in enumerate(file, 1):
-                try:
-                    if line[0].isdigit():
-                        if samples:
-                            self._sample(line.split())
-                    elif line.startswith("MSG"):
-                        self._message(line.strip())
-                    elif line.startswith(("START", "EVENTS", "SAMPLES") if samples else ("EFIX", "START", "EVENTS")):
-                        self._event(line.split(), text)
-                except (ValueError, IndexError, OverflowError) as error:
-                    raise UserError(f"{text}, line {number} is damaged: {line.strip()[:80]!r}.") from error
-
-    def _sample(self, cells: list[str]) -> None:
-        if math.isnan(self.trials[-1].start):
-            return  # Calibration reports have lines of numbers too.
-        time, eye = float(cells[0]), (_number(cells[1]), _number(cells[2]))
-        other = (_number(cells[4]), _number(cells[5])) if len(self.eyes) == 2 else (math.nan, math.nan)
-        self.trials[-1].gaze.extend((time, time, *(eye + other if self.eyes[0] == "LEFT" else other + eye)))
-
-    def _event(self, cells: list[str], text: Text) -> None:
-        if cells[0] == "EFIX":
-            start, end, duration, x, y = map(_number, cells[2:7])
-            self.trials[-1].gaze.extend((start, end, x, y, duration, "LR".index(cells[1])))
-        elif cells[0] == "START":
-            if not self.trials[-1].named and not math.isnan(self.trials[-1].start):
-                self.trials.append(_Trial())
-            if math.isnan(self.trials[-1].start):
-                self.trials[-1].start = float(cells[1])
-            self.eyes = [eye for eye in ("LEFT", "RIGHT") if eye in cells] or self.eyes
-        elif cells[1] in ("HREF", "PUPIL"):
-            raise UserError(f"{text} has {cells[1]} positions, not places on the screen. Convert it again with -sg.")
-
-    def _message(self, line: str) -> None:
-        if not (message := _MESSAGE.match(line)):
-            return
-        # A number before the text says how much earlier the thing happened.
-        time, words, trial = float(message[1]) - float(message[2] or 0), message[3].split(), self.trials[-1]
-        if words[:1] == ["TRIALID"]:
-            if trial.named or trial.gaze:
-                self.trials.append(_Trial())
-            self.trials[-1].named = True
-        elif words[:1] in (["DISPLAY_COORDS"], ["GAZE_COORDS"]):
-            left, top, right, bottom = map(float, re.findall(_NUMBER, message[3]))
-            # Some programs give the last pixel, and others the size.
-            self.screen = (2 * math.ceil((right - left) / 2), 2 * math.ceil((bottom - top) / 2))
-            self.corner = (left, top)
-        elif words[:2] == ["!V", "TRIAL_VAR"] and len(words) > 2:
-            trial.variables[words[2]] = " ".join(words[3:])
-        elif words[:2] == ["!V", "CLEAR"]:
-            trial.pictures.append(_Picture(time))
-        elif image := _IMAGE.match(message[3]):
-            trial.pictures.append(self._picture(time, image[1].upper(), image[2].strip('"'), image[3].split()))
-
-    def _picture(self, time: float, mode: str, name: str, given: list[str]) -> _Picture:
-        if mode == "FILL":
-            return _Picture(time, name, (*self.corner, *(self.screen or (math.nan, math.nan))))
-        if not given and mode == "CENTER" and self.screen:
-            given = [str(corner + size / 2) for corner, size in zip(self.corner, self.screen, strict=True)]
-        box = (*map(float, given), *(math.nan,) * 4)[:4]
-        return _Picture(time, name, box, mode == "CENTER", len(given) < 4)
 
 
 def read(text: Text, settings: ImportSettings) -> Recording | None:
     if not any(map(_SIGN.match, text.head)):
         return None
-    samples = settings.rows == "samples"
-    parsed = _Parser(text, samples)
-    if not samples and not any(trial.gaze for trial in parsed.trials):
-        parsed, samples = _Parser(text, True), True
-    trials = [trial for trial in parsed.trials if trial.gaze]
-    if not trials:
-        raise UserError(f"{text} has neither fixations (EFIX lines) nor gaze samples.")
-    parts = [np.frombuffer(trial.gaze).reshape(-1, 6) for trial in trials]
-    pictures, shown = [_Picture(math.nan)], []
-    for trial, part in zip(trials, parts, strict=True):
-        places = _shown(trial.pictures, part[:, 1], part[:, 2:4])
-        shown.append(np.where(places < 0, 0, places + len(pictures)))
-        pictures += trial.pictures
-    which, in_trial = np.concatenate(shown), np.repeat(np.arange(len(trials)), list(map(len, parts)))
-    rows = pd.DataFrame(np.vstack(parts), columns=["start", "end", "x", "y", "x2", "y2"]).assign(trial=in_trial + 1)
-    if samples:
-        rows = both_eyes(rows, settings.eye)
-    else:
-        rows = rows.assign(duration_ms=rows["x2"], eye=pd.Categorical.from_codes(rows["y2"].astype(int), ["L", "R"]))
-    rows[["x", "y"]] -= np.array(parsed.corner)
-    if any(picture.name for picture in pictures):
-        rows["image"] = pd.Categorical([picture.name for picture in pictures])[which]
-        rows[BOX] = np.array([picture.box for picture in pictures])[which] - (*parsed.corner, 0, 0)
-        rows[["centred", "own_size"]] = np.array([(picture.centred, picture.own_size) for picture in pictures])[which]
-    # An image that is logged after its trial was there from the start.
-    begins = np.array([np.fmin(trial.start, part[0, 0]) for trial, part in zip(trials, parts, strict=True)])[in_trial]
-    loaded = np.array([picture.time for picture in pictures])[which]
-    rows["onset_ms"] = (rows["start"] - np.where(loaded <= rows["end"], np.fmax(loaded, begins), begins)).clip(lower=0)
-    variables = pd.DataFrame([trial.variables for trial in trials], range(len(trials))).fillna("").astype("category")
+    log = Log(text)
+    samples = settings.rows == "samples" or not any(trial.fixations for trial in log.trials)
+    if kind := log.not_gaze.get("SAMPLES" if samples else "EVENTS"):
+        raise UserError(f"{text} has {kind} positions, not places on the screen. Convert it again with -sg.")
+    if not any(trial.samples if samples else trial.fixations for trial in log.trials):
+        raise UserError(f"{text} has no gaze samples{'' if settings.rows == 'samples' else ' and no EFIX lines'}.")
+    trials, parts, pictures = [], [], [Picture(math.nan)]
+    for trial in log.trials:
+        gaze = _samples(text, trial, settings.eye) if samples else _fixations(trial)
+        if gaze is not None:
+            parts.append(_in_trial(gaze, trial, first_picture=len(pictures)))
+            pictures += trial.pictures
+            trials.append(trial)
+    in_trial = np.repeat(np.arange(len(trials), dtype=np.int32), list(map(len, parts)))
+    rows = pd.concat(parts, ignore_index=True)
+    parts.clear()
+    rows["trial"] = in_trial + 1
+    rows["trial_ms"] = np.array([_length_ms(trial) for trial in trials], np.float32)[in_trial]
+    if not samples:
+        rows["eye"] = pd.Categorical.from_codes(rows["eye"].astype(int), ["L", "R"])
+        if log.has_blinks:
+            rows["data_loss"] = np.array([_data_loss(trial) for trial in trials])[in_trial]
+    if any(log.corner):
+        rows[["x", "y"]] -= np.array(log.corner)
+    _add_pictures(rows, pictures, log.corner)
+    variables = variable_columns([trial.variables for trial in trials], in_trial)
     return Recording(
         text.path,
         TITLE,
-        rows.drop(columns=["start", "end", "x2", "y2"]),
-        variables.iloc[in_trial].reset_index(drop=True),
+        rows,
+        variables,
         frame="screen",
-        screen=parsed.screen,
+        screen=log.screen,
         samples=samples,
-        viewer=text.path.stem,
+        viewer=text.stem,
         header=tuple(variables),
     )
 
 
-def _shown(pictures: list[_Picture], ends: NDArray, points: NDArray) -> NDArray[np.intp]:
+def _fixations(trial: Trial) -> pd.DataFrame | None:
+    columns = ["start", "end", "duration_ms", "x", "y", "eye"]
+    if trial.fixations:
+        return pd.DataFrame(trial.fixations, columns=columns).assign(placeholder=False)
+    if math.isnan(trial.start) or not (trial.announced or trial.variables):
+        return None
+    # The tracker lost the eyes throughout, but the trial took place.
+    last = np.fmax(trial.start, np.fmin(trial.end, trial.marked_end))
+    return pd.DataFrame([(last, last, math.nan, math.nan, math.nan, -1)], columns=columns).assign(placeholder=True)
+
+
+def _samples(text: Text, trial: Trial, wanted_eye: str) -> pd.DataFrame | None:
+    """A line has the time, and then x, y and the pupil's size for each recorded eye."""
+    parts = []
+    for eyes, runs in groupby(trial.samples, itemgetter(0)):
+        places = [place for _, place in runs]
+        lines = io.BytesIO(b"".join(memoryview(text.data)[place] for place in places))
+        names = {0: "start", 1: "x", 2: "y"} | ({4: "x2", 5: "y2"} if len(eyes) == 2 else {})
+        try:
+            part = pd.read_csv(lines, sep=r"\s+", header=None, usecols=list(names), dtype=float, na_values=["."])
+        except ValueError as error:
+            line = text.data.count(b"\n", 0, places[0].start) + 2
+            raise UserError(f"{text} has a damaged sample in the trial that begins at line {line}.") from error
+        part = both_eyes(part.rename(columns=names), wanted_eye)
+        if wanted_eye not in ("auto", *map(str.lower, eyes)):
+            part["x"] = math.nan
+        parts.append(part)
+    return pd.concat(parts, ignore_index=True) if parts else None
+
+
+def _in_trial(gaze: pd.DataFrame, trial: Trial, first_picture: int) -> pd.DataFrame:
+    """With onset_ms, shown, and the number of each row's picture, which is 0 for none."""
+    starts = gaze.pop("start").to_numpy()
+    ends = gaze.pop("end").to_numpy() if "end" in gaze else starts
+    which = _picture_under(trial.pictures, ends, gaze[["x", "y"]].to_numpy())
+    loaded = np.array([*(picture.time for picture in trial.pictures), math.nan])[which]
+    marked = _marked_onset(trial)
+    begins = np.fmax(marked, np.fmin(trial.start, starts[0]))
+    # An image that is logged after its trial was there from the start.
+    zero = np.where(loaded <= ends, np.fmax(loaded, begins), begins)
+    return gaze.assign(
+        onset_ms=np.maximum(starts - zero, 0),
+        shown=~((ends < marked) | (starts > trial.marked_end)),
+        picture=np.where(which < 0, 0, which + first_picture).astype(np.int32),
+    )
+
+
+def _marked_onset(trial: Trial) -> float:
+    """SYNCTIME marks when the display appeared. In a sequence of displays, it does not say which."""
+    times = [picture.time for picture in trial.pictures if picture.name]
+    sequence = bool(times) and max(times) - min(times) > _TOGETHER_MS
+    return trial.marked_start if sequence else float(np.fmax(trial.sync_time, trial.marked_start))
+
+
+def _span(trial: Trial) -> tuple[float, float]:
+    """When the trial's first image appeared, and when the trial ended."""
+    end = float(np.fmin(trial.marked_end, trial.end))
+    loaded = min((picture.time for picture in trial.pictures if picture.name and picture.time < end), default=math.nan)
+    return float(np.fmax.reduce([trial.start, _marked_onset(trial), loaded])), end
+
+
+def _length_ms(trial: Trial) -> float:
+    """Unknown for a sequence of displays, whose images each had a part of it."""
+    start, end = _span(trial)
+    later = [picture for picture in trial.pictures if start + _TOGETHER_MS < picture.time < end]
+    if any(picture.name for picture in later):
+        return math.nan
+    return min((picture.time for picture in later), default=end) - start
+
+
+def _data_loss(trial: Trial) -> float:
+    """EyeLink calls every stretch without a pupil a blink. Of two eyes, the better one counts."""
+    start, end = _span(trial)
+    if not end > start:
+        return math.nan
+    lost_ms = dict.fromkeys((eye[0] for eye in trial.eyes), 0.0)
+    for eye, first, last in trial.blinks:
+        lost_ms[eye] = lost_ms.get(eye, 0) + max(0, min(last, end) - max(first, start))
+    return min(lost_ms.values()) / (end - start) if trial.fixations or trial.blinks else 1.0
+
+
+def _add_pictures(rows: pd.DataFrame, pictures: list[Picture], corner: tuple[float, float]) -> None:
+    which = rows.pop("picture").to_numpy()
+    if not any(picture.name for picture in pictures):
+        return
+    rows["image"] = pd.Categorical([picture.name for picture in pictures])[which]
+    boxes = np.array([picture.box for picture in pictures]) - (*corner, 0, 0)
+    for name, column in zip(BOX, boxes.T, strict=True):
+        rows[name] = column.astype(np.float32)[which]
+    rows["centred"] = np.array([picture.centred for picture in pictures])[which]
+    rows["own_size"] = np.array([picture.own_size for picture in pictures])[which]
+
+
+def _picture_under(pictures: list[Picture], ends: NDArray, points: NDArray) -> NDArray[np.intp]:
     """Which picture each row was on when it ended, or -1. Of a display's several, the last that lies under it."""
     which = np.full(len(ends), -1)
-    late = all(picture.time > ends.max() for picture in pictures if picture.name)
-    distance, began = np.full(len(ends), np.inf), -math.inf
-    for place, picture in sorted(enumerate(pictures), key=lambda entry: entry[1].time):
-        if late and not picture.name:
+    logged_late = all(picture.time > ends.max() for picture in pictures if picture.name)
+    nearest, display_began = np.full(len(ends), np.inf), -math.inf
+    for number, picture in sorted(enumerate(pictures), key=lambda entry: entry[1].time):
+        if logged_late and not picture.name:
             continue
-        after = np.full(len(ends), True) if late else ends >= picture.time
-        if not picture.name or (picture.time - began > _TOGETHER_MS and not late):
-            distance[after], began = np.inf, picture.time
-        own = _distance(picture, points)
-        nearer = after & (own <= distance)
-        which[nearer], distance[nearer] = place, own[nearer]
+        after = np.full(len(ends), True) if logged_late else ends >= picture.time
+        if not picture.name or (picture.time - display_began > _TOGETHER_MS and not logged_late):
+            nearest[after], display_began = np.inf, picture.time
+        distance = _distance(picture, points) if len(pictures) > 1 else np.zeros(len(ends))
+        nearer = after & (distance <= nearest)
+        which[nearer], nearest[nearer] = number, distance[nearer]
     return which
 
 
-def _distance(picture: _Picture, points: NDArray) -> NDArray:
+def _distance(picture: Picture, points: NDArray) -> NDArray:
     """From each point to the picture, or to its anchor where only the image knows its size."""
     anchor, size = np.array(picture.box[:2]), np.nan_to_num(picture.box[2:])
     offsets = points - (anchor - size / 2 * picture.centred)
-    before = 1e6 if picture.own_size and not picture.centred else 1
-    outside = np.maximum(-offsets, 0) * before + np.maximum(offsets - size, 0)
+    # A point above or left of a top left corner cannot be on that image, however large it is.
+    weight_before = 1e6 if picture.own_size and not picture.centred else 1
+    outside = np.maximum(-offsets, 0) * weight_before + np.maximum(offsets - size, 0)
     return np.nan_to_num(np.hypot(*outside.T), nan=np.inf, posinf=np.inf)
-
-
-def _number(cell: str) -> float:
-    return math.nan if cell == "." else float(cell)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import UserError
-from .tables import Text
+from .text import Text
 
 
 def as_text(table: object, name: Path) -> Text:
@@ -19,4 +19,4 @@ def as_text(table: object, name: Path) -> Text:
     spans = table.select_dtypes("timedelta")
     in_ms = {f"{column} [ms]": span / pd.Timedelta(milliseconds=1) for column, span in spans.items()}
     table = table.drop(columns=spans.columns).assign(**in_ms)
-    return Text(name, content=table.to_csv(index=False, lineterminator="\n"))
+    return Text(name, table.to_csv(index=False, lineterminator="\n").encode(errors="replace"))

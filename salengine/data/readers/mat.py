@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.io import loadmat
 
 from ...errors import UserError
 from .recording import Recording, from_scanpaths
@@ -57,8 +58,6 @@ def as_mit1003(recording: Recording) -> Recording:
 
 def load(path: Path) -> dict[str, Any]:
     """A MATLAB file's variables, with structs as dictionaries."""
-    from scipy.io import loadmat
-
     try:
         with path.open("rb") as file:
             content = loadmat(file, simplify_cells=True)

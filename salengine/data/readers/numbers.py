@@ -13,6 +13,7 @@ MS_PER_UNIT = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
 SHORTEST_STEP_MS = 0.2
 """Between gaze samples, with a margin: the fastest trackers take 0.5."""
 
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MARKED = re.compile(r"[-+]?[\d.,' \xa0\u202f’]*([.,])\d+([eE][-+]?\d+)?")
 _UNITS = {
@@ -21,6 +22,15 @@ _UNITS = {
     "ns": r"ns|nanoseconds?",
     "s": r"s|secs?|seconds?",
 }
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def to_float(cell: str) -> float:
+    """One number with either decimal mark, or NaN."""
+    return float(cell.replace(",", ".")) if is_number(cell) else float("nan")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

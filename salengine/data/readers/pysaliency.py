@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from PIL import Image
 from ...errors import UserError
 from ...files import replacing
 from ...settings import cache_folder
+from .hdf5 import as_text, opened
 from .recording import Recording
 
 TITLE = "pysaliency HDF5"
@@ -23,7 +22,8 @@ TITLE = "pysaliency HDF5"
 
 def read(path: Path) -> Recording | None:
     """Times are left out, because pysaliency's are seconds in some data sets and ranks in others."""
-    with _opened(path) as (file, kind):
+    with opened(path) as file:
+        kind = _kind(file)
         if kind == "Fixations":
             rows = pd.DataFrame({name: file[name][()] for name in ("x", "y", "n")})
             rows["subject"] = _first(file, "subjects", "subject", default=np.full(len(rows), ""))
@@ -45,16 +45,17 @@ def read(path: Path) -> Recording | None:
         names = pd.Categorical([str(image) for image in stimuli(listed)])
         if not rows["n"].between(0, len(names) - 1).all():
             raise UserError(f"{path} has fixations on images beyond the {len(names)} of {listed.name}.")
-        viewers = rows["subject"].astype("category").map(_text)
+        viewers = rows["subject"].astype("category").map(as_text)
         rows = rows.assign(image=names[rows["n"].to_numpy(int)], subject=viewers, duration_ms=rows["seconds"] * 1000)
     return Recording(path, TITLE, rows.drop(columns=["n", "seconds"]), frame="image")
 
 
 def stimuli(path: Path) -> list[Path]:
     """The image files that a stimuli file lists. Pixels that it holds itself are written to the cache."""
-    with _opened(path) as (file, kind):
+    with opened(path) as file:
+        kind = _kind(file)
         if kind == "FileStimuli":
-            return [(path.parent / _text(name).replace("\\", "/")).resolve() for name in file["filenames"][()]]
+            return [(path.parent / as_text(name).replace("\\", "/")).resolve() for name in file["filenames"][()]]
         if kind != "Stimuli":
             raise UserError(f"{path} holds no pysaliency stimuli.")
         version = f"{path.resolve()}|{path.stat().st_mtime_ns}|{path.stat().st_size}"
@@ -69,23 +70,12 @@ def stimuli(path: Path) -> list[Path]:
         return images
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, str]]:
-    import h5py
-
-    try:
-        with h5py.File(path, "r") as file:
-            yield file, _text(file.attrs.get("type", ""))
-    except (OSError, KeyError, IndexError, RuntimeError, TypeError, ValueError) as error:
-        raise UserError(f"Cannot read {path} as a pysaliency file: {error}") from error
+def _kind(file: Any) -> str:
+    return as_text(file.attrs.get("type", ""))
 
 
 def _first(group: Any, *names: str, default: Any) -> Any:
     return next((group[name][()] for name in names if name in group), default)
-
-
-def _text(value: Any) -> str:
-    return value.decode() if isinstance(value, bytes) else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _padded(xs: NDArray, ys: NDArray, numbers: NDArray, viewers: NDArray, seconds: NDArray) -> pd.DataFrame:

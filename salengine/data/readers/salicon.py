@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import mmap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...errors import UserError
-from ...files import read_json
+from ..import_settings import ImportSettings
 from . import mat
+from .json_records import records_in
 from .recording import Recording, Scanpath, from_scanpaths, matlab_points
+from .text import Text
 
 TITLE = "SALICON"
 
 
-def read_annotations(path: Path) -> Recording | None:
-    if not path.stat().st_size:
-        return None
+def read_annotations(text: Text, settings: ImportSettings) -> Recording | None:
     # COCO's own annotations often lie beside the images, and are too large to parse for nothing.
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if data.find(b'"fixations"') < 0 or data.find(b'"annotations"') < 0:
-            return None
-    content, scanpaths, place = read_json(path), [], "images"
+    if not (records := records_in(text, "fixations", "annotations")):
+        return None
+    content, scanpaths, place = records[0], [], "images"
     try:
         names = {image["id"]: str(image["file_name"]) for image in content["images"]}
         for number, entry in enumerate(content["annotations"]):
@@ -30,8 +28,8 @@ def read_annotations(path: Path) -> Recording | None:
             labels = {"image": names[entry["image_id"]], "subject": str(entry.get("worker_id", ""))}
             scanpaths.append((labels, matlab_points(entry["fixations"], rows_first=True)))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise UserError(f"{path}: {place} is not in SALICON's layout.") from error
-    return from_scanpaths(path, TITLE, scanpaths)
+        raise UserError(f"{text}: {place} is not in SALICON's layout.") from error
+    return from_scanpaths(text.path, TITLE, scanpaths)
 
 
 def read(path: Path, content: dict[str, Any]) -> Recording | None:

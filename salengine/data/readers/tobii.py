@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from ...errors import UserError
 from ..import_settings import ImportSettings
-from .columns import Columns, among, one_per_fixation
+from .columns import Columns, Roles, among, one_per_fixation
 from .numbers import SHORTEST_STEP_MS, plausible_unit
-from .recording import BOX, Recording, since_start
-from .tables import Table, Text, key
+from .recording import BOX, Recording, constant, since_start, viewings
+from .tables import Table, key
+from .text import Text
 
 _SIGNS = "eyemovementtype|gazeeventtype|recordingtimestamp.*|mappedfixationpointx|.*point[xy](mcs|dacs|adcs).+"
 _UNIT = "(ms|[uμ]s)?"
@@ -19,6 +22,7 @@ _ROLES = {
     "image": ("presentedmedianame", "medianame", "presentedstimulusname", "stimuliname"),
     "subject": ("participant(name)?", "recording(name)?"),
     "recording": ("recording(name)?",),
+    "sensor": ("sensor",),
     "time": (f"recordingtimestamp{_UNIT}", "timestamp"),
     "duration": (f"(eyemovementevent|gazeevent|fixation)duration{_UNIT}",),
     "event": ("eyemovementtype", "gazeeventtype"),
@@ -47,20 +51,19 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
 
     if not (table := Table.find(text, lambda table: table.column(_SIGNS) and positions(table))):
         return None
-    columns = Columns.read(table, _ROLES | (positions(table) or {}), settings, keep=f"(?!{_OWN}).+")
-    rows, name = _with_trials(columns.rows, table), key(columns.names["x"])
-    steps = rows["time"].diff() if "time" in rows else pd.Series()
-    # Pro Lab counts in either unit, and may not say which. A list of fixations has longer steps, and counts in ms.
-    unit = (
-        plausible_unit(steps, SHORTEST_STEP_MS)
-        if table.column("eyemovementtype|computertimestamp.*|sensor|participantname")
-        and not table.column("gazeeventtype")
-        else "ms"
-    )
-    rows["onset_ms"] = since_start(rows, columns.ms("time", unit))
+    columns = read_shared(table, positions(table) or {}, settings)
+    rows, name = _with_trials(columns.rows), key(columns.names["x"])
+    if table.column("gazepoint3dx.*") or ("sensor" in rows and among(rows["sensor"], "gyroscope").any()):
+        raise UserError(
+            f"{text} gives gaze in the scene video of Tobii's glasses, not on an image. In Pro Lab, map it onto a "
+            "snapshot, and export the columns of mapped data."
+        )
+    rows["onset_ms"] = since_start(rows, clock_ms(columns))
     samples = "gazepoint" in name
+    if samples and "sensor" in rows:
+        rows = rows[among(rows["sensor"], "eye tracker")]
     if not samples:
-        rows["duration_ms"] = columns.ms("duration", "ms")
+        rows = _with_quality(rows).assign(duration_ms=columns.ms("duration", "ms"))
         fixating = among(rows["event"], "fixation") if "event" in rows else rows["x"].notna()
         if "event" in rows and not fixating.any():
             kinds = ", ".join(repr(kind[:40]) for kind in rows["event"].unique()[:5]) or "nothing"
@@ -70,14 +73,47 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
             rows = rows.assign(index=(rows[["x", "y"]].diff() != 0).any(axis=1).cumsum())
         rows = one_per_fixation(rows)
     title = "Tobii Pro Lab export" if " " in columns.names["x"].split(" (")[0] else "Tobii Studio export"
+    recording = columns.recording(
+        title, rows, frame="screen", screen=_screen(rows, table), samples=samples, viewer=text.stem
+    )
     if not re.search("mcs|mapped", name):
-        return columns.recording(title, rows, frame="screen", screen=_screen(rows, table), samples=samples)
+        return recording
     if "norm" not in name and {"width", "height"} <= set(rows):
-        rows = rows.assign(left=0.0, top=0.0)
-        return columns.recording(title, rows, frame="screen", screen=_screen(rows, table), samples=samples)
+        return replace(recording, rows=recording.rows.assign(left=0.0, top=0.0))
     remark = f"{columns.names['x']!r} is measured on the image, not on the screen."
     units = "fractions" if "norm" in name else "pixels"
-    return columns.recording(title, rows, frame="image", units=units, samples=samples, remarks=(remark,))
+    return replace(recording, frame="image", screen=None, units=units, remarks=(remark,))
+
+
+def read_shared(
+    table: Table, positions: Roles, settings: ImportSettings, needed: Sequence[str] = ("x", "y")
+) -> Columns:
+    """The columns that all of Tobii's exports share."""
+    columns = Columns.read(table, {**_ROLES, **positions}, settings, f"(?!{_OWN}).+", needed)
+    if "subject" not in columns.rows and (viewer := table.text.stated("Subject|Participant")):
+        columns.rows["subject"] = constant(viewer, columns.rows)
+    return columns
+
+
+def clock_ms(columns: Columns) -> pd.Series:
+    """Pro Lab counts in ms or in microseconds, and may not say which. Studio counts in ms."""
+    table = columns.table
+    is_pro_lab = table.column("eyemovementtype|computertimestamp.*|sensor|participantname")
+    if "time" not in columns.rows or not is_pro_lab or table.column("gazeeventtype"):
+        return columns.ms("time", "ms")
+    return columns.ms("time", plausible_unit(columns.rows["time"].diff(), SHORTEST_STEP_MS))
+
+
+def _with_quality(rows: pd.DataFrame) -> pd.DataFrame:
+    """An export with a row for each sample tells how long each trial was, and for how much of it the eyes were lost."""
+    if "event" not in rows or among(rows["event"], "fixation").all():
+        return rows
+    trials = viewings(rows)
+    rows = rows.assign(trial_ms=rows["onset_ms"].groupby(trials).transform("max"))
+    # Studio does not tell lost eyes from other unclassified samples.
+    if (lost := among(rows["event"], "eyesnotfound")).any():
+        rows["data_loss"] = lost.groupby(trials).transform("mean")
+    return rows
 
 
 def _systems(table: Table) -> tuple[bool, bool]:
@@ -91,17 +127,15 @@ def _positions(kind: str, on_media: bool) -> dict[str, tuple[str, ...]]:
     return {axis: tuple(form.format(kind, axis) for form in forms) for axis in "xy"}
 
 
-def _with_trials(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+def _with_trials(rows: pd.DataFrame) -> pd.DataFrame:
     """Number each viewer's runs of one image. Rows of key presses have no image, and do not end a run."""
-    if "subject" not in rows:
-        rows = rows.assign(subject=table.text.stated("Subject|Participant") or table.text.path.stem)
     runs = pd.DataFrame(
         {name: pd.factorize(rows[name])[0] for name in ("subject", "recording", "image") if name in rows}, rows.index
     )
     if "image" in rows:
         runs = runs[rows["image"] != ""]
     starts = (runs.diff() != 0).any(axis=1).reindex(rows.index, fill_value=False)
-    return rows.assign(trial=starts.groupby(rows["subject"], observed=True).cumsum())
+    return rows.assign(trial=starts.groupby(rows.get("subject", constant("", rows)), observed=True).cumsum())
 
 
 def _screen(rows: pd.DataFrame, table: Table) -> tuple[int, int] | None:

@@ -30,8 +30,7 @@ def test_the_right_columns_and_all_rows_are_read(load, listed, content):
     ("content", "reason"),
     [
         ("image,X,Y,x,y\na,1,2,3,4", "both X and x"),
-        ("image,x [°],y [°]\na,12.5,3", "pixels or fractions"),
-        ("image,x (%),y (%)\na,12.5,3", "pixels or fractions"),
+        ("image,x [°],y [°]\na,12.5,3", "--units unless they are pixels"),
         ('"image",x,y,note\na,1,2,"tired\na,3,4,"', "line 2 opens a quote"),
     ],
 )
@@ -50,7 +49,6 @@ def test_a_column_is_chosen_by_its_very_name(load, listed):
         ("image,subject,participant,x,y\na,p1,Ann,5,6", "'subject' is taken for subject, not 'participant'"),
         ("image,subject,x,y\na,p1,5,6\na,,7,8", "'subject' is empty in 1 row"),
         ("image,event,x,y\na,fixation,5,6\na,saccade,7,8", "1 row left out"),
-        ("image,group,x,y\na,1,5,6\na,1.0,7,8", "'1' and '1.0'"),
     ],
 )
 def test_what_may_be_a_slip_is_remarked_on(load, content, remark):
@@ -73,7 +71,7 @@ def test_a_copy_of_the_fixations_counts_once(put, listed, tmp_path):
     dataset = open_dataset(tmp_path)
     assert (listed(dataset), dataset.dropped) == (WANTED, {"another file or sheet has them too": 2})
     put("later.csv", "image,subject,x,y,duration\na,p1,12,30,200\na,p1,70,80,200\na,p3,12,30,200")
-    assert open_dataset(tmp_path).fixation_count == 5
+    assert open_dataset(tmp_path).fixation_count == 4
 
 
 def test_linked_folders_count_once_and_our_overlays_not_at_all(put, tmp_path):

@@ -59,7 +59,7 @@ def test_a_namesake_from_another_folder_is_not_the_image(put, listed):
 
 
 def test_what_is_dropped_is_counted(load, listed):
-    rows = ["a,0,0", "a,799.9,599.9", "a,800,1", "a,-0.5,1", "a,1,600", "a,NaN,1", "a,,", "a,inf,1", "c,1,1", ",1,1"]
+    rows = ["a,0,0.5", "a,799.9,599.9", "a,800,1", "a,-0.5,1", "a,1,600", "a,NaN,1", "a,,", "a,inf,1", "c,1,1", ",1,1"]
     dataset = load("\n".join(["image,x,y", *rows]))
     assert [row[2] for row in listed(dataset)] == [0, 799.9]
     assert dataset.dropped == {
@@ -131,7 +131,7 @@ def test_joins(load, put):
 def test_preview_reports_what_a_dialog_needs(put, listed):
     paths = put("a.png"), put("g.csv", "pic,h,v\na,660,340\na,5,5")
     (report,) = preview(*paths)[0].files
-    assert report.header == ("pic", "h", "v") and "--column x=NAME" in report.error
+    assert report.header == ("pic", "h", "v") and report.failure.settings[0] == "columns"
     dataset, obstacle = preview(*paths, settings=ImportSettings(screen=(1920, 1080), columns={"x": "H", "y": "v"}))
     (report,) = dataset.files
     assert (report.format, report.kept, report.dropped) == ("Table", 1, {"off the image": 1})

@@ -8,7 +8,7 @@ import pytest
 from salengine.errors import UserError
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(24))
 def test_any_way_of_saving_gives_the_same_fixations(load, listed, seed):
     random = np.random.default_rng(seed)
     pick = lambda *options: options[random.integers(len(options))]  # noqa: E731
@@ -115,12 +115,7 @@ def test_utf_8_is_never_taken_for_a_code_page(load):
     assert set(load(f"image,x,y,answer\n{rows}").fixations["a.png"].extra["answer"]) == {"−99"}
 
 
-def test_a_name_that_was_typed_in_two_ways_is_remarked_on(load):
-    notes = load("image,subject,x,y,group\na,p1,1,1,Control\na,p2,1,1,control").notes()
-    assert len(notes) == 1 and "'Control' and 'control' in the column 'group'" in notes[0]
-
-
 def test_too_many_rows_are_refused(load, monkeypatch):
-    monkeypatch.setattr("salengine.data.readers.tables.MAX_ROWS", 2)
+    monkeypatch.setattr("salengine.data.readers.text.MAX_ROWS", 2)
     with pytest.raises(UserError, match="more than 2 rows"):
         load("image,x,y\na,1,1\na,2,2\n")

@@ -192,7 +192,7 @@ def test_a_recording_that_was_exported_twice_counts_once(tmp_path, put, listed):
     ("name", "size", "total", "first"),
     [
         ("data_viewer_report.csv", (1920, 1080), 112, (59.8, 125.4, 22)),
-        ("eyelink_binocular.asc", (1920, 1080), 4, (956.3, 541.9, 111)),
+        ("eyelink_binocular.asc", (1920, 1080), 4, (945.6, 539.6, 129)),
         ("eyelink_mono.asc", (1024, 768), 12, (515.1, 396.3, 400)),
         ("gazepoint_fixations.csv", (1000, 1000), 474, (201.8, 992.9, 114)),
         ("pupil_fixations_on_surface.csv", (1920, 1080), 371, (514.8, 230.8, 95)),

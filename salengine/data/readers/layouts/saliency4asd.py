@@ -31,7 +31,8 @@ def find(folder: Path) -> Layout | None:
 
 def _scanpaths(path: Path) -> Iterator[Scanpath]:
     """The files name no children: the next one starts where Idx is 0 again."""
-    from ..tables import Table, open_texts
+    from ..tables import Table
+    from ..text import open_texts
 
     wanted = ("idx", "x", "y", "duration")
     if not (table := Table.find(open_texts(path)[0], lambda table: set(wanted) <= set(table.keys))):
