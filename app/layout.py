@@ -9,6 +9,7 @@ from .areas.panel import AreasPanel, AreaTools
 from .compare.workspace import Compare
 from .explore.panels import LayersPanel, NotesPanel, ScoresPanel, TagsPanel
 from .explore.workspace import Explore
+from .gaze.order_panel import OrderPanel
 from .gaze.replay import ReplayBar
 from .rank.workspace import Rank
 from .report.workspace import Report
@@ -17,7 +18,7 @@ from .semantics.workspace import Semantics
 from .widgets.context import Context
 from .widgets.workspace import Workspace
 
-PANELS = (AreasPanel, LayersPanel, ExplainPanel, ScoresPanel, TagsPanel, NotesPanel)
+PANELS = (AreasPanel, LayersPanel, OrderPanel, ExplainPanel, ScoresPanel, TagsPanel, NotesPanel)
 """Explore's inspector, from the top."""
 
 TOOLS_ABOVE_IMAGE = (AreaTools,)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from .areas import actions as areas
 from .areas.panel import AreaTools
 from .explore.workspace import Explore
+from .gaze.order_panel import OrderPanel
 from .gaze.replay import ReplayBar
 from .gaze.scale_dialog import ScaleDialog
 from .importing.dialog import open_import
@@ -18,6 +19,7 @@ from .layout import WORKSPACES
 from .models import actions as models
 from .rank.images import Images
 from .state.area_store import SELECT
+from .state.layers import PathLayer
 from .study import actions as studies
 from .study.dialogs import RestoreDialog, ShareDialog
 from .support import help
@@ -114,7 +116,14 @@ def _has_earlier_state(context: Context) -> object:
     return study and study.writable and study.earlier
 
 
-_SCANPATHS = _layer("Scanpaths", "S")
+def _has_map(context: Context) -> object:
+    return context.session.scene and context.session.scene.static_map
+
+
+def _has_scanpaths(context: Context) -> object:
+    return context.session.scene and any(isinstance(layer, PathLayer) for layer in context.session.scene.layers)
+
+
 SEPARATOR = None
 MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
     "&File": (
@@ -174,8 +183,12 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         _layer("Fixations", "F"),
         _layer("Viewers' heat map", "H"),
         _layer("Boxes", "X"),
-        _SCANPATHS,
-        Command("&Replay", _in_explore(lambda c: c.find(ReplayBar).play()), "Shift+S", _SCANPATHS.needs),
+        _layer("Scanpaths", "S"),
+        Command("&Replay", _in_explore(lambda c: c.find(ReplayBar).play()), "Shift+S", _has_scanpaths),
+        Command(
+            "Toggle simulated viewers", _in_explore(lambda c: c.find(OrderPanel).simulated.toggle()), "M", _has_map
+        ),
+        Command("Click a pat&h", _in_explore(lambda c: c.find(OrderPanel).clicking.toggle()), "N", _has_map),
         Command("&Side by side", _in_explore(lambda c: c.find(Explore).pair.toggle()), "B", _has_data),
         SEPARATOR,
         Command("&Jobs", lambda c: c.find(JobsPanel).toggle.toggle(), "Ctrl+J"),

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
 from salengine.data.areas import Areas
-from salengine.data.dataset import Dataset
 from salengine.data.filters import VIEWER
 from salengine.data.images import Stimulus
-from salengine.models import catalogue
 from salengine.progress import Progress
 from salengine.tables import write_table
 from salengine.words import counted, some
@@ -21,9 +18,6 @@ from salengine.words import counted, some
 from ..state.jobs import Lane
 from ..widgets import file_actions
 from ..widgets.context import Context
-
-if TYPE_CHECKING:
-    from salengine.evaluation.results import Evaluation
 
 
 def copy_to_all(context: Context) -> None:
@@ -52,45 +46,32 @@ def import_areas(context: Context) -> None:
 
 def export_areas(context: Context) -> None:
     session = context.session
-    dataset = session.annotated
-    if dataset and (
-        path := file_actions.ask_save_path(
-            context.window, "Export the areas", f"{dataset.name}-areas.csv", "Tables (*.csv)"
+    if study := session.study:
+        measure = partial(
+            study.measure_areas, session.model, within_ms=session.areas.within_ms, centre_bias=session.centre_bias
         )
-    ):
-        work = partial(_write_measures, path, dataset, session.model, session.evaluation, session.centre_bias)
-        session.jobs.submit(work, title=f"Saving {path.name}")
+        file_actions.export(
+            context,
+            "Export the areas",
+            f"{study.dataset.name}-areas.csv",
+            file_actions.TABLES,
+            lambda path, progress: write_table(measure(progress=progress).to_frame(), path),
+            Lane.HEAVY,
+        )
 
 
 def export_by_viewer(context: Context) -> None:
-    if dataset := context.session.annotated:
-        name = f"{dataset.name}-areas-by-viewer.csv"
-        if path := file_actions.ask_save_path(context.window, "Export each viewer's measures", name, "Tables (*.csv)"):
-            context.session.jobs.submit(
-                partial(_write_by_viewer, path, dataset), title=f"Saving {path.name}", lane=Lane.FILES
-            )
+    if study := context.session.study:
+        file_actions.export(
+            context,
+            "Export each viewer's measures",
+            f"{study.dataset.name}-areas-by-viewer.csv",
+            file_actions.TABLES,
+            lambda path, progress: write_table(study.measure_areas_by(VIEWER, progress=progress), path),
+        )
 
 
 def _read_areas(path: Path, stimuli: Sequence[Stimulus], progress: Progress) -> tuple[Areas, list[str]]:
     from salengine.data import area_tables
 
     return area_tables.read_areas(path, stimuli)
-
-
-def _write_measures(
-    path: Path, dataset: Dataset, model: str, evaluation: Evaluation | None, centre_bias: str | None, progress: Progress
-) -> None:
-    from salengine.data.area_tables import area_table
-    from salengine.study.attention import measure_dataset
-
-    readouts = evaluation.models[model].readouts if evaluation else None
-    measured = measure_dataset(dataset, catalogue.load_model(model), readouts, centre_bias, progress)
-    write_table(area_table(dataset.areas, measured), path)
-
-
-def _write_by_viewer(path: Path, dataset: Dataset, progress: Progress) -> None:
-    import pandas as pd
-
-    from salengine.study.attention import measure_by
-
-    write_table(pd.DataFrame(measure_by(dataset, VIEWER, progress)), path)

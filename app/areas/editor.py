@@ -246,11 +246,12 @@ class AreaEditor(QObject):
         return math.dist(one, other) < _REACH * self._pixel
 
     def _caption(self, name: str) -> str:
-        measures = self._store.measures.get(self._image.name if self._image else "", {}).get(name)
-        if not measures or measures.predicted_share is None:
-            return ""
-        seen = "" if measures.observed_share is None else f", seen {measures.observed_share:.0%}"
-        return f"  {measures.predicted_share:.0%}{seen}"
+        image = self._image.name if self._image else ""
+        seen, measures = self._store.seen.get(image, {}).get(name), self._store.measures.get(image, {}).get(name)
+        facts = [f"{seen.rounded} will look"] if seen else []
+        if measures and measures.viewings:
+            facts.append(f"{measures.viewings_that_looked} of {measures.viewings} looked")
+        return f"  {', '.join(facts)}" if facts else ""
 
     def _follow_scene(self) -> None:
         scene = self._viewer.scene

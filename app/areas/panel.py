@@ -31,7 +31,8 @@ _HINTS = {
 }
 _EMPTY_HINT = "Draw a box with the tools above the image, to measure its share of the attention."
 _MEANING = (
-    "Predicted: the model's share of attention. Observed: the share of the fixations. The tick marks the share of the "
+    "Will look and First look: the predicted share of viewers who look, and when, with the model's error in brackets. "
+    "Predicted and Observed: the model's and the viewers' share of all fixations. The tick marks the share of the "
     "image's surface. Dwell is a mean over all viewings, and the first fixation's onset over those that looked."
 )
 
@@ -98,9 +99,16 @@ class AreasPanel(Panel):
             f"{measures.viewings_that_looked} of {measures.viewings} looked" if measures and measures.viewings else ""
         )
 
+    def forecast(self, name: str) -> dict[str, str]:
+        """Two lines, each with its title: how many viewers will look, and when."""
+        seen = self.session.areas.seen.get(self._image, {}).get(name)
+        if seen is None:
+            return {"Will look": "–", "First look": "–"}
+        return {f"Will look in {seen.within_ms / 1000:g} s": seen.share_text(), "First look": seen.time_text() or "–"}
+
     @property
     def entry_height(self) -> int:
-        return (4 if self._fixated else 2) * (self.fontMetrics().height() + 2) + 12
+        return (6 if self._fixated else 4) * (self.fontMetrics().height() + 2) + 12
 
     @property
     def _image(self) -> str:
@@ -184,6 +192,10 @@ class _Entry(QStyledItemDelegate):
         room = int(line.width()) - 24 - metrics.horizontalAdvance(panel.looked(name))
         write(metrics.elidedText(name, Qt.TextElideMode.ElideRight, room), align.AlignLeft, False, 16)
         write(panel.looked(name), align.AlignRight, True)
+        for title, text in panel.forecast(name).items():
+            line.translate(0, line.height())
+            write(title, align.AlignLeft, True)
+            write(text, align.AlignRight, False)
         for title, share in bars.items():
             line.translate(0, line.height())
             write(title, align.AlignLeft, True)

@@ -98,7 +98,7 @@ class Explore(Workspace):
 
     def _clicked(self, x: float, y: float) -> None:
         if self.session.areas.tool in ("", SELECT):
-            self.session.image_clicked.emit(x, y)
+            (self.session.click_taker or self.session.image_clicked.emit)(x, y)
             QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal_answer)
 
     def _boxed(self, left: float, top: float, right: float, bottom: float) -> None:
@@ -108,9 +108,8 @@ class Explore(Workspace):
 
     def _reveal_answer(self) -> None:
         """Below a few areas, the answer to a click would be out of sight."""
-        for panel in self._panels:
-            if panel.answers_clicks and panel.isVisible():
-                self._inspector.ensureWidgetVisible(panel, 0, 0)
+        if panel := next((one for one in self._panels if one.answers_clicks and one.isVisible()), None):
+            self._inspector.ensureWidgetVisible(panel, 0, 0)
 
     def _follow(self) -> None:
         paired = self.session.beside is not None

@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QSlider
 
-from ..state.layers import PathLayer
+from ..state.layers import PathLayer, PathSource
 from ..state.session import Session
 from ..widgets.fields import narrow_choice
 from ..widgets.parts import label, row, tool
@@ -22,15 +22,18 @@ _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0}
 
 
 class ReplayBar(CanvasTool):
-    """Shows while the scanpaths do."""
+    """Shows while scanpaths do. Real and simulated viewers play on one clock."""
 
     def __init__(self, session: Session, viewers: Sequence[Viewer]):
         super().__init__(session, viewers)
         self.setProperty("role", "stage")
-        self._layer: PathLayer | None = None
+        self._layers: dict[PathSource, PathLayer] = {}
         self.wanted: str | None = ""
         """The viewer to show on each image that has them, or None for all."""
         self.whose, self.speed = narrow_choice({}), QComboBox()
+        self.simulated = narrow_choice({}, "Simulated viewer")
+        self.simulated.setMinimumContentsLength(11)
+        self._choices = {PathSource.RECORDED: self.whose, PathSource.SIMULATED: self.simulated}
         self.speed.addItems(list(_SPEEDS))
         self.speed.setCurrentText("1×")
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -40,12 +43,12 @@ class ReplayBar(CanvasTool):
             control.setAccessibleName(name)
         self.play_button, self.clock = tool("play", "Replay (Shift+S)", self.toggle), label(role="muted")
         self.clock.setMinimumWidth(self.fontMetrics().horizontalAdvance("about 00.00 s"))
-        self.setLayout(
-            row(self.whose, self.play_button, self.slider, self.clock, self.speed, margins=(14, 4), grow=self.slider)
-        )
+        controls = self.whose, self.simulated, self.play_button, self.slider, self.clock, self.speed
+        self.setLayout(row(*controls, margins=(14, 4), grow=self.slider))
         self._timer, self._ticked = QTimer(self, interval=30), 0.0
         self._timer.timeout.connect(self._advance)
         self.whose.activated.connect(self._choose)
+        self.simulated.activated.connect(self._rewind)
         self.slider.valueChanged.connect(self._announce)
         self.slider.sliderPressed.connect(self._pause)
         session.scene_changed.connect(self.follow)
@@ -65,7 +68,7 @@ class ReplayBar(CanvasTool):
         self.toggle()
 
     def toggle(self) -> None:
-        if self._timer.isActive() or not self._layer:
+        if self._timer.isActive() or not self._layers:
             self._pause()
             return
         if self.slider.value() == self.slider.maximum():
@@ -76,20 +79,32 @@ class ReplayBar(CanvasTool):
 
     def follow(self) -> None:
         layers = self.session.scene.layers if self.session.scene else ()
-        layer = next(
-            (one for one in layers if isinstance(one, PathLayer) and self.session.appearance(one).visible), None
-        )
-        if layer is not self._layer:
-            self._layer = layer
-            self.whose.clear()
-            self.whose.addItem("All viewers", None)
-            names = list(dict.fromkeys(path.viewer for path in layer.paths)) if layer else []
-            for name in names:
-                self.whose.addItem(f"Viewer {name}" if name else "Unnamed", name)
-            own = names.index(self.wanted) + 1 if self.wanted in names else min(1, len(names))
-            self.whose.setCurrentIndex(0 if self.wanted is None else own)
+        shown = [one for one in layers if isinstance(one, PathLayer) and self.session.appearance(one).visible]
+        by_source = {layer.source: layer for layer in shown if layer.source in self._choices}
+        if by_source != self._layers:
+            self._layers = by_source
+            self._list(self.whose, by_source.get(PathSource.RECORDED), "viewer", self.wanted)
+            wanted = self.simulated.currentData() if self.simulated.count() else ""
+            self._list(self.simulated, by_source.get(PathSource.SIMULATED), "simulated viewer", wanted)
             self._rewind()
-        self.setVisible(layer is not None)
+        self.setVisible(bool(by_source))
+
+    @staticmethod
+    def _list(box: QComboBox, layer: PathLayer | None, noun: str, wanted: str | None) -> None:
+        box.clear()
+        box.setVisible(layer is not None)
+        if layer:
+            box.addItem(f"All {noun}s", None)
+            names = list(dict.fromkeys(path.viewer for path in layer.paths))
+            for name in names:
+                title = name.capitalize() if layer.source is PathSource.SIMULATED else f"Viewer {name}"
+                box.addItem(title if name else "Unnamed", name)
+            own = names.index(wanted) + 1 if wanted in names else min(1, len(names))
+            box.setCurrentIndex(0 if wanted is None else own)
+
+    def _chosen(self) -> dict[PathLayer, str | None]:
+        """The viewer to show of each layer, or None for all."""
+        return {layer: self._choices[source].currentData() for source, layer in self._layers.items()}
 
     def hideEvent(self, event: object) -> None:
         self._pause()
@@ -101,7 +116,7 @@ class ReplayBar(CanvasTool):
     def _rewind(self) -> None:
         """To the end, where the whole scanpath shows."""
         self._pause()
-        paths = self._layer.of(self.whose.currentData()) if self._layer else []
+        paths = [path for layer, viewer in self._chosen().items() for path in layer.of(viewer)]
         end = max(((path.onsets_ms + path.durations_ms).max() for path in paths), default=0)
         self.slider.setRange(0, math.ceil(min(max(end, 0), 2**31 - 1)))
         self.slider.setValue(self.slider.maximum())
@@ -120,9 +135,10 @@ class ReplayBar(CanvasTool):
         self.play_button.setIcon(icon("play"))
 
     def _announce(self) -> None:
-        ms, timing = self.slider.value(), self._layer.timing if self._layer else ""
+        ms, timing = self.slider.value(), next((layer.timing for layer in self._layers.values()), "")
         self.clock.setText(
             {"recorded": f"{ms / 1000:.2f} s", "summed": f"about {ms / 1000:.2f} s"}.get(timing, "no times")
         )
+        chosen = {layer.name: viewer for layer, viewer in self._chosen().items()}
         for viewer in self.viewers:
-            viewer.canvas.replay(self.whose.currentData(), math.inf if ms == self.slider.maximum() else ms)
+            viewer.canvas.replay(chosen, math.inf if ms == self.slider.maximum() else ms)

@@ -21,6 +21,7 @@ from .galleries import Failures, Gallery
 from .images import Images
 from .leaderboard import Leaderboard
 from .page import Page
+from .scanpaths import Scanpaths
 from .versus import Versus
 
 
@@ -40,6 +41,7 @@ class Rank(Workspace):
             Versus(context),
         )
         self.gallery, self.failures, self.concepts = Gallery(context), Failures(context), Concepts(context)
+        self.scanpaths = Scanpaths(context)
         self.table = self.images.table
         self._pages: dict[str, Page] = {
             "Images": self.images,
@@ -48,6 +50,7 @@ class Rank(Workspace):
             "Gallery": self.gallery,
             "Failures": self.failures,
             "Lost bits": self.concepts,
+            "Scanpaths": self.scanpaths,
         }
         self.tabs, self._stack = tab_bar(*self._pages), QStackedWidget()
         for page in self._pages.values():

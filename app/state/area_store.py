@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import weakref
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
+from typing import TYPE_CHECKING
 
 from salengine.data.area_measures import Measures, measure_areas
 from salengine.data.areas import Area, Areas, colours_by_name
@@ -12,9 +15,13 @@ from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.figures.colours import MARKS
 
+from . import tasks
 from .jobs import Jobs, Lane
 from .scene import Scene
 from .signal import Signal
+
+if TYPE_CHECKING:
+    from salengine.scanpaths.seen import Seen
 
 SELECT = "select"
 
@@ -45,6 +52,11 @@ class AreaStore:
         self.visible = True
         self.measures: dict[str, dict[str, Measures]] = {}
         """By image and name, for the images on show."""
+        self.seen: dict[str, Mapping[str, Seen]] = {}
+        """Likewise: how many viewers will look at each area, and when."""
+        self.within_ms: float | None = None
+        """The time that viewers have for that, or None for the usual one."""
+        self._seen_questions: dict[str, tuple] = {}
         self.undo_stack: list[_Step] = []
         self.redo_stack: list[_Step] = []
         self._colours: dict[str, str] = {}
@@ -126,6 +138,30 @@ class AreaStore:
             lane=Lane.PREVIEW,
             key=f"areas of {image}",
         )
+        self._predict_seen(scene, annotated)
+
+    def set_viewing_time(self, within_ms: float | None) -> None:
+        self.within_ms = within_ms
+        self.changed.emit()
+
+    def _predict_seen(self, scene: Scene, dataset: Dataset) -> None:
+        """This simulates viewers, so it is done again only when the answer would change."""
+        image, static_map = scene.stimulus.name, scene.static_map
+        # A weak reference lets go of the maps of images that are no longer shown.
+        question = static_map and weakref.ref(static_map), self.on(image), self.within_ms
+        if question == self._seen_questions.get(image):
+            return
+        self._seen_questions[image] = question
+        self.seen.pop(image, None)
+        self._jobs.cancel(key := f"seen on {image}")
+
+        def predicted(seen: Mapping[str, Seen]) -> None:
+            self.seen[image] = seen
+            self.measured.emit()
+
+        if static_map:
+            work = partial(tasks.predict_seen, static_map, dataset, self.within_ms)
+            self._jobs.submit(work, predicted, lane=Lane.DETAILS, key=key)
 
     def _revert(self, origin: list[_Step], destination: list[_Step]) -> None:
         if not origin:

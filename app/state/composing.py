@@ -10,6 +10,7 @@ from itertools import cycle
 import contourpy
 import numpy as np
 
+from salengine.api.saliency_map import SaliencyMap
 from salengine.data.dataset import Dataset
 from salengine.data.images import Rgb, Stimulus
 from salengine.data.names import natural
@@ -63,7 +64,7 @@ def compose(
 ) -> Scene:
     """Without a model, the scene has only what the data holds. Once scored, the density is the one that was scored."""
     photo = _photo(stimulus, stimulus.digest())
-    model = prediction = logits = explainer = None
+    model = prediction = logits = explainer = static_map = None
     if model_name:
         model = catalogue.load_model(model_name)
         prediction = predict(model, stimulus, progress)
@@ -71,10 +72,11 @@ def compose(
         readout = (scored and scored.readouts.get(stimulus.name)) or model.readout(dataset, centre_bias)
         logits = readout.logits(prediction.map, stimulus.shape)
         explainer = explainer_for(model, prediction, readout, stimulus)
+        static_map = SaliencyMap(stimulus, model, prediction, readout)
     progress.check()
     inputs = LayerInputs(dataset, stimulus, model, prediction, logits)
     layers = tuple(layer for source in SOURCES for layer in source(inputs))
-    return Scene(stimulus, photo, layers, model is not None, explainer)
+    return Scene(stimulus, photo, layers, model is not None, explainer, static_map)
 
 
 @lru_cache(maxsize=2)

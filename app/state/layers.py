@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,8 @@ class Layer:
     explanation: str
     appearance: Appearance
     """Until the user chooses another for layers of this name."""
+    instead_of: str = field(default="", kw_only=True)
+    """The name of the scene's own layer that this overlay takes the place of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +99,18 @@ class Scanpath:
     durations_ms: NDArray
 
 
+class PathSource(Enum):
+    RECORDED = auto()
+    SIMULATED = auto()
+    CLICKED = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class PathLayer(Layer):
     paths: tuple[Scanpath, ...]
     timing: str
     """Whether onsets were "recorded", "summed" from durations, or are "unknown" and evenly spaced."""
+    source: PathSource = PathSource.RECORDED
 
     def of(self, viewer: str | None) -> list[Scanpath]:
         return [path for path in self.paths if viewer in (None, path.viewer)]

@@ -55,6 +55,8 @@ class Session:
         self.appearance_changed = Signal[()]()
         self.image_clicked = Signal[float, float]()
         """x and y on the selected image, from Explore's canvas."""
+        self.click_taker: Callable[[float, float], None] | None = None
+        """While there is one, it gets those clicks in place of the signal."""
         self.box_dragged = Signal[float, float, float, float]()
         """Left, top, right and bottom, likewise."""
 
@@ -130,11 +132,10 @@ class Session:
         self.comparison = comparison
         self.comparison_changed.emit()
 
-    def set_overlays(self, layers: Sequence[Layer]) -> None:
-        """Lay further layers over the present scene, in place of the last ones that came this way."""
-        if self.scene and (layers or self.scene.overlays):
-            own = (layer for layer in self.scene.layers if layer not in self.scene.overlays)
-            self._show_scene(replace(self.scene, layers=(*own, *layers), overlays=tuple(layers)), self.scene_status)
+    def set_overlays(self, layers: Sequence[Layer], owner: str = "") -> None:
+        """Lay further layers over the present scene, in place of the last ones of the same owner."""
+        if self.scene and (layers or self.scene.overlays.get(owner)):
+            self._show_scene(self.scene.with_overlays(layers, owner), self.scene_status)
 
     def select(self, stimulus: Stimulus) -> None:
         if stimulus != self.selected:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from .scene import Scene
 
 if TYPE_CHECKING:
     from salengine.evaluation.results import Evaluation
+    from salengine.scanpaths.seen import Seen
 
 
 def score(
@@ -46,6 +47,13 @@ def prefetch_maps(stimuli: Sequence[Stimulus], model: str, progress: Progress) -
 
     for _ in progress.track(predict_all(catalogue.load_model(model), stimuli, progress), "Making maps", len(stimuli)):
         pass
+
+
+def predict_seen(
+    static_map: sal.SaliencyMap, dataset: Dataset, within_ms: float | None, progress: Progress
+) -> Mapping[str, Seen]:
+    areas = dataset.areas[static_map.image.name]
+    return sal.predict_seen(static_map, areas, within_ms=within_ms, rules_of=dataset, progress=progress).areas
 
 
 def scene(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pyqtgraph as pg
@@ -68,7 +68,7 @@ class Canvas(pg.GraphicsView):
         for item in (self._photo, self._crosshair):
             self.view.addItem(item, ignoreBounds=True)
         self._drawn: dict[Layer, list[QGraphicsItem]] = {}
-        self._replayed: tuple[str | None, float] = None, math.inf
+        self._replayed: tuple[Mapping[str, str | None], float] = {}, math.inf
         self.view.sigRangeChangedManually.connect(self._moved)
         self.view.clicked.connect(self._click)
         self.view.boxed.connect(self._box)
@@ -88,12 +88,11 @@ class Canvas(pg.GraphicsView):
                 item.setVisible(appearance(layer).visible)
                 item.setOpacity(appearance(layer).opacity)
 
-    def replay(self, viewer: str | None, until_ms: float) -> None:
-        """Show scanpaths up to a moment, of one viewer or of all."""
-        self._replayed = viewer, until_ms
+    def replay(self, viewers: Mapping[str, str | None], until_ms: float) -> None:
+        """Show scanpaths up to a moment. `viewers` has, by each layer's name, one viewer or None for all."""
+        self._replayed = viewers, until_ms
         for item in (item for items in self._drawn.values() for item in items if isinstance(item, Scanpaths)):
-            item.viewer, item.until_ms = self._replayed
-            item.update()
+            item.replay(*self._replayed)
 
     def fit(self) -> None:
         self._fit()
@@ -184,7 +183,7 @@ class Canvas(pg.GraphicsView):
             return [Dots(layer, size, self._bounds)]
         if isinstance(layer, PathLayer):
             paths = Scanpaths(layer, self._bounds)
-            paths.viewer, paths.until_ms = self._replayed
+            paths.replay(*self._replayed)
             return [paths]
         assert isinstance(layer, LineLayer)
         # A dark edge keeps a line visible on a light image.

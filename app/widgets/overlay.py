@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
-from ..state.layers import PathLayer, PointLayer
+from ..state.layers import PathLayer, PathSource, PointLayer
 
 INK = QColor("#10141c")
 _MOST_NUMBERED = 600
@@ -101,6 +102,11 @@ class Scanpaths(Overlay):
         self.viewer: str | None = None
         self.until_ms = np.inf
 
+    def replay(self, viewers: Mapping[str, str | None], until_ms: float) -> None:
+        if self._layer.name in viewers:
+            self.viewer, self.until_ms = viewers[self._layer.name], until_ms
+            self.update()
+
     def draw(self, painter: QPainter, to_screen: QTransform) -> None:
         paths = self._layer.of(self.viewer)
         crowded = sum(len(path.points) for path in paths) > _MOST_NUMBERED
@@ -109,6 +115,8 @@ class Scanpaths(Overlay):
             points = to_screen.map(polygon(path.points[:begun]))
             # Wide lines take seconds where there are thousands of points, as in mouse tracks.
             for pen in (QPen(QColor(path.colour), 1),) if crowded else edged(path.colour, 1.8):
+                if self._layer.source is PathSource.SIMULATED and pen.color().alpha() == 255:
+                    pen.setStyle(Qt.PenStyle.DotLine)
                 painter.setPen(pen)
                 painter.drawPolyline(points)
             for index in range(0 if crowded else begun):

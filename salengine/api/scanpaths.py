@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from ..data.areas import Area
+from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
@@ -117,6 +118,7 @@ def predict_seen(
     model: ModelArgument = DEFAULT_MODEL,
     *,
     within_ms: float | None = None,
+    rules_of: Dataset | None = None,
     centre_bias: str | None = None,
     progress: Progress | bool = True,
 ) -> SeenAreas:
@@ -125,13 +127,14 @@ def predict_seen(
     Args:
         areas: Boxes by name, such as `{"button": (left, top, width, height)}` in image pixels, or a study's areas.
         within_ms: The time that viewers have. By default it is 3 s for a photograph and 5 s for a page.
+        rules_of: A study's `dataset`, whose margin and rule for overlapping areas are then applied.
     """
     shapes = [_box(name, box) for name, box in areas.items()] if isinstance(areas, Mapping) else list(areas)
     if not shapes or not all(isinstance(shape, Area) for shape in shapes):
         raise UserError('Give the areas by name, such as {"button": (left, top, width, height)}.')
     with reporting(progress) as progress:
         predictor, stimulus = _predictor(image, model, centre_bias, progress)
-        return seen_areas.predict_seen(predictor, stimulus, shapes, within_ms, progress=progress)
+        return seen_areas.predict_seen(predictor, stimulus, shapes, within_ms, rules_of, progress)
 
 
 def _predictor(

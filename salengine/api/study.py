@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import comparing, editing, keeping, predicting, reports, scoring
+from . import areas, comparing, editing, keeping, predicting, reports, scanpaths, scoring
 from .study_data import StudyData
 
 
@@ -30,9 +30,12 @@ class Study(StudyData):
     predict = predicting.predict_each
     save_maps = predicting.save_each
     export_maps = predicting.export_maps
+    simulate = scanpaths.simulate_each
 
     evaluate = scoring.evaluate
 
+    measure_areas = areas.measure_areas
+    measure_areas_by = areas.measure_areas_by
     area_names = comparing.area_names
     compare = comparing.compare
 

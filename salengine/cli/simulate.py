@@ -23,10 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..api.scanpaths import simulate_each
-
-    table = simulate_each(
-        open_images(arguments.paths, progress),
+    table = open_images(arguments.paths, progress).simulate(
         open_model(arguments.model),
         split=arguments.split,
         viewers=arguments.viewers,

@@ -34,10 +34,18 @@ class Measures:
     latency_ms: float | None = None
     """Likewise over all viewings, as the Kaplan–Meier mean: those that never looked are censored."""
     first_duration_ms: float | None = None
-    """This and the rest are means over viewings of the measures in `trial_measures.MEASURES`."""
+    """This and the next three are means over viewings of the measures in `trial_measures.MEASURES`."""
     dwell_share: float | None = None
     dwell_for_size: float | None = None
     revisits: float | None = None
+    predicted_within_ms: float | None = None
+    """This and the rest are the fields of `scanpaths.seen.Seen`: how many viewers will look within it, and when."""
+    predicted_seen: float | None = None
+    predicted_seen_low: float | None = None
+    predicted_seen_high: float | None = None
+    predicted_first_ms: float | None = None
+    predicted_first_low_ms: float | None = None
+    predicted_first_high_ms: float | None = None
 
 
 def measure_areas(dataset: Dataset, stimulus: Stimulus, density: NDArray | None = None) -> list[Measures]:

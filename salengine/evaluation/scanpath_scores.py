@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import pandas as pd
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..figures.bars import Bar, Row
-from ..figures.colours import AHEAD, BEHIND, NEUTRAL
+from ..figures.colours import AHEAD, NEUTRAL
 from ..figures.numbers import number
 from ..models.catalogue import FLOOR, model_titles
 from ..models.running import predict
@@ -42,6 +42,10 @@ class ScanpathStanding:
     gains: Mapping[str, Estimate]
     """By the names in `GAINS`: the mean over images, of each image's mean over its fixations."""
 
+    @property
+    def cues(self) -> dict[str, Estimate]:
+        return {cue: self.gains[cue] for cue in CUES}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScanpathScores(Result):
@@ -63,7 +67,7 @@ class ScanpathScores(Result):
             found.append(ScanpathStanding(str(model), len(by_image), len(rows), gains))
         return sorted(found, key=lambda standing: -standing.gains["ig"].mean)
 
-    def notes(self) -> list[str]:
+    def notes(self, title: Callable[[str], str] = str) -> list[str]:
         notes = [
             "Scanpaths begin with the fixation at the centre, which is history and is not scored."
             if self.keeps_start
@@ -71,9 +75,7 @@ class ScanpathScores(Result):
         ]
         for model, rows in self.table[self.table["trained_on"]].groupby("model", sort=False):
             images = counted(rows["image"].nunique(), "image")
-            notes.append(
-                f"{model} or its scanpath model has learned from {images}, which its scanpath means leave out."
-            )
+            notes.append(f"Left out of the scanpath means of {title(str(model))}: {images} that it has learned from.")
         return notes
 
     def summary(self) -> str:
@@ -102,7 +104,7 @@ class ScanpathScores(Result):
             found[one.model] |= {"images": one.images, "fixations": one.fixations, "estimates": intervals}
         return found
 
-    def bars(self) -> list[Row]:
+    def _bars(self) -> list[Row]:
         """Each model's gain without the history and with it."""
         titles, rows = model_titles([one.model for one in self.standings]), []
         for one in self.standings:
@@ -111,20 +113,15 @@ class ScanpathScores(Result):
             rows.append(Row(titles[one.model], pair, number(whole.mean)))
         return rows
 
-    def cue_bars(self, model: str) -> list[Row]:
-        gains = next(one.gains for one in self.standings if one.model == model)
-        bars = {
-            cue: Bar(gains[cue].mean, AHEAD if gains[cue].mean > 0 else BEHIND, gains[cue].interval) for cue in CUES
-        }
-        return [Row(cue, [bar], number(bar.value)) for cue, bar in bars.items()]
-
     def draw(self, width_mm: float) -> Figure:
         from ..figures.charts import Panel, bars
 
         if not self.standings:
             raise UserError("There is nothing to plot, since every model has learned from all of these images.")
-        whole = Panel("Information gain (bits per fixation)", self.bars())
-        cues = Panel("Each cue's part for the best model (bits)", self.cue_bars(self.standings[0].model))
+        whole = Panel("Information gain (bits per fixation)", self._bars())
+        best = self.standings[0].cues.items()
+        rows = [Row(cue, [Bar(gain.mean, AHEAD, gain.interval)], number(gain.mean)) for cue, gain in best]
+        cues = Panel("Each cue's part for the best model (bits)", rows)
         return bars([whole, cues], [("Static map", NEUTRAL), ("With the history", AHEAD)], width_mm)
 
     def _repr_html_(self) -> str:

@@ -68,6 +68,11 @@ class NextFixation(Result):
         point = _checked([(x, y)], self.image) / (self.image.width, self.image.height)
         return {name: float(maps.sample(bits, point)[0]) for name, bits in self.parts.items()}
 
+    @staticmethod
+    def meaning(part: str) -> str:
+        """A sentence on what one of the parts stands for."""
+        return f"{CUES.get(part, 'where people look, whatever they have looked at before').capitalize()}."
+
     def save(self, path: Path | str) -> None:
         """Save `log_density` as a .npy file."""
         kind_of(Path(path), ["npy"], "A density")

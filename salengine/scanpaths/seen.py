@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,12 +42,17 @@ class Seen:
     first_low_ms: float | None
     first_high_ms: float | None
 
-    def columns(self) -> dict[str, float | None]:
+    def columns(self) -> dict[str, Any]:
         """The figures under the names that tables of areas give them."""
         return {f"predicted_{name}": value for name, value in asdict(self).items()}
 
+    @property
+    def rounded(self) -> str:
+        """The share who look, in percent."""
+        return _percent(self.seen)
+
     def share_text(self) -> str:
-        return f"{percent(self.seen)} ({percent(self.seen_low)} to {percent(self.seen_high)})"
+        return f"{self.rounded} ({_percent(self.seen_low).rstrip('%')} to {_percent(self.seen_high)})"
 
     def time_text(self) -> str:
         if not (self.first_ms and self.first_low_ms and self.first_high_ms):
@@ -54,7 +60,7 @@ class Seen:
         return f"{self.first_ms / 1000:.1f} s ({self.first_low_ms / 1000:.1f} to {self.first_high_ms / 1000:.1f})"
 
 
-def percent(share: float) -> str:
+def _percent(share: float) -> str:
     """A prediction is never certain, so it is not rounded to 0% or 100%."""
     return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{share:.0%}"
 

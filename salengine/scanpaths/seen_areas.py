@@ -49,7 +49,7 @@ class SeenAreas(Result):
         shares, times = [], []
         for name, one in self.areas.items():
             share = Bar(100 * one.seen, AHEAD, (100 * one.seen_low, 100 * one.seen_high))
-            shares.append(Row(name, [share], f"{one.seen:.0%}"))
+            shares.append(Row(name, [share], one.rounded))
             if one.first_ms and one.first_low_ms and one.first_high_ms:
                 time = Bar(one.first_ms / 1000, AHEAD, (one.first_low_ms / 1000, one.first_high_ms / 1000))
                 times.append(Row(name, [time], f"{time.value:.1f} s"))

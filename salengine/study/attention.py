@@ -2,24 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..data.area_hits import area_cover, area_hits
 from ..data.area_measures import Measures, measure_areas, with_observed
+from ..data.areas import Areas
 from ..data.dataset import Dataset
 from ..data.filters import levels, spelled_as
+from ..data.images import Stimulus
 from ..data.names import natural
 from ..data.trial_measures import trial_gaze
-from ..errors import UserError
+from ..figures.bars import Bar, Row
+from ..figures.colours import AHEAD, NEUTRAL
+from ..figures.numbers import number, share
 from ..models import maps
-from ..models.base import Model, Readout
+from ..models.base import Model, Prediction, Readout
 from ..models.running import predict_all
 from ..progress import SILENT, Progress
+from ..results import Result
+from ..scanpaths.predictor import ScanpathPredictor, predictor_from_map
+from ..scanpaths.seen_areas import predict_seen
+from ..scanpaths.simulation import check_time
+from ..words import text_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 DENSITY_SIDE = 512
+_MOST_SHOWN = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MeasuredAreas(Result):
+    """What was predicted and observed in each area of interest. `Study.measure_areas` returns one."""
+
+    areas: Areas
+    measures: Mapping[str, Sequence[Measures]]
+    """By image name."""
+    problems: tuple[str, ...]
+    """A sentence for each image that got no map."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each image and name."""
+        return [{"image": image} | asdict(one) for image, found in self.measures.items() for one in found]
+
+    def summary(self) -> str:
+        header = ["Image", "Area", "Predicted share", "Observed share", "Will look", "Looked", "Will look after (ms)"]
+        lines = [
+            [
+                image,
+                one.name,
+                *map(share, (one.predicted_share, one.observed_share, one.predicted_seen)),
+                f"{one.viewings_that_looked} of {one.viewings}" if one.viewings else None,
+                number(one.predicted_first_ms, 0),
+            ]
+            for image, found in self.measures.items()
+            for one in found
+        ]
+        more = f"\n... and {len(lines) - _MOST_SHOWN:,} more." if len(lines) > _MOST_SHOWN else ""
+        return text_table(header, lines[:_MOST_SHOWN]) + more
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each shape, which reads back as the same areas. The measures stand in each name's first row."""
+        from ..data.area_tables import area_table
+
+        return area_table(self.areas, self.measures)
+
+    def draw(self, width_mm: float) -> Figure:
+        """The share of viewers who look, for the first few areas."""
+        from ..figures.charts import Panel, bars
+
+        rows = []
+        for image, found in self.measures.items():
+            for one in found:
+                pair = []
+                if one.predicted_seen is not None:
+                    ends = (one.predicted_seen_low or 0), (one.predicted_seen_high or 0)
+                    pair.append(Bar(one.predicted_seen, AHEAD, ends))
+                if one.viewings:
+                    pair.append(Bar((one.viewings_that_looked or 0) / one.viewings, NEUTRAL))
+                rows.append(Row(one.name if len(self.measures) == 1 else f"{image}: {one.name}", pair))
+        legend = [("Predicted", AHEAD), ("Observed", NEUTRAL)]
+        return bars([Panel("Share of viewers who look", rows[:_MOST_SHOWN])], legend, width_mm)
 
 
 def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> list[dict[str, object]]:
@@ -37,7 +106,7 @@ def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> li
             labels = {name: str(c[own][0]) for name, c in gaze.columns.items() if len(set(c[own].tolist())) == 1}
             for name, cover in covers.items():
                 measures = asdict(with_observed(Measures(name, float(cover.mean())), gaze, hits[name], own))
-                del measures["predicted_share"]
+                measures = {key: value for key, value in measures.items() if not key.startswith("predicted_")}
                 labels = {label: text for label, text in labels.items() if label not in measures}
                 rows.append({"image": stimulus.name, column: value, **labels, **measures})
     common = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
@@ -49,20 +118,34 @@ def measure_dataset(
     model: Model | None,
     readouts: Mapping[str, Readout] | None = None,
     centre_bias: str | None = None,
+    within_ms: float | None = None,
     progress: Progress = SILENT,
-) -> dict[str, list[Measures]]:
+) -> MeasuredAreas:
     """For each image that has areas. `readouts` from an evaluation give the very densities that were scored.
 
-    Without a model, or where it has no map, there is no predicted share.
+    Without a model, or where it has no map, nothing is predicted.
     """
+    if within_ms is not None:
+        check_time(within_ms)
     stimuli = [stimulus for stimulus in dataset.stimuli if dataset.areas.get(stimulus.name)]
-    own = model.readout(dataset, centre_bias) if model else None
     predictions = predict_all(model, stimuli, progress) if model else ((stimulus, None) for stimulus in stimuli)
-    measured = {}
+    measured, problems, own = {}, [], None
     for stimulus, prediction in progress.track(predictions, "Measuring areas", len(stimuli)):
-        density, name = None, stimulus.name
-        if own and prediction and not isinstance(prediction, UserError):
-            logits = (readouts or {}).get(name, own).logits(prediction.map, stimulus.shape)
-            density = np.exp(maps.log_density(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
-        measured[name] = measure_areas(dataset, stimulus, density)
-    return measured
+        if model and isinstance(prediction, Prediction):
+            own = own or model.readout(dataset, centre_bias)
+            readout = (readouts or {}).get(stimulus.name, own)
+            predictor = predictor_from_map(model, readout, prediction.map, stimulus.shape)
+            measured[stimulus.name] = _with_predictions(dataset, stimulus, predictor, within_ms)
+        else:
+            measured[stimulus.name] = measure_areas(dataset, stimulus)
+            if model:
+                problems.append(f"{stimulus.name} has no map. {prediction}")
+    return MeasuredAreas(dataset.areas, measured, tuple(problems))
+
+
+def _with_predictions(
+    dataset: Dataset, stimulus: Stimulus, predictor: ScanpathPredictor, within_ms: float | None
+) -> list[Measures]:
+    density = np.exp(maps.log_density(predictor.static.logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
+    seen = predict_seen(predictor, stimulus, dataset.areas[stimulus.name], within_ms, dataset).areas
+    return [replace(one, **seen[one.name].columns()) for one in measure_areas(dataset, stimulus, density)]

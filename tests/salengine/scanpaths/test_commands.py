@@ -39,3 +39,24 @@ def test_timemaps_saves_a_density_for_each_span(cli, image, tmp_path):
     early, later = (np.exp(np.load(tmp_path / "maps" / f"a.{ms}ms.npy")) for ms in (500, 1000))
     assert early.sum() == pytest.approx(1, abs=1e-3)
     assert early[40:80, 70:130].sum() > later[40:80, 70:130].sum(), "People leave the centre gradually."
+
+
+def test_areas_says_who_will_look_within_the_time_given(cli, image, tmp_path):
+    rows = [
+        "image,name,left,top,width,height",
+        "a.png,all,0,0,200,120",
+        "a.png,middle,80,40,40,40",
+        "a.png,corner,0,0,40,40",
+    ]
+    (tmp_path / "areas.csv").write_text("\n".join(rows))
+
+    def measured(*options):
+        out = cli("areas", image.parent, "--areas", tmp_path / "areas.csv", "--json", *options)[1]
+        return {row["name"]: row for row in json.loads(out)["areas"]}
+
+    usual, brief = measured(*MODEL), measured(*MODEL, "--within-ms", 500)
+    assert usual["all"]["predicted_seen"] == pytest.approx(1, abs=1e-3)
+    assert 200 < usual["all"]["predicted_first_ms"] < 350, "The first saccade lands after about a quarter of a second."
+    assert usual["middle"]["predicted_seen"] > brief["middle"]["predicted_seen"] > usual["corner"]["predicted_seen"]
+    assert usual["middle"]["predicted_first_ms"] < usual["corner"]["predicted_first_ms"] < 3000
+    assert measured("--model", "none")["all"]["predicted_seen"] is None
