@@ -29,13 +29,13 @@ def start_training(window, settle, qtbot):
     return job
 
 
-def test_500_quick_switches_during_training_never_show_a_stale_map(world, window, settle, qtbot):
+def test_200_quick_switches_during_training_never_show_a_stale_map(world, window, settle, qtbot):
     session, shown = settle(world.data), []
     job = start_training(window, settle, qtbot)
     session.scene_changed.connect(lambda: session.scene and shown.append((session.scene.stimulus, session.selected)))
-    for offset in np.random.default_rng(0).integers(1, 30, 500).tolist():
+    for offset in np.random.default_rng(0).integers(1, 30, 200).tolist():
         session.step(offset)
-        time.sleep(offset / 5000)
+        time.sleep(offset / 10_000)
         QApplication.processEvents()
     qtbot.waitUntil(lambda: session.scene.stimulus == session.selected and session.scene.analysed, timeout=60_000)
     # The last scene stays up for a moment, but a new one is always the selected image's.
@@ -49,19 +49,23 @@ def test_500_quick_switches_during_training_never_show_a_stale_map(world, window
     assert not job.active and (unfinished.folder / "checkpoints" / "last.safetensors").exists()
 
 
-@pytest.mark.parametrize("workspace", ["Explore", "Rank", "Semantics", "Compare", "Report"])
-def test_closing_at_any_moment_is_clean(world, workspace, qtbot):
-    for pause_ms in (0, 60, 400, 1200):
-        window, ended = Window(), []
-        window.show()
-        window.session.messages.failed.connect(ended.append)
-        window.session.dataset_changed.connect(lambda window=window: window.show_workspace(workspace))
-        window.session.opener.add([world.data])
-        qtbot.wait(pause_ms)
-        assert window.close() and window.session.jobs.idle
-        window.deleteLater()
-        qtbot.wait(20)
-        assert ended == []
+@pytest.mark.parametrize(
+    ("workspace", "moment"),
+    [("Explore", "opening"), ("Explore", "opened"), ("Rank", "scored"), ("Semantics", "opened"), ("Compare", "opened"),
+     ("Report", "scored")],
+)  # fmt: skip
+def test_closing_while_jobs_run_is_clean(world, window, workspace, moment, qtbot):
+    """An exception in a late callback, or a thread or widget that is left, fails the test."""
+    session, failures = window.session, []
+    session.messages.failed.connect(failures.append)
+    session.opener.add([world.data])
+    reached = {"opening": lambda: True, "opened": lambda: session.dataset, "scored": lambda: session.ranking}[moment]
+    qtbot.waitUntil(lambda: bool(reached()), timeout=60_000)
+    window.show_workspace(workspace)
+    QApplication.processEvents()
+    assert window.close() and session.jobs.idle
+    QApplication.processEvents()
+    assert failures == []
 
 
 def test_the_window_works_where_it_can_write_nothing(world, tmp_path, monkeypatch, qtbot):

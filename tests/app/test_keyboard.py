@@ -31,13 +31,16 @@ def test_tab_reaches_every_control_of_every_page_and_comes_round(window, press, 
         window.show_workspace(name)
         pages.setCurrentIndex(page)
         settle()
-        reached = [press(KEY.Key_Tab) for _ in range(70)]
+        window.tabs.setFocus()
+        reached = [window.tabs]
+        while reached.count(window.tabs) < 2:
+            reached.append(press(KEY.Key_Tab))
+            assert len(reached) < 200, f"Tab does not come round in {name}."
         controls = (
             one for one in window.findChildren(QWidget) if isinstance(one, QAbstractButton | QComboBox | QLineEdit)
         )
         usable = (one for one in controls if one.isVisible() and one.isEnabled() and one.focusPolicy() & Qt.TabFocus)
         assert {one.focusProxy() or one for one in usable} <= set(reached), (name, page)
-        assert reached.count(window.tabs) > 1, (name, page)
 
 
 def test_the_arrows_move_a_crosshair_that_clicks_and_draws_polygons(window, press, qtbot):
