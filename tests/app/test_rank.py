@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from salengine.data.images import Stimulus
+from salengine.figures.colours import AHEAD, BEHIND
 from salengine.models.training_images import TrainingImages
 from salstudio.rank.workspace import Rank
 from salstudio.widgets import file_actions
@@ -25,6 +26,9 @@ def test_images_are_ranked_sorted_and_searched(rank, settle, study):
     assert "Information gain is measured against" in rank.images.notes.text()
     rank.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
     assert listed(rank) == ["c-none.png", "a-half.png", "b-all.png", "d-unseen.png"]
+    rank.table.horizontalHeader().setSortIndicator(1, Qt.SortOrder.DescendingOrder)
+    assert listed(rank) == ["d-unseen.png", "c-none.png", "b-all.png", "a-half.png"]
+    rank.table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.AscendingOrder)
     rank.images.search.setText("PNG al")
     assert (
         listed(rank) == ["a-half.png", "b-all.png"]
@@ -35,6 +39,8 @@ def test_images_are_ranked_sorted_and_searched(rank, settle, study):
 def test_a_bar_lists_its_images(rank, settle, study):
     settle(study)
     assert rank.images.histogram.counts.sum() == 3
+    colours = [brush.name() for brush in rank.images.histogram._bars.opts["brushes"]]
+    assert (colours[0], colours[-1]) == (BEHIND, AHEAD)
     rank.images.histogram.pick(rank.images.histogram.counts.nonzero()[0][-1])
     assert listed(rank) == ["b-all.png"]
 
@@ -54,6 +60,16 @@ def test_training_images_are_flagged_and_left_out_of_the_mean(rank, settle, stud
     gain = settle(study).ranking.by_key["ig"]
     assert listed(rank, rank.table.cells.columnCount() - 1) == ["Trained on", "", "", "No fixations"]
     assert gain.mean == pytest.approx(gain.values[[0, 2]].mean())
+
+
+def test_a_model_that_was_trained_on_every_image_is_said_to_be(window, rank, settle, study, model):
+    model.trained_on = TrainingImages([Stimulus.open(path).digest() for path in study.glob("*.png")])
+    settle(study)
+    assert "no means, since the model was trained on all" in rank.images.count.text()
+    window.show_workspace("Rank")
+    rank.show_page(rank.gallery)
+    settle()
+    assert "trained on all of these images" in rank.gallery.text.text()
 
 
 def test_the_export_has_the_listed_rows_and_no_formulas(window, settle, study, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from salengine.errors import UserError
 from salengine.evaluation import lost_bits
 from salengine.models import catalogue
-from salengine.models.base import Prediction
+from salengine.models.base import IdentityReadout, Prediction
 from salengine.models.detectors import Detection
 from salengine.models.training_images import TrainingImages
 from salstudio.rank import actions, leaderboard
@@ -46,6 +46,39 @@ def test_the_leaderboard_lists_models_between_ceiling_and_floor(rank):
     assert float(rows["Saliency Studio"][2].replace("−", "-")) == pytest.approx(mean, abs=1e-3)
     assert rows["Centre bias"][1:3] == ["3", "0.000"]
     assert "different images" not in rank.leaderboard._paired_key.text()
+
+
+def test_the_best_model_is_bold_in_every_column_and_ahead_in_the_pairs(rank):
+    rank.show_page(rank.leaderboard)
+    table = rank.leaderboard.table
+    titles = [table.horizontalHeaderItem(column).text() for column in range(table.columnCount())]
+    for metric in ("IG", "NSS", "KLD"):
+        bold = [row for row in range(table.rowCount()) if table.item(row, titles.index(metric)).font().bold()]
+        assert [table.item(row, 0).text() for row in bold] == ["Saliency Studio"], metric
+    # Half of all fixations are on the square, where the two models differ by 6 nats, or 8.7 bits.
+    first, lead, _ = rank.leaderboard.pairs.texts()[0]
+    assert first == "1  Saliency Studio" and float(lead.rstrip("*").replace("−", "-")) == pytest.approx(3.4, abs=0.5)
+
+
+def test_a_model_keeps_its_usual_centre_bias_once_it_is_no_longer_the_windows(window, settle, study, model):
+    class Flat(IdentityReadout):
+        def logits(self, values, shape):
+            return values * 0
+
+    model.readout = lambda dataset=None, centre_bias=None: Flat() if centre_bias else IdentityReadout()
+    session = settle(study)
+    usual = session.ranking.by_key["nss"].mean
+    session.set_centre_bias("flat")
+    assert settle().ranking.by_key["nss"].mean != usual
+    session.set_model("rare")
+    assert settle().leaderboard.ranking("default").by_key["nss"].mean == usual
+
+
+def test_a_study_keeps_the_scores_of_every_model_on_the_leaderboard(rank, settle, model, tmp_path):
+    model.version, catalogue.load_model("rare").version = "1", "2"
+    rank.session.refresh()
+    settle().autosave.save_as(tmp_path / "kept")
+    assert {result.model for result in settle().autosave.study.results} == {"default", "rare"}
 
 
 def test_models_are_compared_only_where_all_are_held_out(window, rank, settle, model):
@@ -116,6 +149,9 @@ def test_table_histogram_and_scatter_are_linked(window, rank, settle, qtbot):
     assert page.paired.gain[1] == pytest.approx(gain(rank, "default", "b-all.png") - gain(rank, "rare", "b-all.png"))
     settle()
     page.scatter.grab()
+    # Where all fixations are on the square, A gains bits and B loses them, so that point is up and to the left.
+    across, up = page.scatter._sides[0].getData()
+    assert across[up.argmax()] < 0 < up.max()
     place = page.scatter.getPlotItem().vb.mapViewToScene(QPointF(page.paired.b[2], page.paired.a[2]))
     qtbot.mouseClick(page.scatter.viewport(), Qt.MouseButton.LeftButton, pos=page.scatter.mapFromScene(place))
     assert window.session.selected.name == "c-none.png" and page.table.currentIndex().row() == 2
@@ -139,6 +175,9 @@ def test_the_canvases_share_scale_and_zoom_and_show_where_bits_are_gained(window
     settle()
     layer = left.colour_bar.layer
     assert layer.value_at(112 / 160, 32 / 120) > 0 > layer.value_at(36 / 160, 96 / 120)
+    # At 24 pixels a degree the image has 33.3 square degrees, and the map adds up to A's lead in millibits.
+    lead = gain(rank, "default", "a-half.png") - gain(rank, "rare", "a-half.png")
+    assert layer.values.mean() * 160 * 120 / 24**2 == pytest.approx(1000 * lead, rel=0.02)
 
 
 def test_galleries(rank, settle):
