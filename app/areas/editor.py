@@ -248,7 +248,8 @@ class AreaEditor(QObject):
     def _caption(self, name: str) -> str:
         image = self._image.name if self._image else ""
         seen, measures = self._store.seen.get(image, {}).get(name), self._store.measures.get(image, {}).get(name)
-        facts = [f"{seen.rounded} will look"] if seen else []
+        time = f" in {self._store.within_ms / 1000:g} s" if self._store.within_ms else ""
+        facts = [f"{seen.rounded} will look{time}"] if seen else []
         if measures and measures.viewings:
             facts.append(f"{measures.viewings_that_looked} of {measures.viewings} looked")
         return f"  {', '.join(facts)}" if facts else ""

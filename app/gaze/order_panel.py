@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QSpinBox
 
 import salengine as sal
 from salengine.figures.colours import DRAWS, REPELS
@@ -31,6 +31,7 @@ _SPAN_MEANING = (
     "The usual time is 3 s for a photograph and 5 s for a page."
 )
 _JOB = "order and time"
+_REVEAL_DELAY_MS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class OrderPanel(Panel):
         self.span.setToolTip(tip(_SPAN_MEANING))
         self.simulated = QCheckBox("Simulated viewers")
         self.seed = QSpinBox(prefix="seed ", maximum=9999, enabled=False, keyboardTracking=False)
+        self.seed.setFixedWidth(self.fontMetrics().horizontalAdvance("seed 9999") + 20)
         self.seed.setAccessibleName("Seed of the simulated viewers")
         self.clicking = QCheckBox("Click a path")
         self.clicking.setToolTip(tip("Each click on the image is a fixation, and the map shows where the next falls."))
@@ -59,7 +61,7 @@ class OrderPanel(Panel):
         self._path_parts = frame("", column(self.summary, self.cues))
         content = column(
             row(label("Viewing time"), self.span, grow=self.span),
-            row(self.simulated, STRETCH, self.seed),
+            row(self.simulated, self.seed, spacing=2, grow=self.simulated),
             row(self.clicking, STRETCH, self.back, self.clear),
             self._path_parts,
         )
@@ -102,6 +104,7 @@ class OrderPanel(Panel):
 
     def _switch_clicking(self) -> None:
         is_on = self.clicking.isChecked()
+        # As the first panel that answers clicks, it keeps the inspector from scrolling to another.
         self.answers_clicks = is_on
         self.session.click_taker = self._add if is_on else None
         if is_on:
@@ -175,6 +178,13 @@ class OrderPanel(Panel):
         self.cues.show_rows(rows, whole=True)
         if self._cue:
             self.cues.choose(self._cue)
+        QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal)
+
+    def _reveal(self) -> None:
+        """Below a few areas, the reasons would be out of sight."""
+        for area in self.window().findChildren(QScrollArea):
+            if area.isAncestorOf(self):
+                area.ensureWidgetVisible(self, 0, 0)
 
 
 def _work_out(

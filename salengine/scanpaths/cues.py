@@ -22,7 +22,8 @@ CUES = {
     "direction": "which way the eyes would move on the screen",
     "momentum": "whether the eyes would go on, turn aside or turn back",
     "return": "how near the place is to earlier fixations",
-    "salience": "how closely the viewer follows the static map at this moment",
+    "salience": "how strongly peaks of the static map draw the eyes now, on this object or another",
+    "offset": "whether this viewer's fixations land to one side of things, as with a tracker's error",
     "position": "where on the screen people look this early or late",
 }
 
@@ -54,7 +55,7 @@ TABLES = (
     Table("salience", "salience", 6, 8),
     Table("peak", "salience", 4, 6),
     Table("valley", "salience", 5, 6),
-    Table("offset", "salience", 2, 7),
+    Table("offset", "offset", 2, 7),
     Table("across", "position", 5, 9),
     Table("down", "position", 1, 9),
 )
