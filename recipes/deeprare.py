@@ -57,8 +57,8 @@ def main(folders: list[str]) -> None:
     with reporting() as progress:
         for dataset in map(open_dataset, folders):
             for stimulus in progress.track(spread_sample(dataset.in_split("train"), IMAGES_PER_SET), dataset.name):
-                [(_, conv5_1)] = model.network(progress).rarity([model.prepare(stimulus)])
-                activations.append(conv5_1)
+                [rarity] = model.network(progress).rarity([model.prepare(stimulus)])
+                activations.append(np.moveaxis(rarity.conv5_1, 2, 0))
                 faces.append(face_coverage(stimulus))
     channels, correlation = choose_channels(np.array(activations), np.array(faces))
     print(f"{len(faces)} images: channels {channels}, r = {correlation:.3f} with detected faces")

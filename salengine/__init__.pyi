@@ -1,6 +1,8 @@
 from .api.arguments import load_model as load_model
 from .api.comparing import compare_models as compare_models
 from .api.comparing import compare_studies as compare_studies
+from .api.machine import doctor as doctor
+from .api.machine import download as download
 from .api.opening import open_study as open_study
 from .api.predicting import predict as predict
 from .api.saliency_map import SaliencyMap as SaliencyMap

@@ -16,13 +16,18 @@ R = TypeVar("R")
 WORKERS = min(8, os.cpu_count() or 1)
 
 
-def ordered_map(function: Callable[[T], R], items: Iterable[T], workers: int = WORKERS) -> Iterator[R]:
-    """Like `map`, with at most `workers` results computed ahead. `Executor.map` would hold them all."""
+def ordered_map(
+    function: Callable[[T], R], items: Iterable[T], workers: int = WORKERS, ahead: Callable[[], int] = lambda: 0
+) -> Iterator[R]:
+    """Like `map`, computing as many results ahead as there are workers, or as `ahead` asks for if that is more.
+
+    `Executor.map` would hold them all.
+    """
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > workers:
+            if len(pending) > max(workers, ahead()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

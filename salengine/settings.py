@@ -14,7 +14,7 @@ from .files import read_json, write_json
 
 _APP = "saliency-studio"
 DEVICES = ("auto", "cuda", "mps", "cpu")
-PRECISIONS = ("auto", "float32")
+PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 
 
 def resource(name: str) -> Path:

@@ -8,8 +8,10 @@ from urllib.parse import urlsplit
 
 from PySide6.QtCore import QStandardPaths, Qt
 
-from salengine.data.downloads import DOWNLOADS, download
+import salengine as sal
+from salengine.data.downloads import DOWNLOADS
 from salengine.errors import UserError
+from salengine.progress import Progress
 
 from ..state.jobs import Lane
 from ..state.messages import Remedy
@@ -47,7 +49,11 @@ class DownloadDialog(FormDialog):
             else:
                 open_it()
 
-        work = partial(download, wanted, self.folder.path / wanted.title)
+        name, target = self.which.currentData(), self.folder.path / wanted.title
+
+        def work(progress: Progress) -> Path:
+            return sal.download(name, target, progress=progress)
+
         context.session.jobs.submit(work, arrived, title=f"Downloading {wanted.title}", lane=Lane.NETWORK)
 
     def _describe(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
+import salengine as sal
 from salengine.progress import Progress
 
 from ..state.jobs import Lane
@@ -34,10 +35,8 @@ def explain_measures(context: Context) -> TextDialog:
 
 
 def check_computer(context: Context) -> None:
-    def work(_: Progress) -> str:
-        from salengine.checkup import examine
-
-        return "\n".join(map(str, examine()))
+    def work(progress: Progress) -> str:
+        return "\n".join(map(str, sal.doctor(progress=progress)))
 
     def show(text: str) -> None:
         TextDialog(context.window, "This computer", "What Saliency Studio finds here.", text)

@@ -14,7 +14,12 @@ from .context import Context
 from .forms import FormDialog, PathField, choice
 
 _DEVICES = {"auto": "The fastest present", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)", "cpu": "CPU"}
-_PRECISIONS = {"auto": "Half precision where it is faster", "float32": "Always full precision"}
+_PRECISIONS = {
+    "auto": "The fastest for this computer",
+    "float32": "Always full precision",
+    "bfloat16": "Always bfloat16 (for checking)",
+    "float16": "Always float16 (for checking)",
+}
 _INTRODUCTION = "The weights folder is looked in before anything is downloaded, for working offline."
 
 

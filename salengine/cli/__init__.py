@@ -6,6 +6,7 @@ Each turns its options into one call of the public API, and prints the result.
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -43,6 +44,7 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _write_any_character()
     arguments = _parser().parse_args(argv)
     for name in ("device", "precision", "weights_folder"):
         if getattr(arguments, name):
@@ -57,9 +59,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UserError, OSError) as error:
         print(f"salengine: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("salengine: this computer has too little free memory. Close other programs.", file=sys.stderr)
+        return 2
     except (KeyboardInterrupt, Cancelled):
         print("salengine: stopped.", file=sys.stderr)
         return 130
+
+
+def _write_any_character() -> None:
+    """Windows gives redirected output a code page, in which most names cannot be written, so it becomes UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -73,6 +85,6 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=module.run)
         machine = command.add_argument_group("this machine")
         machine.add_argument("--device", choices=DEVICES, help="where models run (default: the fastest present)")
-        machine.add_argument("--precision", choices=PRECISIONS, help="auto uses half precision where it is fast")
+        machine.add_argument("--precision", choices=PRECISIONS, help="auto takes the fastest for this computer")
         machine.add_argument("--weights-folder", metavar="DIR", help="look here for weights before downloading them")
     return parser

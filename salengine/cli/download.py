@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import UserError
+import salengine as sal
+
 from ..progress import Progress
 from .console import note
 
@@ -16,9 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..data.downloads import DOWNLOADS, download
+    from ..data.downloads import DOWNLOADS
 
-    if arguments.name not in DOWNLOADS:
-        raise UserError(f"There is no download named {arguments.name!r}; use one of {', '.join(DOWNLOADS)}.")
-    note(DOWNLOADS[arguments.name].credit)
-    print(download(DOWNLOADS[arguments.name], arguments.out, progress))
+    if arguments.name in DOWNLOADS:
+        note(DOWNLOADS[arguments.name].credit)
+    print(sal.download(arguments.name, arguments.out, progress=progress))

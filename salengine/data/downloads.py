@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
-import http.client
 import shutil
-import urllib.request
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..files import replacing
 from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from .images import load_image
+
+if TYPE_CHECKING:
+    from requests import RequestException
 
 _TIMEOUT_S = 30
 
@@ -68,11 +68,10 @@ def download(wanted: Download, folder: Path, progress: Progress = SILENT) -> Pat
     files = [part for part in wanted.parts if part not in archives]
     try:
         for part in archives:
-            _fetch(part, partial / part.path, progress, f"Downloading {part.path} (MB)")
-        if files:
-            fetched = ordered_map(lambda part: _fetch(part, partial / part.path, progress), files, workers=4)
-            for _ in progress.track(fetched, f"Downloading {wanted.title}", len(files)):
-                pass
+            _fetch(part, partial, progress, f"Downloading {part.path} (MB)")
+        fetched = ordered_map(lambda part: _fetch(part, partial, progress), files, workers=4)
+        for _ in progress.track(fetched, f"Downloading {wanted.title}", len(files)):
+            pass
         for part in archives:
             _unpack(partial / part.path, progress)
         for part in archives:
@@ -85,32 +84,54 @@ def download(wanted: Download, folder: Path, progress: Progress = SILENT) -> Pat
     return folder
 
 
-def _fetch(part: Part, target: Path, progress: Progress, stage: str = "") -> None:
-    if target.exists():
-        return
-    digest, size = hashlib.md5(usedforsecurity=False), 0
-    with replacing(target) as temporary:
+class _Reporter:
+    """What pooch takes for a progress bar. Without a stage, it only lets the user cancel."""
+
+    def __init__(self, progress: Progress, stage: str):
+        self._progress, self._stage = progress, stage
+        self._done = self.total = 0
+
+    def update(self, size: int) -> None:
+        self._done += size
+        self._progress.check()
+        if self._stage:
+            self._progress.update(self._stage, min(self._done, self.total or self._done) >> 20, self.total >> 20)
+
+    def reset(self) -> None:
+        self._done = 0
+
+    def close(self) -> None:
+        pass
+
+
+def _fetch(part: Part, folder: Path, progress: Progress, stage: str = "") -> None:
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    target = folder / part.path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    downloader = pooch.HTTPDownloader(_Reporter(progress, stage), chunk_size=1 << 16, timeout=_TIMEOUT_S)
+    try:
+        pooch.retrieve(part.url, f"md5:{part.md5}" if part.md5 else None, target.name, target.parent, None, downloader)
+    except requests.RequestException as error:
+        raise UserError(
+            f"Cannot download {part.url}: {_cause(error)}. Finished files are kept for a new try."
+        ) from error
+    except ValueError as error:
+        raise UserError(f"{part.url} does not have its published checksum, so it was not kept.") from error
+    if not part.md5:
         try:
-            with urllib.request.urlopen(part.url, timeout=_TIMEOUT_S) as response, temporary.open("wb") as file:
-                total = response.length or 0
-                while block := response.read1(1 << 20):
-                    size += file.write(block)
-                    digest.update(block)
-                    progress.check()
-                    if stage:
-                        progress.update(stage, size >> 20, total >> 20)
-        except (OSError, http.client.HTTPException) as error:
-            reason = getattr(error, "reason", error)
-            raise UserError(f"Cannot download {part.url}: {reason}. Finished files are kept for a new try.") from error
-        if size < total:
-            raise UserError(f"The download of {part.url} broke off. Finished files are kept for a new try.")
-        if not part.md5:
-            try:
-                load_image(temporary, 64)
-            except UserError as error:
-                raise UserError(f"{part.url} did not arrive as a whole image. Try again.") from error
-        elif digest.hexdigest() != part.md5:
-            raise UserError(f"{part.url} has the checksum {digest.hexdigest()}, not {part.md5}, so it was not kept.")
+            load_image(target, 64)
+        except UserError as error:
+            target.unlink()
+            raise UserError(f"{part.url} did not arrive as a whole image. Try again.") from error
+
+
+def _cause(error: RequestException) -> str:
+    if error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    return "there is no connection, or it broke off"
 
 
 def _unpack(path: Path, progress: Progress) -> None:

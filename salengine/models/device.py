@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
+from numpy.typing import NDArray
 
 from ..errors import SettingsProblem
 from ..settings import Settings
+from . import processor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -50,6 +52,13 @@ class Hardware:
         return results
 
 
+def to_host(tensors: Sequence[torch.Tensor]) -> list[NDArray[np.float32]]:
+    """The tensors as float32 arrays, in one copy, since each copy makes the host wait for the device."""
+    joined = torch.cat([tensor.flatten().float() for tensor in tensors]).cpu()
+    parts = joined.split([tensor.numel() for tensor in tensors])
+    return [part.view(tensor.shape).numpy() for part, tensor in zip(parts, tensors, strict=True)]
+
+
 def out_of_memory(error: Exception) -> bool:
     # Only CUDA's has a type of its own. MPS and the CPU's allocator raise a plain RuntimeError.
     signs = ("out of memory", "DefaultCPUAllocator", "bad_alloc", "bad allocation")
@@ -65,7 +74,7 @@ def choose_hardware() -> Hardware:
         raise SettingsProblem(f"The device is set to {settings.device}, but {reason}. Set it to auto or cpu.")
     else:
         name = settings.device
-    dtype = _half_type(name) if settings.precision == "auto" else torch.float32
+    dtype = _half_type(name) if settings.precision == "auto" else getattr(torch, settings.precision)
     return Hardware(torch.device(name), dtype, _BATCHES[name])
 
 
@@ -100,12 +109,4 @@ def _half_type(device: str) -> torch.dtype:
         return torch.bfloat16 if major >= 8 else torch.float16 if major == 7 else torch.float32
     if device == "mps":
         return torch.float16
-    return torch.bfloat16 if cpu_has_bfloat16() else torch.float32
-
-
-def cpu_has_bfloat16() -> bool:
-    """Whether the processor computes in it. Elsewhere torch only emulates it, slowly."""
-    try:
-        return bool(get_host_cpu_features().get("avx512bf16"))
-    except RuntimeError:  # LLVM cannot list every system's features.
-        return False
+    return torch.bfloat16 if processor.has_bfloat16() else torch.float32

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
-from torch import Tensor
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
 
 MEAN = (0.485, 0.456, 0.406)
 STD = (0.229, 0.224, 0.225)
@@ -16,6 +19,8 @@ def normalised(
     images: Sequence[np.ndarray], device: torch.device, mean: Sequence[float] = MEAN, std: Sequence[float] = STD
 ) -> Tensor:
     """(H, W, 3) arrays of one size in 0..255 as a float32 (B, 3, H, W) tensor, channels last in memory."""
+    import torch
+
     batch = torch.from_numpy(np.stack(images)).to(device).float()
     shift, scale = torch.tensor([mean, std], device=device) * 255
     # Broadcasting over rows of pixels is several times faster than over three channels.

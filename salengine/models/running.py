@@ -82,11 +82,15 @@ def _from_images(
             assert item.result is not None
             yield item.stimulus, item.result
 
+    # The batch's size is known once the network has loaded. The next batch is then read while this one runs.
     waiting: list[_Item] = []
-    for item in ordered_map(fetch, stimuli):
+    batch_size = 1
+    for item in ordered_map(fetch, stimuli, ahead=lambda: batch_size):  # noqa: B023 (its latest value is meant)
         progress.check()
         waiting.append(item)
-        if waiting[0].result is not None or len(waiting) >= model.batch_size(progress):
+        if waiting[0].result is None:
+            batch_size = model.batch_size(progress)
+        if waiting[0].result is not None or len(waiting) >= batch_size:
             yield from finish(waiting)
             waiting = []
     yield from finish(waiting)
@@ -112,9 +116,8 @@ def predictions_so_far(model: Model, stimuli: Iterable[Stimulus]) -> Iterator[tu
 def _cache(model: Model) -> tuple[ArrayCache, str]:
     """The cache of maps, and how the model's keys start."""
     settings = Settings.load()
-    return shared_cache(
-        cache_folder() / "maps", settings.map_cache_mb
-    ), f"{_CACHE_FORMAT}/{model.version}/{settings.precision}/"
+    cache = shared_cache(cache_folder() / "maps", settings.map_cache_mb)
+    return cache, f"{_CACHE_FORMAT}/{model.version}/{settings.precision}/"
 
 
 def _pack(prediction: Prediction) -> dict[str, np.ndarray]:

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from salengine.data import downloads
 from salengine.data.import_settings import ImportSettings
 from salstudio.importing import download_dialog
 from salstudio.importing.dialog import ImportDialog, open_import
@@ -89,7 +90,7 @@ def test_a_conversion_is_stated(window, settle, study, tmp_path):
 
 def test_a_download_is_a_job_that_opens_what_it_got(window, settle, study, monkeypatch):
     asked = []
-    monkeypatch.setattr(download_dialog, "download", lambda wanted, folder, _: asked.append(folder) or study)
+    monkeypatch.setattr(downloads, "download", lambda wanted, folder, _: asked.append(folder) or study)
     dialog = download_dialog.DownloadDialog(window.context)
     dialog.folder.text.setText(str(study.parent))
     dialog.accept()

@@ -1,12 +1,11 @@
 """Lines of text, by the PP-OCRv6 networks of the `rapidocr` package.
 
 One network marks the lines. It also marks fences, windows and foliage, so a second tries to read each line, and those
-that it cannot read are dropped. OpenCV runs both on the CPU: ONNX Runtime would send telemetry by default.
+that it cannot read are dropped. Both run on the CPU.
 """
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator
 
 import cv2
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...data.images import Rgb
 from ...progress import Progress
+from ..onnx_graphs import Graph
 from .detection import Detection
 from .packaged import packaged_file
 from .pixels import resized, scaled
@@ -33,16 +33,11 @@ _LARGEST_LONE_CHARACTER = 0.15
 
 class _Network:
     def __init__(self, name: str):
-        # OpenCV cannot open every Unicode path on Windows.
-        model = np.fromfile(packaged_file("rapidocr", f"models/PP-OCRv6_{name}_small.onnx"), np.uint8)
-        self._net = cv2.dnn.readNetFromONNX(model)
-        self._lock = threading.Lock()
+        self._graph = Graph(packaged_file("rapidocr", f"models/PP-OCRv6_{name}_small.onnx"))
 
     def __call__(self, image: Rgb) -> NDArray[np.float32]:
         blob = cv2.dnn.blobFromImage(image, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-        with self._lock:
-            self._net.setInput(blob)
-            return np.array(self._net.forward()[0], np.float32)
+        return self._graph(blob)[0][0]
 
 
 class Detector:

@@ -11,23 +11,35 @@ import numpy as np
 from ...data.images import Rgb, Stimulus, load_image
 from ...files import read_json
 from ...progress import Progress
-from ...settings import resource
+from ...settings import Settings, resource
+from .. import processor
 from ..base import Lazy, Prediction
 from ..maps import Map, unit_range
 from ..tuning import PlainModel
 
 if TYPE_CHECKING:
-    from .vgg import Vgg16
+    from .vgg import FloatVgg, Rarity
+    from .vgg_torch import TorchVgg
 
 LEVELS = tuple(f"Level {number}" for number in range(1, 6))
 _INPUT = (224, 224)
 OUTPUT = (240, 240)
 
 
-def _load_network(progress: Progress) -> Vgg16:
-    from .vgg import Vgg16
+def _load_network(progress: Progress) -> FloatVgg | TorchVgg:
+    """Without torch, unless there is a GPU or the settings ask for half precision."""
+    from .vgg import FloatVgg, IntegerVgg, read_layers
 
-    return Vgg16(progress)
+    settings, layers = Settings.load(), read_layers(progress)
+    halved = settings.precision in ("bfloat16", "float16")
+    if halved or settings.device in ("cuda", "mps") or (settings.device == "auto" and processor.may_have_gpu()):
+        from ..device import choose_hardware
+        from .vgg_torch import TorchVgg
+
+        hardware = choose_hardware()
+        if halved or hardware.device.type != "cpu":
+            return TorchVgg(layers, hardware)
+    return IntegerVgg(layers) if settings.precision == "auto" and processor.has_int8() else FloatVgg(layers)
 
 
 class VggRarity(PlainModel):
@@ -40,23 +52,22 @@ class VggRarity(PlainModel):
 
     def __init__(self) -> None:
         self.face_channels = read_json(resource("calibrations") / "face-feature.json")["channels"]
-        self.version = f"vgg16/1/{self.face_channels}"
+        self.version = f"vgg16/2/{self.face_channels}"
         self.network = Lazy(_load_network)
 
     def prepare(self, stimulus: Stimulus) -> Rgb:
         return network_input(load_image(stimulus.path))
 
     def batch_size(self, progress: Progress) -> int:
-        return self.network(progress).hardware.batch
+        return self.network(progress).batch
 
     def compute(self, prepared: Sequence[Rgb], progress: Progress) -> list[Prediction]:
-        network = self.network(progress)
-        return [self._combine(*outputs) for outputs in network.hardware.in_batches(network.rarity, prepared)]
+        return [self._combine(rarity) for rarity in self.network(progress).rarity(prepared)]
 
-    def _combine(self, rarity: Sequence[Map], conv5_1: np.ndarray) -> Prediction:
-        layers = dict(zip(LEVELS, level_maps(rarity), strict=True))
+    def _combine(self, rarity: Rarity) -> Prediction:
+        layers = dict(zip(LEVELS, level_maps(rarity.maps), strict=True))
         total = sum(layers.values(), np.zeros(OUTPUT, np.float32))
-        return Prediction(total, layers, np.moveaxis(conv5_1[self.face_channels], 0, 2))
+        return Prediction(total, layers, rarity.conv5_1[..., self.face_channels])
 
 
 def network_input(image: Rgb) -> Rgb:

@@ -1,8 +1,7 @@
 """The CPU's passes over a layer's activations, laid out as (rows, columns, channels).
 
 Every inner loop has no branch or scatter, so that LLVM turns it into vector instructions.
-Activations arrive as the bits of non-negative floats, which order as the floats do; bfloat16's are a float32's
-upper half.
+Activations arrive as bytes, or as the bits of non-negative floats, which order as the floats do.
 """
 
 from __future__ import annotations
@@ -22,7 +21,7 @@ _RUN = 1024
 def bin_channels(bits: NDArray, border: int) -> NDArray[np.uint8]:
     """Each activation's bin, by its channel's maximum inside the border. The border itself is left unset."""
     channels = bits.shape[2]
-    flat, shift = bits.ravel(), np.int32(32 - 8 * bits.itemsize)
+    flat, floats = bits.ravel(), bits.itemsize == 4
     runs, length = _runs(bits.shape, border)
     peak = np.zeros(length, bits.dtype)
     for start, stop in runs:
@@ -31,13 +30,18 @@ def bin_channels(bits: NDArray, border: int) -> NDArray[np.uint8]:
             peak[i] = max(peak[i], run[i])
     scale = np.empty(length, np.float32)
     for c in range(channels):
-        scale[c::channels] = BIN_SCALE / np.maximum(np.int32(peak[c::channels].max() << shift).view(np.float32), 1e-30)
+        scale[c::channels] = BIN_SCALE / np.maximum(_value(peak[c::channels].max(), floats), 1e-30)
     bins = np.empty(len(flat), np.uint8)
     for start, stop in runs:
         run, out = flat[start:stop], bins[start:stop]
         for i in range(len(run)):
-            out[i] = np.int32(np.int32(run[i] << shift).view(np.float32) * scale[i])
+            out[i] = np.int32(_value(run[i], floats) * scale[i])
     return bins.reshape(bits.shape)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _value(bits: int, floats: bool) -> np.float32:
+    return np.int32(bits).view(np.float32) if floats else np.float32(np.int32(bits))
 
 
 @njit(nogil=True, cache=True)

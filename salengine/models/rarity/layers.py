@@ -8,93 +8,69 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn import functional as F
+from numpy.typing import NDArray
 
 from . import kernels
-from .kernels import BIN_SCALE, BINS
+
+Array = Any
+"""A NumPy array for one image, or a torch tensor with a leading axis for a batch."""
 
 
 @dataclass(frozen=True)
 class Binned:
-    """A layer's activations for a batch of images, reduced to bins."""
+    """A layer's activations, reduced to bins."""
 
-    bins: Tensor
-    """(B, rows, columns, channels)."""
-    counts: Tensor
-    """(B, BINS, channels) over the whole map, whose border counts as zeros."""
-    kept: Tensor
+    bins: Array
+    """(rows, columns, channels)."""
+    counts: Array
+    """(BINS, channels) over the whole map, whose first border counts as zeros."""
+    kept: Array
     """The same inside `border`, where the result is not zeroed."""
     border: int
 
 
-def bin_layer(activations: Tensor, compiled: bool) -> Binned:
-    """Bin non-negative (B, channels, rows, columns) activations, with the CPU's kernels if `compiled`."""
-    values = activations.permute(0, 2, 3, 1).contiguous()
-    _, rows, columns, _ = values.shape
-    first, second = (3, 3) if columns > 50 else (2, 2) if columns > 14 else (1, 2)
-    if compiled:
-        bits = values.view(torch.int16 if values.dtype == torch.bfloat16 else torch.int32).numpy()
-        bins = _stack([kernels.bin_channels(image, first) for image in bits])
-    else:
-        inside = _inside(values, first).float()
-        scaled = inside * (BIN_SCALE / inside.amax((1, 2), keepdim=True).clamp_min(1e-30))
-        bins = F.pad(scaled.to(torch.uint8), (0, 0, first, first, first, first))
-    counts = _count(bins, first, compiled)
-    kept = counts.clone() if first == second else _count(bins, second, compiled)
-    counts[:, 0] += rows * columns - (rows - 2 * first) * (columns - 2 * first)
+def borders(columns: int) -> tuple[int, int]:
+    """How many cells the method zeroes around a map of this width: of its activations, and then of its rarity."""
+    return (3, 3) if columns > 50 else (2, 2) if columns > 14 else (1, 2)
+
+
+def bin_layer(values: NDArray) -> Binned:
+    """For (rows, columns, channels) activations that are bytes, or float32 and not negative."""
+    rows, columns, _ = values.shape
+    first, second = borders(columns)
+    bins = kernels.bin_channels(values if values.dtype == np.uint8 else values.view(np.int32), first)
+    counts = kernels.count_bins(bins, first)
+    kept = counts.copy() if first == second else kernels.count_bins(bins, second)
+    counts[0] += rows * columns - (rows - 2 * first) * (columns - 2 * first)
     return Binned(bins, counts, kept, second)
 
 
-def rarity_maps(layers: Sequence[Binned], compiled: bool) -> list[np.ndarray]:
-    """For each layer, (B, rows, columns): its channels' rarity maps, weighted by how peaked they are, and summed."""
-    tables = _tables(
-        *(torch.cat(parts, 2).float() for parts in zip(*((a.counts, a.kept) for a in layers), strict=True))
-    )
-    results = []
-    for layer, table in zip(layers, tables.split([layer.bins.shape[3] for layer in layers], 2), strict=True):
-        if compiled:
-            pairs = zip(layer.bins.numpy(), table.contiguous().numpy(), strict=True)
-            results.append(np.stack([kernels.sum_tables(*pair, layer.border) for pair in pairs]))
-        else:
-            inside = _inside(layer.bins, layer.border)
-            summed = table.gather(1, inside.flatten(1, 2).long()).sum(2).view(inside.shape[:3])
-            results.append(F.pad(summed, (layer.border,) * 4).cpu().numpy())
-    return results
+def rarity_maps(layers: Sequence[Binned]) -> list[NDArray[np.float32]]:
+    """For each layer, (rows, columns): its channels' rarity maps, weighted by how peaked they are, and summed."""
+    maps = []
+    for layer in layers:
+        table = rarity_tables(layer.counts.astype(np.float32), layer.kept.astype(np.float32), np)
+        maps.append(kernels.sum_tables(layer.bins, table, layer.border))
+    return maps
 
 
-def _tables(counts: Tensor, kept: Tensor) -> Tensor:
-    """(B, BINS, channels): what a pixel of each bin adds to its layer's map."""
-    area = counts.sum(1, keepdim=True)
+def rarity_tables(counts: Array, kept: Array, library: ModuleType) -> Array:
+    """(..., BINS, channels): what a pixel of each bin adds to its layer's map. `library` is NumPy or torch."""
+
+    def peak(values: Array) -> Array:
+        return library.amax(values, -2, keepdims=True)
+
+    def peakedness(values: Array, share: Array) -> Array:
+        return (peak(values) - (values * share).sum(-2, keepdims=True)) ** 2
+
+    area = counts.sum(-2, keepdims=True)
     share = counts / area
-    rarity = -torch.log(share + 1e-4)
-    rarity = rarity - rarity.amin(1, keepdim=True)
-    rarity = _to_peak(rarity * counts.sign())
-    rarity = (rarity * _peakedness(rarity, share) * kept.sign()) ** 2
-    return _peakedness(rarity, kept / area) * _to_peak(rarity)
-
-
-def _to_peak(values: Tensor) -> Tensor:
-    return values / values.amax(1, keepdim=True).clamp_min(1e-30)
-
-
-def _peakedness(values: Tensor, share: Tensor) -> Tensor:
-    return (values.amax(1, keepdim=True) - (values * share).sum(1, keepdim=True)) ** 2
-
-
-def _count(bins: Tensor, border: int, compiled: bool) -> Tensor:
-    if compiled:
-        return _stack([kernels.count_bins(image, border) for image in bins.numpy()])
-    inside = _inside(bins, border)
-    return torch.stack([(inside == level).sum((1, 2)) for level in range(BINS)], 1)
-
-
-def _inside(values: Tensor, border: int) -> Tensor:
-    return values[:, border:-border, border:-border]
-
-
-def _stack(arrays: list[np.ndarray]) -> Tensor:
-    return torch.from_numpy(arrays[0][None] if len(arrays) == 1 else np.stack(arrays))
+    rarity = library.log(peak(share) + 1e-4) - library.log(share + 1e-4)
+    rarity = rarity * (counts > 0)
+    rarity = rarity / peak(rarity).clip(min=1e-30)
+    rarity = (rarity * peakedness(rarity, share) * (kept > 0)) ** 2
+    return peakedness(rarity, kept / area) * rarity / peak(rarity).clip(min=1e-30)

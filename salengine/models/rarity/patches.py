@@ -18,7 +18,7 @@ from torch.nn import functional as F
 
 from ...errors import UserError
 from ...progress import Progress
-from ..device import choose_hardware
+from ..device import choose_hardware, to_host
 from ..factorized.architecture import BLOCKS, Architecture
 from ..factorized.network import build_frontend, by_shape, run_frontend
 from ..maps import Map, fit_within
@@ -50,7 +50,7 @@ def vector_rarity(features: Tensor, by_direction: bool) -> Tensor:
         centred = flat - flat.mean(1, keepdim=True)
         apart = torch.cdist(centred, centred).square_()
         apart /= apart.mean((1, 2), keepdim=True).clamp_min(1e-12)
-    places = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).to(flat)
+    places = torch.cartesian_prod(*(torch.arange(side, device=flat.device) for side in (rows, columns))).float()
     far = torch.cdist(places, places) > _NEIGHBOURHOOD * max(rows, columns)
     near = apart.div_(-_TEMPERATURE).masked_fill_(~far, -1e4).logsumexp(2)
     return (far.sum(1).clamp_min(1).log() - near).view(-1, rows, columns)
@@ -71,7 +71,7 @@ class Backbone(ABC):
         def stacked(group: list[NDArray]) -> list[tuple[Map, ...]]:
             layers = self.layers(group)
             transformer = layers[0].shape == layers[-1].shape
-            return list(zip(*(vector_rarity(layer, transformer).cpu().numpy() for layer in layers), strict=True))
+            return list(zip(*to_host([vector_rarity(layer, transformer) for layer in layers]), strict=True))
 
         return by_shape(stacked, images, np.shape)
 
@@ -107,7 +107,8 @@ class Timm(Backbone):
             if isinstance(layer, torch.nn.Conv2d):
                 # Padded with zeros, an image's edges and corners look like nothing else in it.
                 layer.padding_mode = "replicate"
-        self._network: Any = network.to(self.hardware.device, self.hardware.dtype)
+        # Half precision upsets some backbones: in bfloat16, ResNet-18 overlooks the odd one out of a search display.
+        self._network: Any = network.to(self.hardware.device, torch.float32)
         self._mean, self._std = settings.mean, settings.std
         self._size = settings.input_size[1:] if settings.fixed_input_size else None
 
@@ -115,7 +116,6 @@ class Timm(Backbone):
         pixels = normalised(images, self.hardware.device, self._mean, self._std)
         if self._size:
             pixels = F.interpolate(pixels, self._size, mode="bilinear", antialias=True)
-        pixels = pixels.to(self.hardware.dtype)
         if hasattr(self._network, "forward_intermediates"):
             outputs = self._network.forward_intermediates(pixels, intermediates_only=True)
         else:

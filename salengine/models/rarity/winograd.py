@@ -1,16 +1,18 @@
 """A 3 x 3 convolution with a quarter of the multiplications: Winograd's F(4 x 4, 3 x 3), after Lavin and Gray (2016).
 
-On a CPU in float32, torch's own convolution already runs at the processor's limit, so only less arithmetic is faster.
+On a CPU in float32, the libraries' convolutions run near the processor's limit, so only less arithmetic is faster.
 Tiles of 6 x 6 are transformed, multiplied by the transformed kernels, and transformed back into tiles of 4 x 4.
 """
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
-import torch
 from numba import njit
 from numpy.typing import NDArray
-from torch import Tensor
+
+from ..onnx_graphs import Graph
 
 _POINTS = np.array([0, 1, -1, 2, -2])
 _KERNEL, _WHOLE, _PRODUCT = (np.r_[np.vander(_POINTS, n, True), np.eye(n)[-1:]] for n in (3, 6, 4))
@@ -21,23 +23,25 @@ _TILES_AT_ONCE = 196
 
 
 class Winograd:
-    """`conv2d(values, weight, bias, padding=1)`, for channels-last float32 values on a CPU."""
+    """A convolution with a padding of 1, then a ReLU, on one image's (rows, columns, channels) float32 values.
 
-    def __init__(self, weight: Tensor, bias: Tensor):
-        both = torch.from_numpy(np.kron(_KERNEL, _KERNEL)).float()
-        self._kernels = (both @ weight.permute(2, 3, 1, 0).reshape(9, -1)).view(36, weight.shape[1], -1)
-        self._bias = bias.numpy()
+    `product` multiplies stacks of matrices. ONNX Runtime does that at twice the speed of torch or NumPy on some CPUs.
+    """
 
-    def __call__(self, values: Tensor) -> Tensor:
-        images = values.permute(0, 2, 3, 1).contiguous().numpy()
-        count, height, width, _ = images.shape
-        result = np.empty((count, height, width, len(self._bias)), np.float32)
-        step = 4 * max(1, _TILES_AT_ONCE // -(-width // 4))
-        for image, out in zip(images, result, strict=True):
-            for top in range(0, height, step):
-                tiles = torch.from_numpy(_to_tiles(image, top, min(step, height - top)))
-                _from_tiles(torch.bmm(tiles, self._kernels).numpy(), self._bias, out[top : top + step])
-        return torch.from_numpy(result).permute(0, 3, 1, 2)
+    def __init__(self, weight: NDArray[np.float32], bias: NDArray[np.float32], product: Graph):
+        both = np.kron(_KERNEL, _KERNEL).astype(np.float32)
+        [kernels] = product(both, weight.transpose(2, 3, 1, 0).reshape(9, -1))
+        self._kernels = kernels.reshape(36, weight.shape[1], -1)
+        self._bias, self._product = bias, product
+
+    def __call__(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        height, width, _ = values.shape
+        result = np.empty((height, width, len(self._bias)), np.float32)
+        step = 4 * max(1, _TILES_AT_ONCE // math.ceil(width / 4))
+        for top in range(0, height, step):
+            [products] = self._product(_to_tiles(values, top, min(step, height - top)), self._kernels)
+            _from_tiles(products, self._bias, result[top : top + step])
+        return result
 
 
 @njit(nogil=True, cache=True, fastmath=True)
@@ -65,7 +69,7 @@ def _to_tiles(image: NDArray, top: int, rows: int) -> NDArray:
 
 @njit(nogil=True, cache=True, fastmath=True)
 def _from_tiles(tiles: NDArray, bias: NDArray, out: NDArray) -> None:
-    """From (36, tiles, channels) into (rows, width, channels)."""
+    """From (36, tiles, channels) into (rows, width, channels), with the bias and the ReLU."""
     rows, width, channels = out.shape
     across = -(-width // 4)
     flat = tiles.reshape(6, 6, -1)
@@ -80,7 +84,8 @@ def _from_tiles(tiles: NDArray, bias: NDArray, out: NDArray) -> None:
                 for x in range(j, width, 4):
                     target, source = out[4 * row + i, x], done[x // 4]
                     for c in range(channels):
-                        target[c] = source[c] + bias[c]
+                        value = source[c] + bias[c]
+                        target[c] = value if value > 0 else np.float32(0)
 
 
 @njit(nogil=True, cache=True, fastmath=True, inline="always")

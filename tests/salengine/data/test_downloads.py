@@ -72,7 +72,7 @@ def test_a_cut_connection_is_noticed(server, tmp_path):
 
 def test_a_second_try_keeps_finished_files(server, tmp_path):
     image = server.files.pop("/a.png")
-    with pytest.raises(UserError, match="Not Found"):
+    with pytest.raises(UserError, match="404 Not Found"):
         download(server.wanted, tmp_path / "set")
     server.files["/a.png"] = image
     download(server.wanted, tmp_path / "set")

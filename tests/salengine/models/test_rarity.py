@@ -4,18 +4,25 @@ import torch
 from PIL import Image
 from skimage import data
 
-from salengine.data.images import Stimulus
+from salengine.data.images import Stimulus, load_image
 from salengine.data.samples import odd_one_out
 from salengine.errors import UserError
 from salengine.models import maps
 from salengine.models.catalogue import load_model
 from salengine.models.detectors import Detection
 from salengine.models.detectors.box_maps import box_map
-from salengine.models.rarity.deeprare import LEVELS, VggRarity
+from salengine.models.device import Hardware
+from salengine.models.onnx_graphs import Graph
+from salengine.models.preprocessing import normalised
+from salengine.models.rarity import vgg_torch
+from salengine.models.rarity.deeprare import VggRarity, level_maps, network_input
 from salengine.models.rarity.layers import bin_layer, rarity_maps
 from salengine.models.rarity.patches import vector_rarity
+from salengine.models.rarity.vgg import FloatVgg, IntegerVgg, read_layers
 from salengine.models.rarity.winograd import Winograd
 from salengine.models.running import predict
+from salengine.progress import SILENT
+from salengine.settings import resource
 
 
 def saved(pixels, folder):
@@ -29,25 +36,36 @@ def peak(values, shape):
     return (column + 0.5) * shape[1] / values.shape[1], (row + 0.5) * shape[0] / values.shape[0]
 
 
-def test_level_maps_match_the_published_program(shared):
-    for path in sorted((shared / "deeprare_expected").glob("*.npy")):
-        layers = predict(load_model("deeprare"), shared / "osie" / "stimuli" / f"{path.stem}.jpg").layers
-        for name, expected in zip(LEVELS, np.load(path), strict=True):
-            assert np.corrcoef(maps.resize(layers[name], expected.shape).ravel(), expected.ravel())[0, 1] >= 0.99
+@pytest.mark.parametrize("network", [IntegerVgg, FloatVgg])
+def test_level_maps_match_the_published_program(shared, network):
+    paths = sorted((shared / "deeprare_expected").glob("*.npy"))
+    images = [network_input(load_image(shared / "osie" / "stimuli" / f"{path.stem}.jpg")) for path in paths]
+    assert len(paths) == 10
+    for path, rarity in zip(paths, network(read_layers(SILENT)).rarity(images), strict=True):
+        for level, expected in zip(level_maps(rarity.maps), np.load(path), strict=True):
+            assert np.corrcoef(maps.resize(level, expected.shape).ravel(), expected.ravel())[0, 1] >= 0.99
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_the_gpus_path_gives_what_the_compiled_one_does(dtype):
-    torch.manual_seed(0)
-    layers = [
-        (torch.randn(2, channels, side, side).relu() ** 2).to(dtype)
-        for channels, side in ((5, 112), (24, 28), (40, 14))
-    ]
-    layers[1][:, 3] = 0
-    compiled, plain = (rarity_maps([bin_layer(layer, how) for layer in layers], how) for how in (True, False))
-    for ours, theirs in zip(compiled, plain, strict=True):
-        assert theirs.max() > 0
-        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5)
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
+def test_the_gpus_rarity_equals_the_cpus(dtype):
+    random = np.random.default_rng(0)
+    shapes = (112, 112, 5), (28, 28, 24), (14, 14, 40)
+    values = [(12 * random.normal(size=(2, *shape)).clip(0, 4) ** 2).astype(dtype) for shape in shapes]
+    values[1][..., 3] = 0
+    batched = vgg_torch.rarity_maps([vgg_torch.bin_layer(torch.from_numpy(layer)) for layer in values])
+    for image in range(2):
+        compiled = rarity_maps([bin_layer(layer[image]) for layer in values])
+        for ours, theirs in zip(compiled, batched, strict=True):
+            assert theirs.max() > 0
+            np.testing.assert_allclose(ours, theirs[image], rtol=1e-3, atol=1e-5)
+
+
+def test_a_gpu_never_waits_for_the_host_within_a_batch():
+    """Tensors on the meta device have no values, so any copy to the host or mixing of devices raises."""
+    hardware = Hardware(torch.device("meta"), torch.bfloat16, 32)
+    pixels = normalised([np.zeros((224, 224, 3), np.uint8)] * 32, hardware.device)
+    outputs = vgg_torch.TorchVgg(read_layers(SILENT), hardware).on_device(pixels)
+    assert [len(output) for output in outputs] == [32] * 14 and all(output.is_meta for output in outputs)
 
 
 def test_variants_share_one_pass_and_find_the_face(tmp_path, monkeypatch):
@@ -62,10 +80,18 @@ def test_variants_share_one_pass_and_find_the_face(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("model", "feature"),
-    [("rare", "colour"), ("rare", "orientation"), ("deeprare", "size"), ("rarity:resnet18.a1_in1k+dinov2", "colour")],
+    ("model", "feature", "precision"),
+    [
+        ("rare", "colour", "auto"),
+        ("rare", "orientation", "auto"),
+        ("deeprare", "size", "auto"),
+        ("deeprare", "size", "float32"),
+        ("rarity:resnet18.a1_in1k+dinov2", "colour", "float32"),
+        ("rarity:resnet18.a1_in1k+dinov2", "colour", "bfloat16"),
+    ],
 )
-def test_the_odd_one_pops_out(tmp_path, model, feature):
+def test_the_odd_one_pops_out(tmp_path, model, feature, precision, monkeypatch, any_precision):
+    monkeypatch.setenv("SALSTUDIO_PRECISION", precision)
     display = odd_one_out(feature, 1)
     x, y = peak(predict(load_model(model), saved(display.image, tmp_path)).map, display.image.shape)
     assert display.target[0] < x < display.target[2] and display.target[1] < y < display.target[3]
@@ -87,9 +113,10 @@ def test_a_vector_is_as_rare_as_its_share():
 
 @pytest.mark.parametrize("shape", [(14, 14), (61, 57), (1, 3)])
 def test_winograd_equals_the_plain_convolution(shape):
-    values, weight, bias = torch.randn(2, 5, *shape), torch.randn(7, 5, 3, 3), torch.randn(7)
-    expected = torch.nn.functional.conv2d(values, weight, bias, padding=1)
-    torch.testing.assert_close(Winograd(weight, bias)(values), expected, atol=1e-3, rtol=0)
+    values, weight, bias = torch.randn(5, *shape), torch.randn(7, 5, 3, 3), torch.randn(7)
+    expected = torch.nn.functional.conv2d(values, weight, bias, padding=1).relu().permute(1, 2, 0)
+    convolution = Winograd(weight.numpy(), bias.numpy(), Graph(resource("graphs") / "matmul.onnx"))
+    np.testing.assert_allclose(convolution(values.permute(1, 2, 0).contiguous().numpy()), expected, atol=1e-3)
 
 
 def test_a_box_is_a_gaussian_cut_to_it():

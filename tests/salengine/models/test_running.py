@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -92,3 +93,22 @@ def test_the_cache_leaves_some_of_the_disk_free(tmp_path, monkeypatch):
         cache.put(key, {"x": np.zeros(280_000, np.uint8)})
         os.utime(cache._path(key), (age, age))
     assert [key for key in "abcd" if cache.touch(key)] == ["c", "d"]
+
+
+def test_the_next_batch_is_read_while_one_runs(tmp_path):
+    class Waiting(Counting):
+        def prepare(self, stimulus):
+            read.release()
+            return super().prepare(stimulus)
+
+        def batch_size(self, progress):
+            return 20
+
+        def compute(self, prepared, progress):
+            if not self.batches:
+                assert all(read.acquire(timeout=30) for _ in range(40))
+            return super().compute(prepared, progress)
+
+    read, model = threading.Semaphore(0), Waiting()
+    list(predict_all(model, [grey(tmp_path / f"{level}.png", level) for level in range(45)]))
+    assert model.batches == [20, 20, 5]

@@ -13,13 +13,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 from . import system_libraries
-from .errors import UserError
+from .errors import Cancelled, UserError
 from .models.catalogue import DEFAULT_MODEL, MISSING_PYSALIENCY, has_pysaliency, load_model
+from .models.device_benchmark import benchmark as run_benchmark
 from .models.factorized.architecture import DINOV2_SMALL, RESNET
-from .models.weights import DETR, VGG16, local_weights
+from .models.weights import DETR, VGG16, local_weights, weights_file
+from .progress import SILENT, Progress
 from .settings import cache_folder, data_folder
 
 _WEIGHTS = {DINOV2_SMALL: "default", VGG16: "DeepRARE", RESNET: "the ResNet architectures", DETR: "object labels"}
+_BENCHMARKED = {"default": 10, "deeprare": 10, "deeprare-plus": 1}
+"""Between them they use every network that predicts. The numbers are how many batches are timed."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,8 @@ class Finding:
         return f"{'ok' if self.fine else 'PROBLEM':8}{self.subject}: {self.text}"
 
 
-def examine() -> list[Finding]:
-    """Downloads nothing. A check that fails is a finding, and the others go on."""
+def examine(benchmark: bool = False, progress: Progress = SILENT) -> list[Finding]:
+    """Only the benchmark downloads anything. A check that fails is a finding, and the others go on."""
     checks: dict[str, Callable[[], str]] = {
         "Saliency Studio": lambda: (
             f"{version('saliency-studio')}, Python {platform.python_version()}, {platform.platform()}"
@@ -47,10 +51,15 @@ def examine() -> list[Finding]:
         "Data folder": lambda: _folder(data_folder()),
         "Cache folder": lambda: _folder(cache_folder()),
     }
+    if benchmark:
+        checks |= {f"Benchmark of {model}": partial(_benchmark, model, progress) for model in _BENCHMARKED}
     findings = []
     for subject, check in checks.items():
         try:
+            progress.check()
             findings.append(Finding(subject, check()))
+        except Cancelled:
+            raise
         except Exception as error:  # A broken installation can raise anything.
             findings.append(Finding(subject, str(error), fine=False))
     return findings
@@ -60,15 +69,15 @@ def _device() -> str:
     import torch
     import torchvision
 
-    from .models.device import choose_hardware
+    from .models.device import choose_hardware, obstacle
 
     hardware = choose_hardware()
     torch.ones(2, 2, device=hardware.device).sum().item()
     text = f"{hardware}; torch {torch.__version__}, torchvision {torchvision.__version__}"
     if hardware.device.type == "cuda":
         return f"{text}; {torch.cuda.get_device_name()}"
-    if shutil.which("nvidia-smi") and not torch.cuda.is_available():
-        return f"{text}. There is an NVIDIA driver, but this torch cannot use a GPU with it."
+    if (shutil.which("nvidia-smi") or torch.cuda.is_available()) and (reason := obstacle("cuda")):
+        return f"{text}. There is an NVIDIA driver, but no GPU is used: {reason}."
     return f"{text}; {torch.get_num_threads()} threads"
 
 
@@ -80,15 +89,19 @@ def _shipped_model() -> str:
 
 
 def _weights(repository: str) -> str:
-    from safetensors import SafetensorError, safe_open
-
-    if not (path := local_weights(repository)):
+    if not local_weights(repository):
         return f"{repository} will be downloaded when it is first needed"
-    try:
-        with safe_open(path, "np"):
-            return str(path)
-    except SafetensorError as error:
-        raise UserError(f"{path} is damaged ({error}). Delete it, and it is downloaded again.") from error
+    return f"{weights_file(repository)}, with the published hash"
+
+
+def _benchmark(model: str, progress: Progress) -> str:
+    from .models.device import choose_hardware
+
+    images = max(5, min(_BENCHMARKED[model] * choose_hardware().batch, 128))
+    result = run_benchmark(model, images, progress)
+    if not result.agrees:
+        raise UserError(f"{result} Set the precision to float32, or the device to cpu.")
+    return str(result)
 
 
 def _detectors() -> str:
