@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtWidgets import QLabel
 
 from salengine.data.areas import Area
 from salstudio.explore.panels import ScoresPanel
@@ -49,8 +48,7 @@ def test_side_by_side_gives_the_change_from_a_to_b(window, settle, study):
     pair.toggle()
     settle()
     # The bright square gets nearly half of the attention in A, and in the plain B only its 4.7% of the surface.
-    texts = [label.text() for label in pair.table.findChildren(QLabel) if label.isVisibleTo(pair.table)]
-    a, b, change = texts[texts.index("Square") + 1 :][:3]
+    a, b, change = (pair._grid.itemAtPosition(1, column).widget().text() for column in (1, 2, 3))
     assert a.startswith("4") and b == "4.7%" and change.startswith("−4")
 
 
