@@ -51,7 +51,7 @@ class OrderPanel(Panel):
         self.span.setToolTip(tip(_SPAN_MEANING))
         self.simulated = QCheckBox("Simulated viewers")
         self.seed = QSpinBox(prefix="seed ", maximum=9999, enabled=False, keyboardTracking=False)
-        self.seed.setFixedWidth(self.fontMetrics().horizontalAdvance("seed 9999") + 20)
+        self.seed.setFixedWidth(self.seed.fontMetrics().horizontalAdvance("seed 9999") + 20)
         self.seed.setAccessibleName("Seed of the simulated viewers")
         self.clicking = QCheckBox("Click a path")
         self.clicking.setToolTip(tip("Each click on the image is a fixation, and the map shows where the next falls."))
