@@ -15,6 +15,11 @@ def some(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def joined(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def unused(name: str, taken: Callable[[str], bool], form: str = "{} ({})") -> str:
     """The name, or if it is taken, with the lowest number from 2 that makes it free."""
     found, number = name, 1

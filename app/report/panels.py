@@ -32,7 +32,10 @@ class SectionList(CheckList):
         return self.currentItem().data(KEY) if self.currentItem() else ""
 
     def show_outline(self, outline: Outline) -> None:
-        self.offer({key: SECTIONS[key] for key in (*outline.sections, *SECTIONS)}, outline.sections)
+        chosen = outline.sections or ()
+        if self.count() and list(chosen) == self.ticked():
+            return
+        self.offer({key: SECTIONS[key] for key in (*chosen, *SECTIONS)}, chosen)
         self.setCurrentRow(0)
 
     def showEvent(self, event: object) -> None:

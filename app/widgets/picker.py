@@ -15,10 +15,10 @@ class Picker(QPushButton):
 
     picked = Signal()
 
-    def __init__(self, title: str, *, ticked: bool):
-        """`ticked` says how a set that is not narrowed shows: with every tick, or with none."""
+    def __init__(self, title: str, *, ticked: bool, unnarrowed: str = "all"):
+        """A set that is not narrowed shows with every tick or with none, by `ticked`, and is called `unnarrowed`."""
         super().__init__(title)
-        self.title, self._ticked = title, ticked
+        self.title, self._ticked, self._unnarrowed = title, ticked, unnarrowed
         self._values: Mapping[str, Sequence[str]] = {}
         self._items: dict[str, dict[str, QListWidgetItem]] = {}
         self.setProperty("role", "chip")
@@ -71,7 +71,7 @@ class Picker(QPushButton):
         kept = [level or "(none)" for levels in chosen.values() for level in levels]
         total = sum(len(self._values[name]) for name in chosen)
         text = ", ".join(kept) if len(", ".join(kept)) < 22 else f"{len(kept)} of {total}"
-        self.setText(f"{self.title}: {text or 'all'}".replace("&", "&&"))
+        self.setText(f"{self.title}: {text or self._unnarrowed}".replace("&", "&&"))
         self.setProperty("active", bool(chosen))
         self.style().polish(self)
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
-from ..comparison.comparison import Comparison
+from ..comparison.comparison import SCAN, Comparison
 from ..comparison.question import Question
 from ..data.images import Stimulus
 from ..data.names import ImageIndex
@@ -16,12 +17,12 @@ from ..evaluation.results import Evaluation
 from ..evaluation.scoreboard import Scoreboard
 from ..files import read_json
 from ..models.base import Model
-from ..models.catalogue import DEFAULT_MODEL
+from ..models.catalogue import DEFAULT_MODEL, lasting_name
 from ..progress import Progress
 from ..report.commands import model_words, path_word
 from ..report.composing import Composer
 from ..report.findings import Findings
-from ..report.outline import SCORED_SECTIONS, Outline
+from ..report.outline import SCORED_SECTIONS, Outline, usual_sections
 from ..report.provenance import file_hash
 from ..report.repetition import Repetition
 from ..report.result import Report
@@ -43,22 +44,40 @@ class ReportRequest:
     models: ModelsArgument | None
     comparison: Comparison | Question | PathArgument | None
     scores: Scoreboard | None
+    pictures: Sequence[str]
     split: str | None
     centre_bias: str | None
     calibrate_on: PathArgument | None
 
     def compose(self, outline: Outline, image: str | None, title: str | None, out: str, progress: Progress) -> Report:
         stimulus = self._stimulus(image) if image else None
-        compared = self._compared(progress) if not image and "comparison" in outline.sections else None
+        compared = None if image else self._compared(progress)
+        sections = outline.sections
+        if sections is None:
+            asked = self.models is not None or self.scores is not None
+            sections = usual_sections(compared=compared is not None, models_asked_for=asked)
+        pictures = tuple(self._stimulus(name).name for name in self.pictures) or outline.pictures
+        outline = replace(outline, sections=sections, pictures=pictures)
         # One page is not worth scoring every other image for, but it shows the scores that there are.
         alone = len(self.study.dataset.stimuli) == 1
-        needs_scores = alone if image else not SCORED_SECTIONS.isdisjoint(outline.sections)
-        evaluation = self._evaluation(needs_scores, progress)
-        findings = Findings(self.study.dataset, self._models, evaluation, compared, self._centre_biases)
+        evaluation = self._evaluation(alone if image else not SCORED_SECTIONS.isdisjoint(sections), progress)
+        dataset = (self.study if evaluation or image else self._in_split).dataset
+        findings = Findings(
+            dataset, self._models, evaluation, compared, self._centre_biases, self.study.inputs.settings
+        )
         composer = Composer(findings)
         if title:
             outline = replace(outline, texts={**outline.texts, composer.title_key(stimulus): title})
-        return Report.compose(composer, self._repetition(compared, out), outline, stimulus, progress)
+        return Report.compose(composer, self._repetition(findings, out), outline, stimulus, progress)
+
+    @cached_property
+    def _in_split(self) -> StudyData:
+        return self.study.filter(tags=self.split) if self.split else self.study
+
+    @property
+    def _concept_model(self) -> str:
+        """The one that a comparison takes its concepts from."""
+        return next((name for name, loaded in self._models.items() if alignment_of(loaded)), DEFAULT_MODEL)
 
     @cached_property
     def _models(self) -> Mapping[str, Model]:
@@ -94,10 +113,7 @@ class ReportRequest:
             path = Path(asked)
             source = f"It was made beforehand, and read from {path.name} (SHA-256 {file_hash(path)})."
             return replace(Comparison.from_json(read_json(path)), origin=[source])
-        study = self.study.filter(tags=self.split) if self.split else self.study
-        model = next((name for name, loaded in self._models.items() if alignment_of(loaded)), DEFAULT_MODEL)
-        result = run_comparison(study.dataset, replace(asked, model=model), progress)
-        return replace(result, origin=[f"It used the split “{self.split}”."] if self.split else [])
+        return run_comparison(self._in_split.dataset, replace(asked, model=self._concept_model), progress)
 
     def _evaluation(self, needed: bool, progress: Progress) -> Evaluation | None:
         if self.scores:
@@ -118,20 +134,33 @@ class ReportRequest:
         )
         return scores.evaluation
 
-    def _repetition(self, compared: Comparison | None, out: str) -> Repetition:
-        data = self.study.command_words()
+    def _repetition(self, findings: Findings, out: str) -> Repetition:
+        data, compared = self.study.command_words(), findings.compared
         if data is None or any(model.in_memory for model in self._models.values()):
             return Repetition(None)
-        words, earlier = [*data, *model_words(list(self._models))], []
+        # A command that names a model asks for its benchmarks.
+        names_models = not compared or list(self._models) != [DEFAULT_MODEL] or self.study.saved is not None
+        words = [*data, *(model_words(list(self._models)) if names_models else ())]
         calibration = self._calibration_data and path_word(self._calibration_data)
         options = {"--split": self.split, "--centre-bias": self.centre_bias, "--calibrate-on": calibration}
         words += [word for option, value in options.items() if value for word in (option, str(value))]
-        if isinstance(self.comparison, Question):
-            words += self.comparison.options()
-        elif isinstance(self.comparison, Comparison) and compared:
-            if compared.command:
-                earlier.append(f"{compared.command} --json > comparison.json")
-            words += ["--comparison", "comparison.json"]
-        elif self.comparison and compared:
+        earlier = []
+        if isinstance(self.comparison, str | PathLike):
             words += ["--comparison", path_word(self.comparison)]
-        return Repetition(words, earlier, out)
+        elif compared and (question := self._question_to_repeat(compared, findings)):
+            words += question.options()
+            if "--areas" in data and compared.measured == SCAN:
+                words.append("--concept")
+        elif compared and self.comparison:
+            earlier = [f"{compared.command} --json > comparison.json"] if compared.command else []
+            words += ["--comparison", "comparison.json"]
+        usual = usual_sections(compared=compared is not None, models_asked_for=names_models)
+        # A saved study's own outline may have changed by the time that the command is run.
+        return Repetition(words, () if self.study.saved else usual, earlier, out)
+
+    def _question_to_repeat(self, compared: Comparison, findings: Findings) -> Question | None:
+        """The comparison's question, if asking it of the report's data and model gives that comparison."""
+        if isinstance(self.comparison, Question):
+            return self.comparison
+        same_model = all(one.model in ("", lasting_name(self._concept_model)) for one in compared.conditions)
+        return compared.question if same_model and findings.current_question else None

@@ -15,6 +15,7 @@ from ..progress_bars import reporting
 from ..report.commands import path_word
 from ..report.outline import REPORT_KINDS, Outline
 from .arguments import ModelsArgument, PathArgument
+from .filtering import Names, listed
 from .study_data import StudyData
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def report(
     image: str | None = None,
     sections: Sequence[str] | None = None,
     title: str | None = None,
+    pictures: Names = (),
     examples: int | None = None,
     paper: str | None = None,
     outline: Outline | PathArgument | None = None,
@@ -42,17 +44,20 @@ def report(
     calibrate_on: PathArgument | None = None,
     progress: Progress | bool = True,
 ) -> Report:
-    """Make a report. A saved study supplies what you leave out, as the window left it.
+    """Make a report: about the study if it has a comparison, and about the models if you name some or it has none.
+
+    A saved study supplies what you leave out, as the window left it.
 
     Args:
-        out: Where to save it. Without it, the report is only returned.
+        out: A .pdf, .html or .docx file. Without it, the report is only returned.
         models: The models to show and score, as `evaluate` takes them.
         by: Compare the groups or conditions of this column.
         comparison: In place of `by`, a result of `compare`, or the JSON file that it was saved as.
         scores: A result of `evaluate`, in place of scoring `models` again.
         image: Make one page about the image of this name. A study of one image needs no name.
         sections: The sections to show, in order.
-        title: The report's title.
+        title: Your question. By default, the title says what was compared.
+        pictures: The images on which to show each group's heat map.
         examples: How many images each grid shows.
         paper: "a4" or "letter".
         outline: Sections, titles and captions, as an `Outline` or a JSON file.
@@ -74,17 +79,16 @@ def report(
     if not (image or comparison or sections or outline) and len(study.dataset.stimuli) == 1:
         image = study.dataset.stimuli[0].name
     saved = SavedChoices(study.work.view)
+    given_whole = isinstance(outline, Outline) and not sections
     if not isinstance(outline, Outline):
         outline = Outline.from_json(read_json(Path(outline))) if outline else saved.outline()
-    if comparison and "comparison" not in (sections or outline.sections):
-        sections = [*(sections or outline.sections), "comparison"]
-    outline = replace(
-        outline,
-        sections=tuple(sections or outline.sections),
-        examples=examples or outline.examples,
-        paper=paper or outline.paper,
+    chosen = tuple(sections) if sections else outline.sections
+    if comparison and chosen is not None and "comparison" not in chosen and not given_whole:
+        chosen = (*chosen, "comparison")
+    outline = replace(outline, sections=chosen, examples=examples or outline.examples, paper=paper or outline.paper)
+    request = ReportRequest(
+        study, saved, models, comparison, scores, listed(pictures), split, centre_bias, calibrate_on
     )
-    request = ReportRequest(study, saved, models, comparison, scores, split, centre_bias, calibrate_on)
     with reporting(progress) as progress:
         result = request.compose(outline, image, title, path_word(out or "report.pdf"), progress)
         if out:

@@ -63,7 +63,9 @@ class SaliencyMap(Result):
     def overlay(self, *, raw: bool = False) -> Image.Image:
         """The density, or the raw map, laid over the image in colour."""
         values = self.raw if raw else self.density
-        return Image.fromarray(overlay(self.image.pixels(), values - values.min() if raw else values))
+        return Image.fromarray(
+            overlay(self.image.pixels(), values - values.min() if raw else values, square_root=not raw)
+        )
 
     def summary(self) -> str:
         x, y = self.peak
@@ -87,7 +89,7 @@ class SaliencyMap(Result):
 
         photo = self.image.pixels(_PHOTO_SIDE)
         tiles = [Tile(photo, "Image"), Tile(overlay(in_grey(photo), self.density, 0.85), self.model.name)]
-        scale = Scale("Predicted density (× chance)", SEQUENTIAL, ("0", f"{self._peak_height:.1f}"))
+        scale = Scale("Predicted density (× chance, square-root scale)", SEQUENTIAL, ("0", f"{self._peak_height:.1f}"))
         return grid([Strip(self.image.name, tiles)], [scale], width_mm)
 
     def _repr_html_(self) -> str:

@@ -1,4 +1,4 @@
-"""Write a report as HTML or PDF, or its figures and tables as files of their own."""
+"""Write a report as PDF, HTML or a Word file, or its figures and tables as files of their own."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ def width(text: str) -> float:
 def configure(parser: argparse.ArgumentParser) -> None:
     add_scoring_options(parser)
     add = parser.add_argument_group("the report").add_argument
-    add("--out", type=Path, metavar="FILE", help="ending in .html or .pdf")
+    add("--out", type=Path, metavar="FILE", help="ending in .pdf, .html or .docx")
     add("--sections", nargs="+", choices=SECTIONS, metavar="NAME", help=f"in this order, from {', '.join(SECTIONS)}")
-    add("--title", metavar="TEXT")
+    add("--title", "--question", metavar="TEXT", help="what the report opens with (default: what was compared)")
+    add("--pictures", nargs="+", default=[], metavar="NAME", help="the images for each group's heat map")
     add("--examples", type=positive_int, metavar="N", help=f"images in each grid (default: {Outline.examples})")
     add("--paper", choices=choices.PAPERS, type=str.lower, help=f"of a PDF (default: {Outline.paper})")
     add("--outline", type=Path, metavar="FILE", help="JSON with sections, titles and captions (default: a study's own)")
@@ -56,6 +57,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         image=arguments.image,
         sections=arguments.sections,
         title=arguments.title,
+        pictures=arguments.pictures,
         examples=arguments.examples,
         paper=arguments.paper,
         outline=arguments.outline,

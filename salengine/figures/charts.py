@@ -51,15 +51,15 @@ def bars(
 ) -> Figure:
     """Panels of horizontal bars, side by side where there is room. `legend` has names and colours."""
     lines, each = _grid(panels, width)
-    keys = _legend_lines(legend, width)
-    top = _EDGE + len(keys) * (LINE + 0.6) + bool(keys)
+    keys = legend_lines(legend, width)
+    top = _EDGE + legend_height(keys)
     below = 6.5 + LINE * max(len(wrapped(panel.axis, each / 2, SIZE)) for panel in panels)
     group = max(len(row.bars) for panel in panels for row in panel.rows)
     counts = [max(len(panel.rows) for panel in line) for line in lines]
     roomy = max(1.7 * group + 1.4, 5 if sum(counts) < 14 and not snug else 3.5)
     pitch = max(2.8, min(roomy, (TALLEST - top - below * len(lines)) / sum(counts)))
     figure = sheet(width, top + sum(counts) * pitch + below * len(lines))
-    _draw_legend(figure, keys)
+    draw_legend(figure, keys)
     for line, count in zip(lines, counts, strict=True):
         for place, panel in enumerate(line):
             labels = [elided(row.label, 0.42 * each) for row in panel.rows]
@@ -163,7 +163,7 @@ def _name_axis(axes: Axes, name: str, start: float, room: float) -> None:
     axes.tick_params(length=2, pad=2)
 
 
-def _legend_lines(legend: Sequence[tuple[str, str]], width: float) -> list[list[tuple[float, str, str]]]:
+def legend_lines(legend: Sequence[tuple[str, str]], width: float) -> list[list[tuple[float, str, str]]]:
     lines: list[list[tuple[float, str, str]]] = []
     left = math.inf
     for name, colour in legend:
@@ -176,7 +176,11 @@ def _legend_lines(legend: Sequence[tuple[str, str]], width: float) -> list[list[
     return lines
 
 
-def _draw_legend(figure: Figure, lines: list[list[tuple[float, str, str]]]) -> None:
+def legend_height(lines: Sequence[object]) -> float:
+    return len(lines) * (LINE + 0.6) + 1 if lines else 0
+
+
+def draw_legend(figure: Figure, lines: list[list[tuple[float, str, str]]]) -> None:
     for number, line in enumerate(lines):
         middle = _EDGE + LINE / 2 + number * (LINE + 0.6)
         for left, name, colour in line:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import logging
 import re
 import threading
 import warnings
@@ -23,7 +24,7 @@ from PIL import Image
 
 from ..files import FIGURE_KINDS, kind_of, write_bytes
 from ..words import printable
-from .fonts import FALLBACKS, REGULAR, font_faces, fonts_for
+from .fonts import BOLD, FALLBACKS, REGULAR, font_faces, fonts_for
 
 MM = 1 / 25.4
 """In inches."""
@@ -68,6 +69,8 @@ _UNDATED: dict[str, dict[str, Any]] = {
     "png": {},
 }
 _turn = threading.RLock()
+# The font for Chinese, Japanese and Korean has no bold, which matplotlib would report at every bold title.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,10 @@ class Drawing:
         opening, rest = text[text.index("<svg") :].split(">", 1)
         added = ['<rect width="100%" height="100%" fill="#fff"/>']
         if fonts:
-            added.append(f"<style>{font_faces(fonts_for(self.characters)[0])}</style>")
+            shares = fonts_for(self.characters)[0]
+            if "font-weight: 700" in text and REGULAR in shares:
+                shares[BOLD] = shares[REGULAR]
+            added.append(f"<style>{font_faces(shares)}</style>")
         for photo in layers.photos:
             x, y, across, down = (f"{mm / POINT:.2f}" for mm in (photo.left, photo.top, photo.width, photo.height))
             added.append(
@@ -127,8 +133,14 @@ class Drawing:
         """A file of its own, fit for a journal."""
         if kind == "svg":
             return f'<?xml version="1.0" encoding="utf-8"?>\n{self.svg(width, _PRINT_DPI, fonts=True)}'.encode()
+        if kind == "png":
+            return self.png(width, _PNG_DPI)
         with self.drawn(width) as figure:
-            return self._saved(figure, kind, dpi=_PNG_DPI if kind == "png" else _PRINT_DPI)
+            return self._saved(figure, kind, dpi=_PRINT_DPI)
+
+    def png(self, width: float, dpi: int) -> bytes:
+        with self.drawn(width) as figure:
+            return self._saved(figure, "png", dpi=dpi)
 
     def save(self, path: Path, width: float) -> None:
         """As SVG, PDF or PNG, by the file's ending."""
@@ -200,7 +212,7 @@ def _advance(character: str) -> float:
 
 @cache
 def _register_fonts() -> None:
-    for font in (REGULAR, *FALLBACKS):
+    for font in (REGULAR, BOLD, *FALLBACKS):
         fontManager.addfont(font.path)
 
 

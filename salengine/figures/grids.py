@@ -13,13 +13,14 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from ..data.images import Rgb
-from .charts import LINE, axes_at, write
+from .charts import LINE, axes_at, draw_legend, legend_height, legend_lines, write
 from .colours import MARKS, Colours, lookup_table
-from .drawing import INK, MUTED, PHOTO, SIZE, SMALL, TALLEST, elided, sheet, wrapped
+from .drawing import INK, MUTED, PHOTO, SIZE, SMALL, TALLEST, elided, sheet, text_width, wrapped
 
 MOST_ACROSS = 5
 _GAP, _EDGE = 1.5, 0.5
-_SCALE_HEIGHT = 11.0
+_SCALE_HEIGHT = 7.8
+"""Without its title."""
 _TAG = 3.6
 _MOST_POINTS = 1500
 
@@ -27,7 +28,7 @@ _MOST_POINTS = 1500
 @dataclass(frozen=True, eq=False)
 class Outlined:
     tag: str
-    """A number, since names would cover each other."""
+    """A number, since names would cover each other. Empty where a legend names the areas."""
     colour: str
     corners: NDArray
     """(n, 2) of x and y in 0..1."""
@@ -61,9 +62,19 @@ class Scale:
 
 
 def grid(
-    strips: Sequence[Strip], scales: Sequence[Scale], width: float, across: int = MOST_ACROSS, tallest: float = TALLEST
+    strips: Sequence[Strip],
+    scales: Sequence[Scale],
+    width: float,
+    across: int = MOST_ACROSS,
+    tallest: float = TALLEST,
+    legend: Sequence[tuple[str, str]] = (),
 ) -> Figure:
-    """At most `across` tiles stand in a line. Short strips share one, and long ones take several."""
+    """At most `across` tiles stand in a line. Short strips share one, and long ones take several.
+
+    `legend` has the names and colours of the areas.
+    """
+    keys = legend_lines(legend, width)
+    top = legend_height(keys)
     count, across = max(len(strip.tiles) for strip in strips), min(across, int(width // 26))
     beside = max(1, min(min(across, 4) // count, len(strips)))
     depth = math.ceil(count / across)
@@ -77,12 +88,14 @@ def grid(
     # Among others, an upright image gets little more height than they do.
     steepest = 0.9 if len(strips) > 1 else 1.5
     heights = np.array([side * min(max(_aspect(strip.tiles[0]) for strip in row), steepest) for row in rows])
-    fixed = sum(heads) + len(rows) * depth * foot + _SCALE_HEIGHT * bool(scales)
+    room = min(70.0, (width - 2 * _EDGE + 6) / max(len(scales), 1) - 6)
+    title_lines = max((len(wrapped(scale.title, room, most=4)) for scale in scales), default=0)
+    fixed = top + sum(heads) + len(rows) * depth * foot + (_SCALE_HEIGHT + LINE * title_lines if scales else 0)
     heights *= np.clip((tallest - fixed) / (depth * heights.sum()), 0.35, 1)
     total = fixed + depth * heights.sum()
     figure = sheet(width, total)
     axes = axes_at(figure, 0, 0, width, total)
-    top = 0.0
+    draw_legend(figure, keys)
     for row, names, head, height in zip(rows, titles, heads, heights, strict=True):
         for place, (strip, lines) in enumerate(zip(row, names, strict=True)):
             start = _EDGE + place * (each + 2 * _GAP)
@@ -94,9 +107,8 @@ def grid(
                 write(figure, left, bottom + 0.65 * LINE, elided(tile.label, side))
                 write(figure, left, bottom + 1.55 * LINE, elided(tile.detail, side), color=MUTED)
         top += head + depth * (height + foot)
-    room = min(70.0, (width - 2 * _EDGE + 6) / max(len(scales), 1) - 6)
     for place, scale in enumerate(scales):
-        _draw_scale(figure, axes, scale, _EDGE + place * (room + 6), top + 0.5, room)
+        _draw_scale(figure, axes, scale, _EDGE + place * (room + 6), top + 0.5 + LINE * title_lines, room)
     axes.set(xlim=(0, width), ylim=(total, 0), aspect="auto")
     axes.set_axis_off()
     return figure
@@ -128,6 +140,8 @@ def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tal
         corners = corner + area.corners.clip(0, 1) * size
         for colour, thickness in (("#00000070", 1.8), (area.colour, 1.0)):
             axes.fill(*corners.T, fill=False, edgecolor=colour, linewidth=thickness)
+        if not area.tag:
+            continue
         tags.append(_free_place(corners[corners.sum(1).argmin()], tags, corner, size))
         box = {"boxstyle": "round,pad=0.18", "fc": area.colour, "ec": INK, "lw": 0.3}
         axes.text(tags[-1][0], tags[-1][1], area.tag, size=SMALL, ha="center", va="center_baseline", bbox=box)
@@ -144,8 +158,12 @@ def _free_place(wanted: NDArray, taken: Sequence[NDArray], corner: NDArray, size
 
 
 def _draw_scale(figure: Figure, axes: Axes, scale: Scale, left: float, top: float, width: float) -> None:
+    """`top` is that of the colour bar. Its title stands above, on as many lines as it takes."""
+    for number, line in enumerate(reversed(wrapped(scale.title, width, most=4))):
+        write(figure, left, top - (number + 0.5) * LINE, line)
     colours = np.repeat(lookup_table(scale.colours)[None], 16, 0)
-    write(figure, left, top + LINE / 2, elided(scale.title, width))
-    axes.imshow(colours, extent=(left, left + width, top + LINE + 2.4, top + LINE + 0.2), interpolation="none")
-    write(figure, left, top + 1.6 * LINE + 2.6, elided(scale.ends[0], width / 2 - 1), color=MUTED)
-    write(figure, left + width, top + 1.6 * LINE + 2.6, elided(scale.ends[1], width / 2 - 1), color=MUTED, ha="right")
+    axes.imshow(colours, extent=(left, left + width, top + 2.4, top + 0.2), interpolation="none")
+    low = elided(scale.ends[0], max(width / 2, width - text_width(scale.ends[1])) - 2)
+    high = elided(scale.ends[1], width - text_width(low) - 2)
+    write(figure, left, top + 0.6 * LINE + 2.6, low, color=MUTED)
+    write(figure, left + width, top + 0.6 * LINE + 2.6, high, color=MUTED, ha="right")

@@ -14,9 +14,14 @@ from ..models.maps import Map
 from .colours import DIVERGING, FADING, SEQUENTIAL, Colours, lookup_table
 
 
-def overlay(image: Rgb, values: Map, opacity: float = 0.7) -> Rgb:
-    """The image under a non-negative map of any size, coloured from 0 to the map's peak."""
-    levels = cv2.convertScaleAbs(maps.resize(values, image.shape[:2]), alpha=255 / (float(values.max()) or 1))
+def overlay(image: Rgb, values: Map, opacity: float = 0.7, peak: float = 0, *, square_root: bool = True) -> Rgb:
+    """The image under a non-negative map of any size, coloured from 0 to `peak`, or else to the map's own.
+
+    A face can reach 150 times chance, so on an even scale the rest of a density would be black.
+    """
+    shares = values / np.float32(peak or float(values.max()) or 1)
+    shares = np.sqrt(shares.clip(0)) if square_root else shares
+    levels = cv2.convertScaleAbs(maps.resize(shares, image.shape[:2]), alpha=255)
     colours = cv2.applyColorMap(levels, np.ascontiguousarray(lookup_table(SEQUENTIAL)[:, None]))
     cover = cv2.LUT(levels, FADING * opacity)
     return np.asarray(cv2.blendLinear(colours, image, cover, 1 - cover))

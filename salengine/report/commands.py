@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -15,6 +16,13 @@ from ..data.inputs import Inputs
 from ..data.names import unique_names
 from ..models.catalogue import MAPS
 from ..study.work import Work
+
+RECORDING, VIEWER_NAME = "RECORDING", "NAME"
+_IMPERSONAL = re.compile(
+    r"(?:(?:all|data|eye|tracking|exports?|fixations?|gaze|raw|recordings?|report|samples|table)[-_ /]?)+(?:\.\w+)*",
+    re.IGNORECASE,
+)
+"""A name that is made of these words alone cannot be a person's."""
 
 
 def command(*words: object) -> str:
@@ -31,7 +39,8 @@ def path_word(path: Path | str) -> str:
 def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | None:
     """DATA with its options, or None if only a saved study could name it.
 
-    Recordings and viewers are often called after participants, so `RECORDING` and `NAME` stand in for them.
+    Recordings and viewers are often called after participants, so `RECORDING` and `NAME` stand in for them,
+    unless a file has a name such as gaze.csv.
     """
     if study:
         # The study's own filter may have changed by the time that the command is run.
@@ -43,7 +52,7 @@ def data_words(inputs: Inputs, work: Work, study: Path | None) -> list[str] | No
         return None
     return [
         path_word(places[0]),
-        *["--fixations", "RECORDING"] * (len(tables) + len(inputs.fixations)),
+        *(word for path in (*tables, *inputs.fixations) for word in ("--fixations", _recording_word(path))),
         *_import_words(inputs.settings),
         *(["--px-per-degree", f"{work.px_per_degree:.12g}"] if work.px_per_degree else []),
         *_filter_words(work.filter),
@@ -54,6 +63,11 @@ def model_words(names: Sequence[str]) -> list[str]:
     paths = {name: path for name in names if (path := Path(name.removeprefix(MAPS))).is_absolute()}
     short = dict(zip(paths, unique_names(list(paths.values())), strict=True))
     return ["--model", *(MAPS * name.startswith(MAPS) + short[name] if name in short else name for name in names)]
+
+
+def _recording_word(path: Path) -> str:
+    word = path_word(path)
+    return word if _IMPERSONAL.fullmatch(word) else RECORDING
 
 
 def _import_words(settings: ImportSettings) -> list[str]:
@@ -75,11 +89,11 @@ def _import_words(settings: ImportSettings) -> list[str]:
 
 def _filter_words(chosen: Filter) -> list[str]:
     words = [
-        "--viewer=NAME" if column == VIEWER else f"--where={column}={value}"
+        f"--viewer={VIEWER_NAME}" if column == VIEWER else f"--where={column}={value}"
         for column, values in chosen.columns.items()
         for value in values
     ]
-    words += ["--without-viewer=NAME"] * len(chosen.without_viewers)
+    words += [f"--without-viewer={VIEWER_NAME}"] * len(chosen.without_viewers)
     times = {"--from-ms": chosen.from_ms, "--to-ms": chosen.to_ms}
     return (
         words + [f"--tag={tag}" for tag in chosen.tags] + [f"{o}={t:.12g}" for o, t in times.items() if t is not None]

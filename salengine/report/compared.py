@@ -65,7 +65,7 @@ def conditions_table(comparison: Comparison) -> Table:
     columns = [Column("Condition", TEXT), *(Column(title, decimals=0) for title in ("Fixations", "Images", "Viewers"))]
     columns += [Column("Gain", decimals=2), Column("95% interval", INTERVAL, 2)]
     rows = [[c.name, c.fixations, c.images, c.viewers, c.gain, c.gain_interval] for c in comparison.conditions]
-    return Table("conditions", "The conditions and their overall gains.", columns, rows).without_empty_columns()
+    return Table("conditions", "The data of each condition.", columns, rows).without_empty_columns()
 
 
 def differences_table(comparison: Comparison, *, categories: bool = False, most: int | None = None) -> Table:

@@ -10,12 +10,15 @@ from ..data.images import Stimulus
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from ..words import counted
+from .apa import question
+from .compared import without_folders
 from .document import Block, Document, Paragraph, Section
 from .findings import Findings
-from .outline import NEEDS, SECTIONS, TITLE, Outline
-from .sections import areas, comparison, concepts, examples, methods, one_image, scores
+from .outline import NEEDS, SECTIONS, TITLE, Outline, Pictures, usual_sections
+from .sections import areas, comparison, concepts, examples, heat_maps, methods, one_image, scores
 
-_MAKERS: dict[str, Callable[[Findings, int, Progress], Iterator[Block]]] = {
+_MAKERS: dict[str, Callable[[Findings, Pictures, Progress], Iterator[Block]]] = {
+    "heatmaps": heat_maps.heat_maps,
     "leaderboard": scores.leaderboard,
     "differences": scores.differences,
     "examples": examples.examples,
@@ -35,26 +38,35 @@ class Composer:
 
     def __init__(self, findings: Findings):
         self.findings = findings
-        self._made: dict[tuple[str, int], list[Block]] = {}
+        self._made: dict[tuple[str, Pictures], list[Block]] = {}
         self._page: tuple[Stimulus, list[Block]] | None = None
 
     def report(self, outline: Outline, repeating: Sequence[Paragraph] = (), progress: Progress = SILENT) -> Document:
-        """`repeating` closes the methods, with the commands that give this report."""
-        made = {key: self._blocks(key, outline.examples, progress) for key in outline.sections if key in _MAKERS}
-        if "methods" in outline.sections:
-            made["methods"] = list(methods.methods(self.findings, [key for key in made if made[key]]))
-            made["methods"] += [Paragraph("Repeating this report", "heading"), *repeating] if repeating else []
-        sections = [Section(key, SECTIONS[key], made[key]) for key in dict.fromkeys(outline.sections) if made[key]]
+        """The methods bring an appendix with them, which `repeating` closes with the commands that give this report."""
+        findings, keys = self.findings, outline.sections
+        if keys is None:
+            keys = usual_sections(compared=findings.compared is not None, models_asked_for=False)
+        pictures = Pictures(outline.examples, outline.pictures)
+        made = {key: blocks for key in keys if key in _MAKERS and (blocks := self._blocks(key, pictures, progress))}
+        shown = list(made)
+        if "methods" in keys:
+            made["methods"] = list(methods.methods(findings, shown))
+        sections = [Section(key, SECTIONS[key], made[key]) for key in dict.fromkeys(keys) if key in made]
         if not sections:
-            reasons = (f"“{SECTIONS[key]}” needs {NEEDS[key]}." for key in outline.sections)
+            reasons = (f"“{SECTIONS[key]}” needs {NEEDS[key]}." for key in keys)
             raise UserError(f"The report would be empty. {' '.join(reasons) or 'Choose a section.'}")
+        if "methods" in keys:
+            sections.append(Section("appendix", "Appendix", list(methods.appendix(findings, shown, repeating))))
         dataset, evaluation = self.findings.dataset, self.findings.evaluation
         stimuli = evaluation.stimuli if evaluation else dataset.stimuli
         facts = [f"Split {evaluation.split}"] if evaluation and evaluation.split else []
         facts.append(counted(len(stimuli), "image"))
         if count := sum(len(dataset.fixations.get(stimulus.name, ())) for stimulus in stimuli):
             facts.append(counted(count, "fixation"))
-        return Document(f"Where people look: {dataset.name}", _subtitle(facts), sections)
+        title = f"Where people look: {dataset.name}"
+        if findings.compared and sections[0].key == "comparison":
+            title, facts = question(without_folders(findings.compared)), [dataset.name, *facts]
+        return Document(title, _subtitle(facts), sections)
 
     def page(self, stimulus: Stimulus, repeating: Sequence[Paragraph] = (), progress: Progress = SILENT) -> Document:
         """The one-page report of an image."""
@@ -69,11 +81,11 @@ class Composer:
         """Where an outline holds the title of the whole report, or of an image's page."""
         return one_image.image_key(stimulus) if stimulus else TITLE
 
-    def _blocks(self, key: str, count: int, progress: Progress) -> list[Block]:
-        if (key, count) not in self._made:
+    def _blocks(self, key: str, pictures: Pictures, progress: Progress) -> list[Block]:
+        if (key, pictures) not in self._made:
             progress.check()
-            self._made[key, count] = list(_MAKERS[key](self.findings, count, progress))
-        return self._made[key, count]
+            self._made[key, pictures] = list(_MAKERS[key](self.findings, pictures, progress))
+        return self._made[key, pictures]
 
 
 def _subtitle(facts: list[str]) -> str:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ..figures.numbers import NONE, number, p_value, share, span
+from ..words import printable
 from .outline import TITLE, Outline
 
 if TYPE_CHECKING:
     from ..figures.drawing import Drawing
 
 TEXT, NUMBER, INTERVAL, SHARE, P = "text", "number", "interval", "share", "p"
+_SYMBOL = re.compile(r"(?<![^\s(])(M|SD|N|n|t|p|d|dz|r|b)(?=\(\d| [=<>] )")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ class Paragraph:
     text: str
     style: str = "plain"
     """Or "heading", "note" for small print, "caution" for what a reader must not miss, or "command"."""
+
+    def runs(self) -> list[tuple[str, bool]]:
+        """The text in pieces, each with whether it is a statistical symbol, which APA style sets in italics."""
+        pieces = _SYMBOL.split(self.text) if self.style == "plain" else [self.text]
+        return [(piece, place % 2 == 1) for place, piece in enumerate(pieces) if piece]
 
 
 @dataclass(frozen=True)
@@ -116,6 +124,11 @@ class Document:
 
         sections = [Section(s.key, outline.text(s.key, s.title), list(map(edit, s.blocks))) for s in self.sections]
         return replace(self, title=outline.text(self.title_key, self.title), sections=sections, paper=outline.paper)
+
+    def captions(self) -> str:
+        """The numbered captions, figures first, as journals ask for them on a page of their own."""
+        parts = sorted(self.parts, key=lambda part: isinstance(part, Table))
+        return "".join(f"{part.label} ({part.key}). {printable(part.caption)}\n\n" for part in parts)
 
     def texts(self) -> Iterator[str]:
         """All that stands outside the drawings."""

@@ -13,11 +13,15 @@ from .outline import REPORT_KINDS, TABLE_KINDS, WIDTHS
 from .pdf_pages import typeset
 from .table_files import table_file
 from .web_page import web_page
+from .word_file import word_file
 
 
 def write_report(document: Document, path: Path, progress: Progress = SILENT) -> None:
-    paged = kind_of(path, REPORT_KINDS, "A report") == "pdf"
-    write_bytes(path, typeset(document, progress).content if paged else web_page(document, progress))
+    kind = kind_of(path, REPORT_KINDS, "A report")
+    if kind == "pdf":
+        write_bytes(path, typeset(document, progress).content)
+    else:
+        write_bytes(path, word_file(document, progress) if kind == "docx" else web_page(document, progress))
 
 
 def write_part(part: Part, path: Path, width: float = WIDTHS["double"]) -> None:

@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..comparison.comparison import Comparison
+from ..comparison.question import Question
 from ..data.areas import colours_by_name
 from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
+from ..data.import_settings import AUTOMATIC, ImportSettings
 from ..data.redaction import redacted
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard
@@ -27,10 +29,10 @@ from ..models.running import predict
 from ..progress import Progress
 from ..semantics.explaining import Explainer, explainer_for
 from ..study.attention import DENSITY_SIDE
+from ..study.comparing.groups import conditions_of
 from ..words import counted
-from .provenance import describe_data
 
-DENSITY = Scale("Density", SEQUENTIAL, ("0", "each map's peak"))
+DENSITY = Scale("Density (square-root scale)", SEQUENTIAL, ("0", "each map's peak"))
 POLARITY = Scale("Polarity of the active bases", DIVERGING, ("−1, repel", "draw, 1"))
 _PHOTO_SIDE = 1100
 
@@ -45,6 +47,7 @@ class Findings:
     compared: Comparison | None = None
     centre_biases: Mapping[str, str | None] = field(default_factory=dict)
     """The one chosen for each model, for images that were not scored."""
+    import_settings: ImportSettings = AUTOMATIC
     _photos: dict[Stimulus, Rgb] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -64,8 +67,22 @@ class Findings:
         return {stimulus.name: stimulus for stimulus in self.dataset.stimuli}
 
     @cached_property
-    def data_description(self) -> str:
-        return " ".join(describe_data(self.dataset))
+    def comparison_is_outdated(self) -> bool:
+        return self.compared is not None and self.compared.outdated(self.dataset)
+
+    @property
+    def current_question(self) -> Question | None:
+        """The comparison's, if it divides these very data."""
+        question = self.compared.question if self.compared else None
+        return question if question and question.by and not self.comparison_is_outdated else None
+
+    @cached_property
+    def groups(self) -> Mapping[str, Dataset]:
+        """The data of each condition that was compared. Empty where there are no such conditions."""
+        if not (question := self.current_question):
+            return {}
+        conditions = conditions_of(self.dataset, question)
+        return {} if conditions.continuous else conditions.parts
 
     @property
     def scored(self) -> list[str]:

@@ -52,14 +52,24 @@ def describe_data(dataset: Dataset) -> list[str]:
 
 def describe_model(name: str, model: Model) -> str:
     """One or two sentences, to follow the model's title."""
-    parts = [entry.summary for entry in CATALOGUE if entry.name == name]
     if isinstance(model, FactorizedModel):
-        parts = [f"A factorized model: {model.trained.card.summary()}", f"Weights: SHA-256 {model.digest[:_DIGITS]}."]
-    elif name.startswith(MAPS):
-        parts.append("Maps made elsewhere, one for each image.")
-    elif model.version:
-        parts.append(f"Version {hashlib.sha256(model.version.encode()).hexdigest()[:_DIGITS]}.")
-    return " ".join(parts)
+        return f"A factorized model: {model.trained.card.summary()}"
+    if name.startswith(MAPS):
+        return "Maps made elsewhere, one for each image."
+    return next((entry.summary for entry in CATALOGUE if entry.name == name), "")
+
+
+def model_hash(model: Model) -> str:
+    """Of a trained model's weights, or of another's version. Empty where its maps may change unnoticed."""
+    if isinstance(model, FactorizedModel):
+        return model.digest[:_DIGITS]
+    return hashlib.sha256(model.version.encode()).hexdigest()[:_DIGITS] if model.version else ""
+
+
+def identify_model(name: str, model: Model) -> str:
+    """Its description with its hash."""
+    digest = model_hash(model)
+    return f"{describe_model(name, model)} SHA-256 {digest}." if digest else describe_model(name, model)
 
 
 def file_hash(path: Path) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..data.images import Stimulus
 from ..errors import UserError
-from ..files import FIGURE_KINDS, check_outputs
+from ..files import FIGURE_KINDS, check_outputs, write_bytes
 from ..progress import SILENT, Progress
 from ..progress_bars import reporting
 from ..results import Result
@@ -21,10 +21,13 @@ from .composing import Composer
 from .document import Document, Figure, Part
 from .exporting import missing_characters, write_part, write_report
 from .outline import NEEDS, SECTIONS, TABLE_KINDS, WIDTHS, Outline
+from .pdf_pages import Pdf, typeset
 from .repetition import Repetition
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as MatplotlibFigure
+
+CAPTIONS = "captions.txt"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +72,7 @@ class Report(Result):
         return parts[key]
 
     def save(self, path: Path | str, progress: Progress | bool = True) -> None:
-        """Save the whole report, in the format that the file's ending names."""
+        """Save the whole report, as .pdf, .html or .docx."""
         with reporting(progress) as progress:
             write_report(self.document, Path(path), progress)
 
@@ -93,20 +96,31 @@ class Report(Result):
         width_mm: float = WIDTHS["double"],
         progress: Progress | bool = True,
     ) -> list[Path]:
-        """Save every figure and table as a file of its own, and return the files."""
+        """Save every figure and table as a file of its own, with their captions in captions.txt. Returns the files."""
         files = self.part_files(folder, formats)
-        check_outputs(files)
+        captions = Path(folder, CAPTIONS)
+        check_outputs([*files, captions])
         with reporting(progress) as progress:
             for path, part in progress.track(files.items(), "Writing figures and tables"):
                 write_part(part, path, width_mm)
-        return list(files)
+        write_bytes(captions, self.document.captions().encode())
+        return [*files, captions]
+
+    def pages(self, progress: Progress = SILENT) -> Pdf:
+        """The PDF in memory, with the place of each section, figure and table."""
+        return typeset(self.document, progress)
+
+    def missing_characters(self) -> str:
+        """A warning about the characters drawn so far that no shipped font has, or empty text."""
+        return missing_characters(self.document)
 
     def notes(self) -> list[str]:
         """Sentences on sections that were chosen but have no results, and on characters that the fonts lack."""
-        chosen = () if self.image or self.outline.sections == Outline.sections else self.outline.sections
+        usual = self.outline.sections == tuple(self.repetition.usual_sections)
+        chosen = () if self.image or usual else self.outline.sections or ()
         present = {section.key for section in self.document.sections}
         left_out = [f"“{SECTIONS[key]}” is left out: it needs {NEEDS[key]}." for key in chosen if key not in present]
-        return [*left_out, *filter(None, [missing_characters(self.document)])]
+        return [*left_out, *filter(None, [self.missing_characters()])]
 
     def summary(self) -> str:
         figures = len(self._figures)

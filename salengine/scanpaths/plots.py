@@ -19,7 +19,7 @@ from ..models.maps import Map
 _SIDE = 640
 _MOST_SCANPATHS = 8
 _CUE_LIMIT_BITS = 3
-_DENSITY = Scale("Density of fixations", SEQUENTIAL, ("0", "each map's peak"))
+_DENSITY = Scale("Density of fixations (square-root scale)", SEQUENTIAL, ("0", "each map's peak"))
 
 
 def draw_next_fixation(

@@ -53,7 +53,7 @@ def test_the_preview_is_the_pdf_with_the_windows_results_made_off_the_gui_thread
     assert str(study.parent) not in text
     assert "Areas of interest (empty)" in [item.text() for item in report.sections.entries()]
     qtbot.waitUntil(lambda: 0 in report.pages.pictures, timeout=60_000)
-    report.sections.setCurrentRow(7)
+    report.sections.setCurrentRow(8)
     qtbot.waitUntil(lambda: report.draft.places["methods"][0] in report.pages.pictures, timeout=60_000)
     assert threads and threading.main_thread() not in threads
 
@@ -73,6 +73,7 @@ def test_edits_reach_the_export_at_once_and_a_study_keeps_them(window, report, s
     settle(study)
     only(report, "leaderboard", "differences")
     shown()
+    report.sections.setCurrentRow(2)
     qtbot.keyClick(report.sections, Qt.Key.Key_Down, Qt.KeyboardModifier.ControlModifier)
     qtbot.keyClicks(report.title, "<i>A")
     qtbot.keyClicks(report.editor.title, "Mine")
@@ -102,7 +103,7 @@ def test_figures_and_tables_export_alone_but_not_over_the_data(
     for key in ("leaderboard-bars", "leaderboard-table"):
         report.editor.export_requested.emit(key)
     before = (study / "gaze.csv").read_bytes()
-    report.exporter.write_parts({study / "gaze.csv": "leaderboard-table"}, "gaze.csv")
+    report.exporter.write_part("leaderboard-table", study / "gaze.csv")
     settle()
     assert ("width", "252.283465pt") in Page(tmp_path / "leaderboard-bars.svg").attributes
     assert "Saliency Studio" in [

@@ -11,12 +11,14 @@ from ...figures.grids import Strip
 from ...progress import Progress
 from ..document import SHARE, TEXT, Block, Column, Table
 from ..findings import DENSITY, Findings
+from ..outline import Pictures
 from .pictures import grid_figures
 
 _LISTED = 60
 
 
-def areas(findings: Findings, count: int, progress: Progress) -> Iterator[Block]:
+def areas(findings: Findings, pictures: Pictures, progress: Progress) -> Iterator[Block]:
+    count = pictures.count
     if not (stimuli := [s for s in findings.dataset.stimuli if findings.dataset.areas.get(s.name)]):
         return
     model, strips = next(iter(findings.models)), []

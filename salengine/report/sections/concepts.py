@@ -16,11 +16,12 @@ from ...semantics.weights import MEASURES, Importance, SemanticWeights, semantic
 from ..compared import AXES
 from ..document import INTERVAL, TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import Findings
+from ..outline import Pictures
 
 _SHOWN, _LISTED = 60, 12
 
 
-def concepts(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+def concepts(findings: Findings, _pictures: Pictures, _progress: Progress) -> Iterator[Block]:
     aligned = [name for name, model in findings.models.items() if alignment_of(model)]
     for place, name in enumerate(aligned, 1):
         yield from _of_model(semantic_weights(findings.models[name]), findings.titles[name], f"-{place}" * (place > 1))

@@ -17,12 +17,15 @@ from ...progress import Progress
 from ...study.attention import DENSITY_SIDE
 from ..document import Block, Paragraph
 from ..findings import DENSITY, POLARITY, Findings
+from ..outline import Pictures
 from .pictures import grid_figures
 
 _MEANING = "Dots are fixations, and a peak is given as a multiple of chance."
 
 
-def examples(findings: Findings, count: int, progress: Progress) -> Iterator[Block]:
+def examples(findings: Findings, pictures: Pictures, progress: Progress) -> Iterator[Block]:
+    count = pictures.count
+
     def strips(names: Sequence[str], models: Sequence[str] = tuple(findings.models)) -> list[Strip]:
         return [
             Strip(s.name, [findings.image_tile(s), *(findings.density_tile(model, s, progress) for model in models)])
@@ -59,7 +62,8 @@ def examples(findings: Findings, count: int, progress: Progress) -> Iterator[Blo
         yield from grid_figures("random", f"Held-out images drawn at random. {_MEANING}", strips(names), [DENSITY])
 
 
-def outcomes(findings: Findings, count: int, progress: Progress) -> Iterator[Block]:
+def outcomes(findings: Findings, pictures: Pictures, progress: Progress) -> Iterator[Block]:
+    count = pictures.count
     if not ((evaluation := findings.evaluation) and findings.scored and len(evaluation.shared(findings.scored)) >= 3):
         return
     found = picks.outcomes(evaluation, findings.scored)

@@ -17,7 +17,7 @@ from ...figures.numbers import number, share
 from ...progress import Progress
 from ..document import TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import DENSITY, Findings
-from ..provenance import describe_data, describe_model
+from ..provenance import describe_data, identify_model
 from .areas import measures_table
 
 _ROOM, _ROW, _TABLE, _REASONS, _PICTURES = 172.0, 4.7, 18.0, 59.0, 72.0
@@ -59,7 +59,7 @@ def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Ite
     found = {stimulus.name: fixations} if (fixations := findings.dataset.fixations.get(stimulus.name)) else {}
     alone = replace(findings.dataset, name=stimulus.name, stimuli=(stimulus,), fixations=found, problems=())
     models = [
-        f"{findings.titles[name]}. {describe_model(name, model)} Density: {findings.readout(name, stimulus)}."
+        f"{findings.titles[name]}. {identify_model(name, model)} Density: {findings.readout(name, stimulus)}."
         + " It was trained on this image." * findings.trained_on(name, stimulus)
         for name, model in findings.models.items()
     ]

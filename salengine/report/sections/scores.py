@@ -16,6 +16,7 @@ from ...progress import Progress
 from ...words import counted
 from ..document import INTERVAL, SHARE, TEXT, Block, Column, Figure, P, Paragraph, Table
 from ..findings import Findings
+from ..outline import Pictures
 
 _MOST_HISTOGRAMS = 9
 _BOUNDS = {
@@ -24,7 +25,7 @@ _BOUNDS = {
 }
 
 
-def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+def leaderboard(findings: Findings, _pictures: Pictures, _progress: Progress) -> Iterator[Block]:
     if not (scoreboard := findings.scoreboard):
         return
     board = scoreboard.leaderboard
@@ -47,7 +48,7 @@ def leaderboard(findings: Findings, _examples: int, _progress: Progress) -> Iter
     yield Paragraph(" ".join(f"{term}: {meaning}" for term, meaning in terms.items()), "note")
 
 
-def differences(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+def differences(findings: Findings, _pictures: Pictures, _progress: Progress) -> Iterator[Block]:
     if not (scoreboard := findings.scoreboard):
         return
     evaluation, titles = scoreboard.evaluation, findings.titles
@@ -81,7 +82,7 @@ def differences(findings: Findings, _examples: int, _progress: Progress) -> Iter
     yield Table("paired-differences", caption, columns, rows).without_empty_columns()
 
 
-def every_image(findings: Findings, _examples: int, _progress: Progress) -> Iterator[Block]:
+def every_image(findings: Findings, _pictures: Pictures, _progress: Progress) -> Iterator[Block]:
     results = findings.evaluation.models if findings.evaluation else {}
     columns = [Column("Image", TEXT), *(Column(metric.title) for metric in METRICS), Column("Note", TEXT)]
     for place, (model, result) in enumerate(results.items(), 1):

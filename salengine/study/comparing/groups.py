@@ -17,7 +17,7 @@ from ...errors import UserError
 from ...models.catalogue import DEFAULT_MODEL, load_model, model_title
 from ...progress import SILENT, Progress
 from ...report.commands import command, model_words
-from ...report.provenance import describe_data, describe_model
+from ...report.provenance import describe_data, identify_model
 from ...settings import data_folder
 from ...training.recipe import preset
 from .conditions import divide, of_datasets, ways_to_divide
@@ -43,7 +43,7 @@ def run_comparison(
     if "--areas" in (data_words or ()) and result.measured == SCAN:
         options.append("--concept")
     if not question.retraining:
-        origin.append(f"{model_title(question.model)}. {describe_model(question.model, load_model(question.model))}")
+        origin.append(f"{model_title(question.model)}. {identify_model(question.model, load_model(question.model))}")
         options += model_words([question.model])
     # Of several data sets, the first is the one that is open.
     own = data if isinstance(data, Dataset) else next(iter(data.values()))
@@ -63,7 +63,7 @@ def run_model_comparison(
     progress: Progress = SILENT,
 ) -> Comparison:
     """Compare models, given by the titles to show. With `align_on`, all are first aligned anew on its images."""
-    origin = [f"{title}. {describe_model(name, load_model(name))}" for title, name in models.items()]
+    origin = [f"{title}. {identify_model(name, load_model(name))}" for title, name in models.items()]
     if align_on is None:
         repeated_by = command("compare", *model_words(list(models.values())))
         return replace(compare_models(models), origin=origin, command=repeated_by)

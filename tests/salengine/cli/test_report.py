@@ -73,7 +73,7 @@ def test_single_figures_and_tables(experiment, cli, tmp_path):
     assert cli(*common, "--only", "gains", "--width", "single", "--out", "g.svg")[0] == 0
     assert ("width", "252.283465pt") in Page(tmp_path / "g.svg").attributes
     code, out, _ = cli(*common, "--parts", "parts", "--formats", "xlsx", "tex")
-    assert (code, len(out.splitlines())) == (0, 8)
+    assert (code, len(out.splitlines())) == (0, 9)
     assert sorted(out.split()) == sorted(f"parts/{path.name}" for path in (tmp_path / "parts").iterdir())
 
 
@@ -103,7 +103,7 @@ def test_images_without_fixations_get_predictions(experiment, cli):
     ("options", "said"),
     [
         ([], "--out FILE"),
-        (["--out", "r.docx"], ".html or .pdf"),
+        (["--out", "r.odt"], ".html or .pdf or .docx"),
         (["--out", "r.pdf", "--by", "colour"], "colour"),
         (["--out", "r.pdf", "--levels", "a"], "go with --by"),
         (["--out", "r.pdf", "--image", "nope.png"], "No image"),

@@ -23,7 +23,7 @@ def test_the_command_line_reads_back_what_the_window_chose(composer):
     words = data_words(Inputs((HOME / "images", HOME / "gaze.csv"), (), settings), work, None)
     report.configure(parser := argparse.ArgumentParser())
     arguments = parser.parse_args(words)
-    assert (arguments.data, arguments.fixations, arguments.px_per_degree) == (Path("images"), [Path("RECORDING")], 35)
+    assert (arguments.data, arguments.fixations, arguments.px_per_degree) == (Path("images"), [Path("gaze.csv")], 35)
     assert import_settings(arguments) == settings
     assert filtered(Study(composer.findings.dataset), arguments).work.filter == work.filter
     joined = data_words(Inputs((HOME / "a",), (), replace(settings, joins=(str(HOME / "who.csv"),))), work, None)

@@ -76,7 +76,7 @@ def test_the_methods_tell_what_was_run(document, composer):
         "broken.png is not",
         "read from 1 source",
         "the centre bias",
-        "Bethge (2015)",
+        "https://doi.org/10.1073/pnas.1510393112",
     ):
         assert wanted in text
     dataset = composer.findings.dataset
@@ -91,7 +91,10 @@ def test_sections_come_in_the_outlines_order_with_its_words(composer):
         ("methods", "concepts", "leaderboard"), {"title": "T", "methods": " ", "leaderboard-table": "Mine"}
     )
     document = composer.report(outline).edited(outline)
-    assert (document.title, [section.title for section in document.sections]) == ("T", ["Methods", "Leaderboard"])
+    assert (document.title, [section.title for section in document.sections]) == (
+        "T",
+        ["Methods", "Leaderboard", "Appendix"],
+    )
     assert [(part.label, part.caption[:4]) for part in document.parts] == [("Figure 1", "Info"), ("Table 1", "Mine")]
     assert "It is made up" not in everything(document)
     with pytest.raises(UserError, match=r"would be empty.*aligned"):
@@ -168,7 +171,8 @@ def test_what_the_first_version_saved_still_opens():
     "saved",
     [
         [],
-        {"format": 2},
+        {"format": 3},
+        {"pictures": [1]},
         {"sections": ["nope"]},
         {"texts": {"a": 1}},
         {"texts": []},
