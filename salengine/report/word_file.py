@@ -20,6 +20,8 @@ from .outline import PAPERS
 
 _MARGIN_MM = 20.0
 _PICTURE_DPI = 300
+_LONGEST_CELL = 26
+"""In characters. Longer text wraps."""
 _SMALL = Pt(8.5)
 _FONT, _COMMAND_FONT = "Arial", "Courier New"
 
@@ -40,7 +42,7 @@ def word_file(document: Document, progress: Progress = SILENT) -> bytes:
                 word.paragraphs[-1].paragraph_format.keep_with_next = True
                 _add_caption(word, block)
             else:
-                _add_table(word, block)
+                _add_table(word, block, width_mm)
     file = io.BytesIO()
     word.save(file)
     return file.getvalue()
@@ -82,11 +84,15 @@ def _add_caption(word: WordDocument, part: Part) -> WordParagraph:
     return caption
 
 
-def _add_table(word: WordDocument, table: Table) -> None:
+def _add_table(word: WordDocument, table: Table, width_mm: float) -> None:
     """With lines above and below the heading and below the last row, and no others, as APA style has it."""
     _add_caption(word, table).paragraph_format.keep_with_next = True
     rows = [[column.title for column in table.columns], *table.shown()]
     added = word.add_table(0, len(table.columns))
+    # Equal columns would break an interval over two lines.
+    lengths = [min(max(map(len, texts)), _LONGEST_CELL) + 3 for texts in zip(*rows, strict=True)]
+    for word_column, length in zip(added.columns, lengths, strict=True):
+        word_column.width = Mm(width_mm * length / sum(lengths))
     for number, texts in enumerate(rows):
         row = added.add_row()
         for cell, column, text in zip(row.cells, table.columns, texts, strict=True):
