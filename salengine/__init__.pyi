@@ -13,6 +13,8 @@ from .api.scanpaths import time_maps as time_maps
 from .api.study import Study as Study
 from .api.tuning import tune as tune
 from .comparison.comparison import Comparison as Comparison
+from .comparison.measures import AreaMeasures as AreaMeasures
+from .comparison.quality import Quality as Quality
 from .comparison.question import Question as Question
 from .errors import Cancelled as Cancelled
 from .errors import UserError as UserError

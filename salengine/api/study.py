@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import areas, comparing, editing, keeping, predicting, reports, scanpaths, scoring
+from . import areas, comparing, editing, keeping, measuring, predicting, reports, scanpaths, scoring
 from .study_data import StudyData
 
 
@@ -36,6 +36,10 @@ class Study(StudyData):
 
     measure_areas = areas.measure_areas
     measure_areas_by = areas.measure_areas_by
+    quality = measuring.quality
+    correct_offsets = measuring.correct_offsets
+    undo_corrections = measuring.undo_corrections
+    measure = measuring.measure
     area_names = comparing.area_names
     compare = comparing.compare
 

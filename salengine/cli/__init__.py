@@ -33,6 +33,8 @@ COMMANDS = (
     "align",
     "weights",
     "explain",
+    "quality",
+    "measures",
     "compare",
     "report",
     "fixations",

@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--model", nargs="+", metavar="M", help="whose concepts to use; without DATA, models to compare"
     )
     parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas of interest to compare")
+    parser.add_argument("--split", metavar="NAME", help="compare only on this split of the data set's split.csv")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print everything as JSON")
     output.add_argument("--csv", action="store_true", help="print a row for each test as CSV")
@@ -102,6 +103,8 @@ def _compare_gaze(arguments: argparse.Namespace, model: str, progress: Progress)
     if len(arguments.data) > 1 and arguments.fixations:
         raise UserError("--fixations goes with one DATA. Several are compared with each other as they are.")
     studies = [open_data(path, arguments, progress) for path in arguments.data]
+    if arguments.split:
+        studies = [study.filter(tags=arguments.split) for study in studies]
     for study in studies:
         import_areas(study, arguments)
     retraining = arguments.retrain and Retraining(

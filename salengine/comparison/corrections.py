@@ -45,9 +45,9 @@ def plan_correction(
 ) -> Correction:
     """Unless `always`, offsets are corrected only if they differ between the conditions."""
     estimates = estimate_offsets(list(conditions.parts.values()), maps, progress, areas)
-    if not estimates.viewers:
+    if not estimates.reliable:
         return Correction({}, "Tracker offsets could not be estimated from these data.")
-    gap = _notable_gap(conditions, estimates.viewers)
+    gap = _notable_gap(conditions, estimates.reliable)
     differ = f"The conditions' tracker offsets differ by about {gap:.1f}°"
     if not estimates.separable:
         method = (
@@ -60,14 +60,14 @@ def plan_correction(
         return Correction(
             {}, "Estimated tracker offsets did not differ between the conditions, and were left as they were."
         )
-    sizes = [math.hypot(*one.degrees) for one in estimates.viewers.values()]
+    sizes = [math.hypot(*one.degrees) for one in estimates.reliable.values()]
     method = (
         f"The tracker offsets of {counted(len(sizes), 'viewer')} (median {np.median(sizes):.2f}°, largest "
         f"{max(sizes):.2f}°) were subtracted. Each was the shift that made the viewer's fixations most likely under a "
         f"saliency model, estimated from gaze away from large faces{' and from the tested areas' if areas else ''}."
     )
     notes = [f"{differ}, so each viewer's offset was corrected for this comparison."] if gap else []
-    return Correction({viewer: one.px for viewer, one in estimates.viewers.items()}, method, notes)
+    return Correction({viewer: one.px for viewer, one in estimates.reliable.items()}, method, notes)
 
 
 def _notable_gap(conditions: Conditions, offsets: dict[str, Offset]) -> float:

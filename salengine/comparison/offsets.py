@@ -6,7 +6,7 @@ being tested, count for little, and the offset comes from how gaze lands on ever
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -17,21 +17,28 @@ from scipy import sparse
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
+from ..data.viewings import VIEWER, viewings_of
 from ..progress import Progress
 from .image_maps import ImageMaps, log_likelihood
 
 REACH_DEG = 4
 """The largest offset that is looked for, along each axis."""
-MIN_FIXATIONS, MIN_IMAGES = 30, 4
+_FEWEST_FIXATIONS = 10
+_RELIABLE_FIXATIONS, _RELIABLE_IMAGES = 30, 4
 _STEPS_PER_DEGREE = 5
 _REACH = REACH_DEG * _STEPS_PER_DEGREE
 _SIDE = 2 * _REACH + 1
+_STEPS = np.arange(-_REACH, _REACH + 1) / _STEPS_PER_DEGREE
 _FOLDS = 8
 _LARGE_FACE_DEG = 2.0
 """In a smaller face, the eyes and the mouth lie closer together than a tracker can tell."""
 _NEAR_DEG = 0.75
 _PROTECTED_WEIGHT = 0.05
 _LARGEST_ERROR_DEG = 0.5
+_DRIFT_DEG, _SLIP_DEG, _SLIP_CHANCE = 0.25, 1.5, 0.02
+"""A trial's offset mostly drifts a little from its viewer's, and now and then slips far."""
+_TRIAL_EVIDENCE = 0.6
+"""A trial's fixations return to the same places, so each counts for less than an independent one."""
 
 
 @dataclass(frozen=True)
@@ -39,24 +46,30 @@ class Offset:
     px: tuple[float, float]
     """Recorded minus true x and y, in image pixels."""
     degrees: tuple[float, float]
-    error_deg: float
+    error_deg: float | None
     """The standard error, from leaving out images."""
+    reliable: bool
+    """False if the gaze is too scarce, or follows the model too loosely, for the offset to be used."""
 
 
 @dataclass(frozen=True)
 class OffsetEstimates:
     viewers: dict[str, Offset]
-    """A viewer is missing if their gaze is too scarce, or follows the model too loosely, to tell."""
+    """A viewer with hardly any gaze is missing."""
     separable: bool
     """False if the estimates rest on the faces or areas after all, and so may be preferences for their parts."""
+
+    @property
+    def reliable(self) -> dict[str, Offset]:
+        return {viewer: offset for viewer, offset in self.viewers.items() if offset.reliable}
 
 
 def estimate_offsets(
     datasets: Sequence[Dataset], maps: ImageMaps, progress: Progress, protected_areas: Sequence[str] = ()
 ) -> OffsetEstimates:
     """One offset for each viewer, from all the data sets that they are in."""
-    degree_px = _viewers_with_enough_gaze(datasets)
-    viewers = {viewer: number for number, viewer in enumerate(degree_px)}
+    amounts = _amounts_of_gaze(datasets)
+    viewers = {viewer: number for number, viewer in enumerate(amounts)}
     if not viewers:
         return OffsetEstimates({}, True)
     looks = [_Looks(dataset, stimulus, viewers) for dataset in datasets for stimulus in dataset.fixated]
@@ -75,10 +88,40 @@ def estimate_offsets(
 
     offsets, evidence = {}, np.zeros(2)
     for viewer, number in viewers.items():
-        if offset := _offset(folds[:, :, number].sum(1), degree_px[viewer]):
-            offsets[viewer] = offset
+        offsets[viewer] = offset = _offset(folds[:, :, number].sum(1), amounts[viewer])
+        if offset.reliable:
             evidence += [_sharpness(part, offset.degrees) for part in folds[:, :, number].sum(0)]
     return OffsetEstimates(offsets, bool(evidence[0] >= evidence[1]))
+
+
+def trial_offsets(
+    dataset: Dataset, stimulus: Stimulus, maps: ImageMaps, viewers: Mapping[str, Offset]
+) -> NDArray[np.float64]:
+    """(viewings, 2) offsets in degrees on one image, and NaN for a viewer who has none.
+
+    A few fixations tell little, so a trial's offset stays near its viewer's unless they clearly say otherwise.
+    """
+    viewings = viewings_of(dataset, stimulus.name)
+    names = viewings.columns[VIEWER].tolist()
+    usual = np.array([viewers[name].degrees if name in viewers else (np.nan, np.nan) for name in names])
+    looks = _Looks(dataset, stimulus, dict.fromkeys(names, 0))
+    surfaces = _TRIAL_EVIDENCE * looks.surfaces(maps, viewings.of_fixation, len(viewings)).astype(float)
+    squares = (_STEPS - usual[:, 0, None, None]) ** 2 + (_STEPS[:, None] - usual[:, 1, None, None]) ** 2
+    prior = sum(
+        chance / spread**2 * np.exp(-squares / (2 * spread**2))
+        for chance, spread in ((1 - _SLIP_CHANCE, _DRIFT_DEG), (_SLIP_CHANCE, _SLIP_DEG))
+    )
+    posterior = prior * np.exp(surfaces - surfaces.max((1, 2), keepdims=True))
+    return np.c_[posterior.sum(1) @ _STEPS, posterior.sum(2) @ _STEPS] / posterior.sum((1, 2))[:, None]
+
+
+@dataclass
+class _Amount:
+    """Of one viewer's gaze."""
+
+    degree_px: float
+    fixations: int = 0
+    images: int = 0
 
 
 class _Looks:
@@ -112,17 +155,17 @@ class _Looks:
         return ((places >= boxes[:, :2] - margin) & (places <= boxes[:, 2:] + margin)).all(2).any(1)
 
 
-def _viewers_with_enough_gaze(datasets: Sequence[Dataset]) -> dict[str, float]:
-    """Each with the pixels in a degree of their data."""
-    fixations: dict[str, list[int]] = {}
-    degree_px = {}
+def _amounts_of_gaze(datasets: Sequence[Dataset]) -> dict[str, _Amount]:
+    """For the viewers who have enough for an estimate. A name on only one of many images is just one scanpath."""
+    amounts: dict[str, _Amount] = {}
     for dataset in datasets:
         for found in dataset.fixations.values():
             for viewer, count in zip(*np.unique(found.subject, return_counts=True), strict=True):
-                fixations.setdefault(str(viewer), []).append(count)
-                degree_px[str(viewer)] = dataset.degree_px
-    enough = (name for name, counts in fixations.items() if len(counts) >= MIN_IMAGES and sum(counts) >= MIN_FIXATIONS)
-    return {viewer: degree_px[viewer] for viewer in enough}
+                amount = amounts.setdefault(str(viewer), _Amount(dataset.degree_px))
+                amount.fixations += int(count)
+                amount.images += 1
+    fewest_images = min(2, max(len(dataset.fixations) for dataset in datasets))
+    return {v: one for v, one in amounts.items() if one.fixations >= _FEWEST_FIXATIONS and one.images >= fewest_images}
 
 
 def _protected_boxes(looks: _Looks, maps: ImageMaps, names: Sequence[str]) -> NDArray:
@@ -132,17 +175,18 @@ def _protected_boxes(looks: _Looks, maps: ImageMaps, names: Sequence[str]) -> ND
     return np.r_[large, np.reshape(areas, (-1, 4))]
 
 
-def _offset(folds: NDArray, degree_px: float) -> Offset | None:
-    """From (folds, y, x) surfaces. None if the best shift lies at the limit, or depends on which images are used."""
-    folds = folds[folds.any((1, 2))]
+def _offset(folds: NDArray, amount: _Amount) -> Offset:
+    """From (folds, y, x) surfaces. It is unreliable if it lies at the limit, or depends on which images are used."""
+    folds = folds[np.ptp(folds, axis=(1, 2)) > 1e-3]
+    if not len(folds):
+        return Offset((0, 0), (0, 0), None, reliable=False)
     total = folds.sum(0)
-    best = _peak(total)
-    without_each = np.array([_peak(total - fold) for fold in folds] or [best])
-    error = float(np.sqrt(without_each.var(0).sum() * (len(folds) - 1)))
-    if len(folds) < 2 or np.abs(best).max() >= REACH_DEG or error > _LARGEST_ERROR_DEG:
-        return None
-    x, y = best.tolist()
-    return Offset((x * degree_px, y * degree_px), (x, y), error)
+    x, y = _peak(total).tolist()
+    without_each = np.array([_peak(total - fold) for fold in folds])
+    error = float(np.sqrt(without_each.var(0).sum() * (len(folds) - 1))) if len(folds) > 1 else None
+    is_enough = amount.fixations >= _RELIABLE_FIXATIONS and amount.images >= _RELIABLE_IMAGES
+    is_clear = error is not None and error <= _LARGEST_ERROR_DEG and max(abs(x), abs(y)) < REACH_DEG
+    return Offset((x * amount.degree_px, y * amount.degree_px), (x, y), error, is_enough and is_clear)
 
 
 def _peak(surface: NDArray) -> NDArray:
@@ -158,6 +202,5 @@ def _peak(surface: NDArray) -> NDArray:
 
 def _sharpness(surface: NDArray, peak_deg: tuple[float, float]) -> float:
     """By how much the log likelihood falls, on average, half a degree to a degree from the peak."""
-    steps = np.arange(-_REACH, _REACH + 1) / _STEPS_PER_DEGREE
-    distance = np.hypot(steps - peak_deg[0], steps[:, None] - peak_deg[1])
+    distance = np.hypot(_STEPS - peak_deg[0], _STEPS[:, None] - peak_deg[1])
     return float(surface[distance < 0.25].mean() - surface[(distance > 0.5) & (distance < 1)].mean())

@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 
 from ..figures.charts import Panel, bars
+from ..figures.colours import AHEAD, BEHIND
 from ..figures.drawing import INK, MUTED, SIZE, elided, sheet, wrapped
 from .presenting import colours, difference_rows, jitter
+from .quality_flags import VIEWER_OFFSET_DEG
 from .results import Condition, Difference, GroupMean, TimeCourse, axis_title, display_scale
 
 MOST_PANELS = 12
@@ -70,6 +74,23 @@ def differences_figure(conditions: Sequence[Condition], differences: Sequence[Di
     return bars(panels, list(colours(conditions).items()), width_mm, one_scale=True)
 
 
+def quality_figure(viewers: pd.DataFrame, degree_px: float, width_mm: float) -> Figure:
+    """Of `Quality.viewers`. Flagged viewers are orange. No viewer is named, so it can stand in a paper."""
+    figure, (offsets, agreement), _ = _lettered(["Tracker offsets", "Agreement with the others"], width_mm, 55)
+    colour = np.where(viewers["flags"].map(bool), BEHIND, AHEAD)
+    known = viewers["offset_reliable"].to_numpy()
+    x, y = (viewers[name].to_numpy()[known] / degree_px for name in ("offset_x_px", "offset_y_px"))
+    offsets.scatter(x, y, 12, colour[known], linewidths=0, zorder=2)
+    offsets.add_patch(Circle((0, 0), VIEWER_OFFSET_DEG, fill=False, color=MUTED, linewidth=0.6, linestyle="--"))
+    reach = 1.15 * np.abs([*x, *y, VIEWER_OFFSET_DEG]).max()
+    offsets.set(xlim=(-reach, reach), ylim=(reach, -reach), aspect=1, xlabel="Rightward (°)", ylabel="Downward (°)")
+    for before, after, own in zip(viewers["agreement"], viewers["agreement_corrected"], colour, strict=True):
+        agreement.plot([0, 1], [before, after], "o-", color=own, linewidth=0.6, markersize=2.5)
+    agreement.set_xticks([0, 1], ["As recorded", "Offsets corrected"])
+    agreement.set(xlim=(-0.5, 1.5), ylabel="Bits above chance")
+    return figure
+
+
 def _lettered(titles: Sequence[str], width_mm: float, narrowest_mm: float) -> tuple[Figure, list[Axes], float]:
     """A figure with a titled panel for each, and the panels' width in mm."""
     rows = math.ceil(len(titles) / max(1, int(width_mm // narrowest_mm)))
@@ -79,7 +100,7 @@ def _lettered(titles: Sequence[str], width_mm: float, narrowest_mm: float) -> tu
     all_axes = [figure.add_subplot(rows, columns, place + 1) for place in range(len(titles))]
     for axes, letter, title in zip(all_axes, ascii_uppercase, titles, strict=False):
         prefix = f"{letter}   " if len(titles) > 1 else ""
-        axes.set_title(prefix + elided(title, width_mm / columns - 24, SIZE), loc="left", fontweight="bold")
+        axes.set_title(prefix + elided(title, width_mm / columns - 24, SIZE), loc="left")
         axes.tick_params(length=2, pad=2)
     return figure, all_axes, width_mm / columns
 

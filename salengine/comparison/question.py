@@ -11,6 +11,7 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 
 DEFAULT_MEASURES = ("dwell_share",)
+MEASURE_TABLES = ("trials", "viewers", "means", "transitions", "time-course")
 AUTO, CORRECT, KEEP = OFFSET_CHOICES = ("auto", "correct", "keep")
 
 

@@ -17,7 +17,7 @@ def span(interval: Sequence[float] | None, decimals: int = 2) -> str:
 
 
 def share(value: float | None, decimals: int = 0) -> str:
-    return NONE if value is None else f"{number(100 * value, decimals)}%"
+    return NONE if value is None or math.isnan(value) else f"{number(100 * value, decimals)}%"
 
 
 def p_value(p: float | None) -> str:

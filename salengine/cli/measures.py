@@ -1,0 +1,28 @@
+"""Print the measures of areas of interest by trial, viewer or group, with transitions and time courses."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ..comparison.question import MEASURE_TABLES
+from ..progress import Progress
+from .console import print_csv
+from .options import add_data_options, import_areas, open_data
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="a study, a data set, or a folder of images")
+    parser.add_argument("--table", choices=MEASURE_TABLES, default="trials", help="which to print (default: trials)")
+    parser.add_argument("--by", default="", metavar="COLUMN", help="keep these groups apart; or tag, or time")
+    parser.add_argument("--windows", nargs="+", type=float, default=[], metavar="MS", help="of time: their edges")
+    parser.add_argument("--area", nargs="+", default=[], metavar="NAME", help="only these areas")
+    parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas of interest (default: DATA's)")
+    add_data_options(parser)
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> None:
+    study = open_data(arguments.data, arguments, progress)
+    import_areas(study, arguments)
+    measures = study.measure(arguments.by, areas=arguments.area, windows_ms=arguments.windows, progress=progress)
+    print_csv(measures.to_frame(arguments.table))
