@@ -11,6 +11,7 @@ from .explore.panels import LayersPanel, NotesPanel, ScoresPanel, TagsPanel
 from .explore.workspace import Explore
 from .gaze.order_panel import OrderPanel
 from .gaze.replay import ReplayBar
+from .quality.workspace import QualityView
 from .rank.workspace import Rank
 from .report.workspace import Report
 from .semantics.explain_panel import ExplainPanel
@@ -30,5 +31,6 @@ WORKSPACES: dict[str, Callable[[Context], Workspace]] = {
     "Semantics": Semantics,
     "Compare": Compare,
     "Report": Report,
+    "Quality": QualityView,
 }
 """In the order of their tabs."""

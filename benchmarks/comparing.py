@@ -1,112 +1,161 @@
-"""How fast a comparison is, and whether its tests keep their promises on real gaze: python comparing.py [SPLITS]."""
+"""Whether `compare` and `quality` keep their promises on real gaze: python comparing.py [DEALS] [DATA] [CASE...].
+
+The viewers are dealt into two groups at random, and an effect is planted in the second with the detectors' boxes.
+What depends on the images alone is computed once.
+"""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from harness import data, seconds, show, show_time
+from numpy.typing import NDArray
+from scipy import stats
 
-from salengine.comparison.analysis import Analysis
-from salengine.comparison.conditions import VIEWERS
-from salengine.comparison.design import build_design
-from salengine.comparison.statistics import adjusted_p
+from salengine.comparison.comparison import Comparison
+from salengine.comparison.concept_regions import find_concepts
+from salengine.comparison.image_maps import image_maps
+from salengine.comparison.of_concepts import compare_in_regions
+from salengine.comparison.offsets import estimate_offsets
+from salengine.comparison.question import Question
+from salengine.data.cleaning import on_their_images
 from salengine.data.dataset import Dataset
-from salengine.data.fixations import Fixations
+from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
-from salengine.data.sampling import spread_sample
-from salengine.evaluation.statistics import SIGNIFICANT
-from salengine.models import detectors
 from salengine.models.catalogue import load_model
-from salengine.models.running import predict_all
+from salengine.models.detectors import Detection, detect
 from salengine.progress import SILENT
-from salengine.semantics.alignment import required_alignment, with_bases
 from salengine.study.comparing.conditions import divide
 from salengine.study.comparing.groups import compare
 
-IMAGES = 120
+IMAGES = 100
+Plant = Callable[[Stimulus, NDArray], NDArray]
+"""Takes the second group's (n, 2) fixations on an image, and gives them changed."""
 random = np.random.default_rng(0)
 
 
-def grouped(dataset: Dataset, extra: dict[str, np.ndarray] | None = None) -> Dataset:
-    """Viewers in groups a and b at random. Those of b get the `extra` (n, 2) points of each image as well."""
-    viewers = np.unique(np.concatenate([found.subject for found in dataset.fixations.values()]))
-    second = random.permutation(viewers)[: len(viewers) // 2]
-    fixations = {}
+@cache
+def detections(kind: str, stimulus: Stimulus) -> tuple[Detection, ...]:
+    return detect(kind, stimulus)
+
+
+def inside(kind: str, stimulus: Stimulus, places: NDArray) -> NDArray:
+    boxes = np.reshape([one.box for one in detections(kind, stimulus)], (-1, 4))
+    return ((places[:, None] >= boxes[:, :2]) & (places[:, None] < boxes[:, 2:])).all(2).any(1)
+
+
+def anywhere(stimulus: Stimulus, count: int) -> NDArray:
+    return random.random((count, 2)) * (stimulus.width, stimulus.height)
+
+
+def move_half(kind: str, stimulus: Stimulus, places: NDArray) -> NDArray:
+    moved = inside(kind, stimulus, places) & (random.random(len(places)) < 0.5)
+    elsewhere = anywhere(stimulus, 500)
+    places[moved] = random.choice(elsewhere[~inside(kind, stimulus, elsewhere)], moved.sum())
+    return places
+
+
+def eyes_to_mouth(stimulus: Stimulus, places: NDArray) -> NDArray:
+    """Looks at a face above its nose move down by the distance from its eyes to its mouth."""
+    before = places.copy()
+    for face in detections("faces", stimulus):
+        points = np.array(face.landmarks)
+        upper = ((before >= (face.x0, face.y0)) & (before < (face.x1, points[2, 1]))).all(1)
+        places[upper] = before[upper] + points[3:].mean(0) - points[:2].mean(0)
+    return places
+
+
+def stray(stimulus: Stimulus, places: NDArray) -> NDArray:
+    return np.where(random.random((len(places), 1)) < 0.3, anywhere(stimulus, len(places)), places)
+
+
+def shift(distance_px: float) -> Plant:
+    angle = random.uniform(0, 2 * np.pi)
+    return lambda _, places: places + distance_px * np.array([np.cos(angle), np.sin(angle)])
+
+
+def dealt(dataset: Dataset, plant: Plant) -> Dataset:
+    viewers = sorted(dataset.viewers)
+    second, fixations = random.permutation(viewers)[: len(viewers) // 2], {}
     for stimulus in dataset.fixated:
         found = dataset.fixations[stimulus.name]
-        if extra and stimulus.name in extra:
-            x, y = extra[stimulus.name].T
-            found = Fixations.join([found, Fixations(x, y, random.choice(second, len(x)), np.full(len(x), np.nan))])
-        fixations[stimulus.name] = replace(found, extra={"group": np.where(np.isin(found.subject, second), "b", "a")})
-    return replace(dataset, fixations=fixations)
+        own, places = np.isin(found.subject, second), np.c_[found.x, found.y]
+        places[own] = plant(stimulus, places[own])
+        group = np.where(own, "b", "a").astype(object)
+        fixations[stimulus.name] = replace(found, x=places[:, 0], y=places[:, 1], extra={"group": group})
+    return on_their_images(replace(dataset, fixations=fixations), "off the image")
 
 
-def speed() -> None:
-    dataset = open_dataset(data("mit1003"), data("saliency4asd") / "fixations.csv")
-    for _ in predict_all(load_model("default"), dataset.fixated):
-        pass
-    # The viewers of this set cannot be identified. Made-up ones let the time include the tests.
-    for found in dataset.fixations.values():
-        found.subject[:] = [
-            f"{group[0]}{viewer.rpartition('-')[2]}"
-            for group, viewer in zip(found.extra["group"], found.subject, strict=True)
-        ]
-    what = f"Comparing two groups on {len(dataset.fixated)} analysed images, tests included"
-    show_time(what, seconds(lambda: compare(divide(dataset, "group"))), 60)
-
-
-def false_alarms(dataset: Dataset, splits: int) -> None:
-    model, _ = with_bases(load_model("default"))
-    alignment, design = required_alignment(model), build_design(model, divide(grouped(dataset), "group"), SILENT)
-    viewers, alarms = np.unique(design.gaze.viewer), 0
-    shared = Analysis(design, "ab", alignment, VIEWERS, SILENT).shared()
-    for _ in range(splits):
-        second = np.isin(design.gaze.viewer, random.permutation(viewers)[: len(viewers) // 2])
-        dealt = replace(design, gaze=replace(design.gaze, condition=second.astype(np.intp)))
-        (first, _), (other, _) = Analysis(dealt, "ab", alignment, VIEWERS, SILENT).residuals(shared)
-        alarms += int(adjusted_p(first, other, SILENT).min() < SIGNIFICANT)
-    what = f"Viewers split at random {splits} times: splits with any significant concept"
-    show(what, str(alarms), "", "about 5% or fewer", alarms <= 0.08 * splits)
-
-
-def noise(dataset: Dataset) -> None:
-    extra = {s.name: random.random((35, 2)) * (s.width, s.height) for s in dataset.fixated}
-    result = compare(divide(grouped(dataset, extra), "group"))
-    (a, b), found = (one.gain for one in result.conditions), sum(one.significant for one in result.differences)
-    measured = f"gain {b:.2f}, {found} significant concepts"
-    show(
-        "One group given half again as many random fixations",
-        measured,
-        f"gain {a:.2f}",
-        "lower; none",
-        b < a and not found,
+def t_test_finds(kind: str, dataset: Dataset) -> bool:
+    """Welch's test over viewers, of their shares of fixations on the very boxes that were used to plant."""
+    shares: dict[str, dict[str, list[float]]] = {"a": {}, "b": {}}
+    for stimulus in (one for one in dataset.fixated if detections(kind, one)):
+        found = dataset.fixations[stimulus.name]
+        hits = inside(kind, stimulus, np.c_[found.x, found.y])
+        for group, viewer in set(zip(found.extra["group"], found.subject, strict=True)):
+            shares[group].setdefault(viewer, []).append(hits[found.subject == viewer].mean() - hits.mean())
+    return (
+        stats.ttest_ind(*(list(map(np.mean, own.values())) for own in shares.values()), equal_var=False).pvalue < 0.005
     )
 
 
-def planted(dataset: Dataset, kind: str, concept: str, count: int) -> None:
-    extra = {}
-    for stimulus in dataset.fixated:
-        if boxes := [one.box for one in detectors.detect(kind, stimulus)]:
-            corners = np.array(boxes)[random.integers(len(boxes), size=count)]
-            extra[stimulus.name] = random.uniform(corners[:, :2], corners[:, 2:]).clip(
-                0, np.subtract(stimulus.shape[::-1], 1)
-            )
-    result = compare(divide(grouped(dataset, extra), "group"))
-    place, own = next((place, one) for place, one in enumerate(result.differences, 1) if one.concept == concept)
-    measured = f"{-own.difference:+.2f} bit, p = {own.p_adjusted:.3f}, place {place} of {len(result.differences)}"
-    what = f"One group given {count} more fixations on {kind}, in the {len(extra)} images with any"
-    show(what, measured, "", "found, positive", own.significant and own.difference < 0)
+def finds(result: Comparison, concept: str, sign: int) -> bool:
+    return any(one.concept == concept and one.significant and one.difference * sign > 0 for one in result.differences)
+
+
+def main(deals: int, name: str, cases: list[str]) -> None:
+    whole = open_dataset(data(name))
+    train = whole.in_split("train")
+    dataset = whole.with_images([train[number * len(train) // IMAGES] for number in range(IMAGES)])
+    model, degree = load_model("default"), dataset.degree_px
+    maps, regions = image_maps(model, dataset.stimuli, SILENT), find_concepts(model, dataset.stimuli, (), SILENT)
+
+    def scan(planted: Dataset) -> Comparison:
+        return compare_in_regions(divide(planted, "group"), Question(), maps, regions, SILENT)
+
+    effects = {
+        "faces": ("Half of the looks at faces moved elsewhere", partial(move_half, "faces"), "face", 1),
+        "text": ("Half of the looks at text moved elsewhere", partial(move_half, "text"), "text", 1),
+        "mouths": ("Looks at the eyes moved to the mouth", eyes_to_mouth, "mouth", -1),
+    }
+    for case, (what, plant, concept, sign) in effects.items():
+        if case in (cases or effects):
+            planted = [dealt(dataset, plant) for _ in range(deals)]
+            count = sum(finds(scan(one), concept, sign) for one in planted)
+            peer = f"t-test: {sum(t_test_finds(case, one) for one in planted)}" if case != "mouths" else ""
+            show(f"{name}: {what}", f"found in {count} of {deals}", peer, "90%", count >= 0.9 * deals)
+
+    nothing: dict[str, tuple[str, Callable[[], Plant]]] = {
+        "none": ("No difference", lambda: shift(0)),
+        "offset": ("One group offset by a degree", lambda: shift(degree)),
+        "scatter": ("One group scattered by a degree", lambda: lambda _, places: random.normal(places, degree)),
+        "strays": ("30% of one group's fixations anywhere", lambda: stray),
+    }
+    for case, (what, new_plant) in nothing.items():
+        if case in (cases or nothing):
+            results = (scan(dealt(dataset, new_plant())) for _ in range(deals))
+            count = sum(any(one.significant for one in result.differences) for result in results)
+            show(f"{name}: {what}", f"a finding in {count} of {deals}", "", "about 5% or fewer", count <= 0.07 * deals)
+
+    if "quality" in (cases or ["quality"]):
+        before, errors = estimate_offsets([dataset], maps, SILENT).viewers, []
+        for _ in range(deals):
+            planted = dealt(dataset, plant := shift(random.uniform(0.5, 2) * degree))
+            after, found = estimate_offsets([planted], maps, SILENT).viewers, planted.fixations.values()
+            for viewer in {viewer for one in found for viewer in one.subject[one.extra["group"] == "b"]}:
+                gained = np.subtract(after[viewer].px, before[viewer].px)
+                errors.append(np.linalg.norm(gained - plant(dataset.stimuli[0], np.zeros(2))) / degree)
+        measured = f"median {np.median(errors):.3f}°, largest {max(errors):.3f}° of {len(errors)}"
+        show(f"{name}: Error of a planted offset of 0.5 to 2°", measured, "", "0.15°", max(errors) <= 0.15)
+
+    if "speed" in (cases or ["speed"]):
+        conditions = divide(dealt(dataset, shift(0)), "group")
+        show_time(f"{name}: Scanning {IMAGES} analysed images", seconds(lambda: compare(conditions)), 60)
 
 
 if __name__ == "__main__":
-    speed()
-    whole = open_dataset(data("mit1003"))
-    chosen = spread_sample(whole.in_split("train"), IMAGES)
-    some = replace(whole, stimuli=chosen, fixations={s.name: whole.fixations[s.name] for s in chosen})
-    false_alarms(some, int(sys.argv[1]) if sys.argv[1:] else 100)
-    noise(some)
-    for count in (60, 20):
-        planted(some, "faces", "face", count)
-        planted(some, "text", "text", count)
+    main(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2] if sys.argv[2:] else "osie", sys.argv[3:])

@@ -18,7 +18,7 @@ def test_the_python_examples_run(world, tmp_path, monkeypatch):
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "scripting.md").read_text("utf-8"), re.S):
         exec(example, names)
     assert np.exp(names["log_density"]).sum() == pytest.approx(1, abs=1e-3)
-    assert names["comparison"].unit == "viewers"
+    assert names["comparison"].unit == "viewers and images"
     assert len(names["mine"].trained_on) == 3
 
 

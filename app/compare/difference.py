@@ -25,7 +25,7 @@ from ..widgets.viewer import Viewer
 
 Pair = tuple[Condition, Condition, Colours]
 
-_KEY = "A place has the colour of the condition that prefers it. Gains and centre biases are taken out."
+_KEY = "A place has the colour of the condition that prefers what is there."
 
 
 class DifferenceView(QWidget):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,12 +10,14 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
+from salengine.comparison.conditions import as_numbers
 from salengine.data.dataset import Dataset
 from salengine.data.filters import EVERYTHING, VIEWER, Filter, image_tags, levels
 from salengine.data.names import natural
 from salengine.data.scanpaths import onsets_ms
 from salengine.errors import UserError
 from salengine.progress import Progress
+from salengine.study.comparing.conditions import is_continuous
 from salengine.words import counted
 
 from ..state.jobs import Lane
@@ -29,6 +32,7 @@ _DELAY_MS = 350
 """Several ticks in a row lead to one scoring run."""
 
 
+_RANGES = 4
 _MOST_LEVELS = 60
 """A column with more values than this holds measurements, not groups."""
 
@@ -37,7 +41,8 @@ _MOST_LEVELS = 60
 class FilterOptions:
     """What a data set can be filtered by."""
 
-    columns: dict[str, list[str]]
+    columns: dict[str, dict[str, list[str]]]
+    """For each column, the titles to tick, each with the values that it keeps."""
     tags: list[str]
     timed: bool
 
@@ -48,6 +53,7 @@ class FilterBar(QFrame):
         self.setProperty("role", "bar")
         self._session, self._data = session, session.data
         self.viewers, self.groups = Picker("Show viewers", ticked=False), Picker("Groups", ticked=True)
+        self._groups: dict[str, dict[str, list[str]]] = {}
         self.tags = Picker("Image tags", ticked=False)
         self.start, self.end = _time("From, in ms", "start"), _time("To, in ms", "end")
         self._window = frame("", row(label("Time", "muted"), self.start, label("to", "muted"), self.end, spacing=6))
@@ -72,7 +78,9 @@ class FilterBar(QFrame):
 
     def apply(self) -> None:
         self._delay.stop()
-        columns, tags = self.viewers.chosen() | self.groups.chosen(), self.tags.chosen().get("", ())
+        columns, tags = self.viewers.chosen(), self.tags.chosen().get("", ())
+        for name, titles in self.groups.chosen().items():
+            columns[name] = tuple(value for title in titles for value in self._groups[name][title])
         try:
             self._data.set_filter(Filter(columns, tags, self.start.value() or None, self.end.value() or None))
         except UserError as error:
@@ -105,7 +113,8 @@ class FilterBar(QFrame):
         # Two groups would be lost below sixty trials.
         groups = dict(sorted((one for one in choices.columns.items() if one[0] != VIEWER), key=lambda one: len(one[1])))
         self.groups.title = next(iter(groups))[:20].capitalize() if len(groups) == 1 else "Groups"
-        self.groups.offer(groups)
+        self._groups = groups
+        self.groups.offer({name: list(titles) for name, titles in groups.items()})
         self.tags.offer({"": choices.tags} if choices.tags else {})
         self._window.setVisible(choices.timed or chosen.timed)
         self.clear.setVisible(bool(chosen))
@@ -115,7 +124,9 @@ class FilterBar(QFrame):
         if self._delay.isActive():
             return
         self.viewers.show_choice(chosen.columns)
-        self.groups.show_choice(chosen.columns)
+        self.groups.show_choice(
+            {name: _ticked(titles, chosen.columns.get(name, ())) for name, titles in groups.items()}
+        )
         self.tags.show_choice({"": chosen.tags})
         for field, ms in ((self.start, chosen.from_ms), (self.end, chosen.to_ms)):
             if field.value() != (ms or 0):
@@ -136,11 +147,27 @@ def _time(name: str, unset: str) -> QDoubleSpinBox:
     return field
 
 
+def _ranges(values: list[str]) -> dict[str, list[str]]:
+    """A few ranges of a column of numbers, such as ages, with as many different values in each."""
+    rising = [values[place] for place in np.argsort(as_numbers(values)) if values[place]]
+    parts = [part.tolist() for part in np.array_split(np.array(rising), _RANGES) if len(part)]
+    ranges = {f"{part[0]} to {part[-1]}" if len(part) > 1 else part[0]: part for part in parts}
+    return ranges | {"": [""]} if "" in values else ranges
+
+
+def _ticked(titles: dict[str, list[str]], kept: Collection[str]) -> list[str]:
+    return [title for title, values in titles.items() if set(values) <= set(kept)]
+
+
 def _filter_options(unfiltered: Dataset, chosen: Filter, progress: Progress) -> FilterOptions:
-    columns = {
-        name: values
-        for name, values in levels(unfiltered).items()
-        if name in chosen.columns or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS))
-    }
+    columns = {}
+    for name, values in levels(unfiltered).items():
+        kept = chosen.columns.get(name, ())
+        ranges = _ranges(values) if is_continuous(unfiltered, name, values) else {}
+        # A filter from a script may keep a part of a range, which only single values can show.
+        if ranges and {value for title in _ticked(ranges, kept) for value in ranges[title]} == set(kept):
+            columns[name] = ranges
+        elif kept or (len(values) > 1 and (name == VIEWER or len(values) <= _MOST_LEVELS)):
+            columns[name] = {value: [value] for value in values}
     timed = any(not np.isnan(onsets_ms(fixations)).all() for fixations in unfiltered.fixations.values())
     return FilterOptions(columns, sorted(set().union(*image_tags(unfiltered).values()), key=natural), timed)

@@ -67,7 +67,7 @@ def undo_corrections(study: StudyData, viewers: Names = ()) -> None:
     study.work = replace(study.work, offsets={name: one for name, one in offsets.items() if name not in undone})
 
 
-def measure(
+def measure_trials(
     study: StudyData,
     by: str = "",
     *,

@@ -39,7 +39,7 @@ class Study(StudyData):
     quality = measuring.quality
     correct_offsets = measuring.correct_offsets
     undo_corrections = measuring.undo_corrections
-    measure = measuring.measure
+    measure_trials = measuring.measure_trials
     area_names = comparing.area_names
     compare = comparing.compare
 

@@ -24,5 +24,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     study = open_data(arguments.data, arguments, progress)
     import_areas(study, arguments)
-    measures = study.measure(arguments.by, areas=arguments.area, windows_ms=arguments.windows, progress=progress)
+    measures = study.measure_trials(arguments.by, areas=arguments.area, windows_ms=arguments.windows, progress=progress)
     print_csv(measures.to_frame(arguments.table))

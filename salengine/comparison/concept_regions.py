@@ -11,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.images import Stimulus
+from ..data.regions.colours import COLOUR_NAMES
 from ..data.regions.vocabulary import Vocabulary
-from ..errors import UserError
 from ..models import maps
 from ..models.base import Model
+from ..models.catalogue import DEFAULT_MODEL
 from ..models.running import predict
 from ..progress import Progress
-from ..semantics.alignment import Alignment, required_alignment, with_bases
+from ..semantics.alignment import alignment_of, required_alignment, with_bases
 from ..semantics.labelling import automatic_regions
+from ..semantics.lexicon import PAGE_PARTS, shipped_lexicon
+from ..semantics.recognition import recognise
 from .trials import Showing
 
 CATEGORY = "category: "
@@ -26,7 +29,9 @@ CATEGORY = "category: "
 _DETECTORS = {"face": "faces", "eye": "faces", "nose": "faces", "mouth": "faces", "text": "text"}
 _MARGINS_DEG = {"face": 0.25, "text": 0.25}
 """Detectors draw tighter boxes than people do. The parts of a face get no margin, lest they run into each other."""
-_BOUNDARY, _SURE = 0.5, 0.8
+_BOUNDARY = 0.5
+_SURE = 0.8
+"""A concept counts as being in an image only if its presence reaches this somewhere."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +71,39 @@ class ConceptRegions:
 def find_concepts(
     model: Model, stimuli: Sequence[Stimulus], chosen: Sequence[str], progress: Progress
 ) -> ConceptRegions:
-    """The chosen concepts, or else all of the model's. Faces, their parts and text come from the detectors."""
-    alignment, vocabulary = required_alignment(model), Vocabulary.load()
-    known = {concept.name: concept.category for concept in alignment.concepts}
-    wanted = [name if name in known else vocabulary.concept(name) for name in chosen] or list(known)
-    if unknown := [name for name in wanted if name not in known and name not in _DETECTORS]:
-        raise UserError(f"{model.name} is not aligned with a concept named {unknown[0]!r}.")
-    mapped = [name for name in wanted if name not in _DETECTORS]
+    """The chosen concepts, or else all that are known. Faces, their parts and text come from the detectors.
+
+    A model that the user has aligned brings its own concepts. With any other, the shipped ones are recognised.
+    """
+    alignment = None if model.name == DEFAULT_MODEL else alignment_of(model)
+    own = {concept.name: concept.category for concept in alignment.concepts} if alignment else {}
+    vocabulary = Vocabulary.load()
+    wanted = [name if name in own else vocabulary.concept(name) for name in chosen] or list(own) or _shipped_things()
+    aligned = [name for name in wanted if name in own and name not in _DETECTORS]
+    recognised = [name for name in wanted if name not in own and name not in _DETECTORS]
     images = {}
     for stimulus in progress.track(stimuli, "Finding concepts"):
-        presence = _by_bases(model, alignment, stimulus, mapped, progress) if mapped else {}
+        presence = _by_bases(model, stimulus, aligned, progress) | _recognised(stimulus, recognised, progress)
         images[stimulus.path] = ImageRegions(_detected(stimulus, wanted, progress), presence)
-    return ConceptRegions(images, {name: known.get(name) or vocabulary.category(name) for name in wanted})
+    return ConceptRegions(images, {name: own.get(name) or vocabulary.category(name) for name in wanted})
+
+
+def _shipped_things() -> list[str]:
+    """Actions and qualities are left out of a scan, since they are recognised too loosely."""
+    lexicon = shipped_lexicon()
+    things = [
+        name for name, preference in zip(lexicon.names, lexicon.preference, strict=True) if np.isfinite(preference)
+    ]
+    return list(dict.fromkeys([*_DETECTORS, "person", "animal", "vehicle", *PAGE_PARTS, *COLOUR_NAMES, *things]))
+
+
+def _recognised(stimulus: Stimulus, names: Sequence[str], progress: Progress) -> dict[str, maps.Map]:
+    if not names:
+        return {}
+    seen = recognise(stimulus, progress, detector=False)
+    shown, shipped = seen.concepts(), shipped_lexicon().index
+    shown |= {name: seen.presence(name, progress) for name in names if name not in shipped}
+    return {name: shown[name] for name in names if name in shown and shown[name].max() >= _SURE}
 
 
 def _detected(stimulus: Stimulus, wanted: Sequence[str], progress: Progress) -> dict[str, NDArray]:
@@ -88,10 +114,11 @@ def _detected(stimulus: Stimulus, wanted: Sequence[str], progress: Progress) -> 
     return {name: np.array(boxes[name], float) for name in wanted if name in boxes}
 
 
-def _by_bases(
-    model: Model, alignment: Alignment, stimulus: Stimulus, names: Sequence[str], progress: Progress
-) -> dict[str, maps.Map]:
+def _by_bases(model: Model, stimulus: Stimulus, names: Sequence[str], progress: Progress) -> dict[str, maps.Map]:
     """How active each concept's bases are, where 1 is as active as inside the regions that they were aligned on."""
+    if not names:
+        return {}
+    alignment = required_alignment(model)
     features = predict(model, stimulus, progress).features
     assert features is not None
     activations = with_bases(model)[0].activations(features)

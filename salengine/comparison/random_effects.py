@@ -172,7 +172,10 @@ def _with_images(
     if (shown.sum(0) == 1).any():
         return None, None
     sets = _patterns(shown)
-    over_images = _uncertainty(np.bincount(image, weights * residuals), sets)
+    if (np.abs(_centred(layout.predictor, image)) < 1e-9).all():
+        over_images = _regression_over_images(np.bincount(image, weights), _means(image, residuals))
+    else:
+        over_images = _uncertainty(np.bincount(image, weights * residuals), sets)
     if over_viewers is None or over_images is None:
         return over_images, over_viewers
 
@@ -185,6 +188,13 @@ def _with_images(
         return over_images, max(over_viewers, over_images, key=lambda one: one.variance)
     parts = over_viewers, over_images, Uncertainty(-shared, over_viewers.df * over_images.df)
     return over_images, _satterthwaite(np.array([one.variance for one in parts]), np.array([one.df for one in parts]))
+
+
+def _regression_over_images(weights: Values, residuals: Values) -> Uncertainty | None:
+    """For a predictor that each image has one value of. The images at its ends would hide their own residuals."""
+    df = len(weights) - 2
+    variance = float((weights**2).sum() * (residuals**2).sum()) / df if df > 0 else 0
+    return Uncertainty(variance, df) if variance > 1e-24 else None
 
 
 def _without_image_effects(residuals: Values, block: Codes, predictor: Values) -> Values:

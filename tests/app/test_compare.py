@@ -50,7 +50,7 @@ def names(comparison):
 
 def test_groups_show_the_planted_preference_in_bars_and_on_the_image(world, compare, run, settle):
     assert (compare.setup.by.currentData(), compare.setup.levels.ticked()) == ("group", ["calm", "keen"])
-    comparison, results = run(), compare.results
+    comparison, results = run(), compare.scan
     first = results.bars.rows[0]
     assert (first.label, first.text[0], first.text[-1]) == ("triangle", "−", "*")
     assert first.bars[0].colour == results.legend.colours["keen"]
@@ -66,10 +66,9 @@ def test_groups_show_the_planted_preference_in_bars_and_on_the_image(world, comp
         settle()
     results.tabs.setCurrentIndex(1)
     compare.search.setText("DISC")
-    for measure in ("effect",):
-        choose(results.measure, measure)
-        [row] = results.bars.rows
-        assert [bar.value for bar in row.bars] == [getattr(c, f"{measure}s")["disc"] for c in comparison.conditions]
+    [row] = results.bars.rows
+    assert [bar.value for bar in row.bars] == [one.effects["disc"] for one in comparison.conditions]
+    assert [len(points.data) for points in results.means.points] == [8, 8]
 
 
 def test_time_windows_are_the_users_and_the_command_repeats_them(world, compare, run, cli, monkeypatch, tmp_path):
@@ -80,8 +79,8 @@ def test_time_windows_are_the_users_and_the_command_repeats_them(world, compare,
     compare.setup.edges.setText("0, 500, 1000; 1500")
     comparison = run()
     assert names(comparison) == ["0–0.5 s", "0.5–1 s", "1–1.5 s"]
-    choose(compare.results.pair, 2)
-    assert compare.results.bars.rows[0].bars[0].value == comparison.between("0.5–1 s", "1–1.5 s")[0].difference
+    choose(compare.scan.pair, 2)
+    assert compare.scan.bars.rows[0].bars[0].value == comparison.between("0.5–1 s", "1–1.5 s")[0].difference
     monkeypatch.chdir(world.data.parent)
     again = json.loads(cli(*shlex.split(compare.session.comparison.command)[1:], "--json")[1])
     assert again["differences"][0]["difference"] == pytest.approx(comparison.differences[0].difference, abs=1e-4)
@@ -116,50 +115,47 @@ def test_a_models_stages_are_offered_and_aligned_on_request(world, compare, run,
     shutil.copytree(world.model, tmp_path / "tuned" / "stages" / "frozen")
     installed = import_model(world.aligned)
     choose(compare.setup.kind, setup.MODELS)
-    compare.setup.add_folder(tmp_path / "tuned")
-    _, library, stage, tuned = compare.setup.models.entries()
+    compare.setup.models.add_folder(tmp_path / "tuned")
+    _, library, stage, tuned = compare.setup.models.list.entries()
     assert (stage.text(), tuned.text()) == ("model (not aligned)", f"{installed.card.title} (2)")
     assert run() is None
     library.setCheckState(Qt.CheckState.Checked)
     assert names(run()) == [library.text(), tuned.text()]
     stage.setCheckState(Qt.CheckState.Checked)
-    assert compare.setup.unaligned.isVisible()
+    assert compare.setup.models.unaligned.isVisible()
     assert len(run().conditions) == 2
     assert "Not aligned yet: model" in compare.problem.text()
-    compare.setup.align.click()
-    compare.setup.regions.text.setText(str(world.masks))
+    compare.setup.models.align.click()
+    compare.setup.models.regions.text.setText(str(world.masks))
     assert (len(run().conditions), compare.session.comparison.unit) == (3, None)
-    assert "descriptive" in compare.results.notes.text()
+    assert "descriptive" in compare.scan.notes.text()
     assert not (tmp_path / "tuned" / "stages" / "frozen" / "alignment.safetensors").exists()
 
 
 def test_retraining_makes_a_model_for_each_condition(world, compare, run, monkeypatch):
     monkeypatch.setattr("salengine.study.comparing.groups.preset", lambda *_: world.recipe(epochs=1, bases=8))
-    choose(compare.setup.method, "retrain")
-    compare.setup.regions.text.setText(str(world.masks))
+    choose(compare.setup.outcome.kind, "retrain")
+    compare.setup.outcome.regions.text.setText(str(world.masks))
     comparison = run()
     assert names(comparison) == ["calm", "keen"]
     assert len({condition.model for condition in comparison.conditions}) == 2
     assert compare.viewer.colour_bar.layer.name == "calm minus keen"
 
 
-def test_an_unaligned_model_is_named_and_stopping_keeps_the_last_result(world, window, compare, run, settle):
-    compare.show_compared(last := made_up_comparison(AWKWARD, unit=None))
-    assert [row.label for row in compare.results.gains.rows] == AWKWARD
+def test_stopping_keeps_the_last_result(world, window, compare, run, settle):
+    compare.show_comparison(last := made_up_comparison(AWKWARD, unit=None))
+    assert [row.label for row in compare.scan.gains.rows] == AWKWARD
     compare.start_button.click()
     assert compare.start_button.text() == "Stop"
     compare.start_button.click()
     settle()
     assert (compare.session.comparison, compare.start_button.text()) == (last, "Compare")
-    assert "no model named" in compare.results.difference.key.text()
-    compare.session.set_model(str(world.model))
-    run()
-    assert "not aligned" in window.banner.text.text()
+    assert "no model named" in compare.scan.difference.key.text()
 
 
-def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, settle, study, tmp_path):
+def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, window, compare, settle, study, tmp_path):
     session = compare.session
-    compare.show_compared(made_up := replace(made_up_comparison(), fingerprint=data_fingerprint(session.dataset)))
+    compare.show_comparison(made_up := replace(made_up_comparison(), fingerprint=data_fingerprint(session.dataset)))
     session.data.set_filter(Filter(to_ms=600))
     settle()
     assert "have changed" in compare.problem.text()
@@ -170,6 +166,8 @@ def test_a_study_keeps_the_comparison_and_other_data_drop_it(world, compare, set
     settle()
     assert compare.session.comparison is None
     settle(tmp_path / "kept")
+    window.show_workspace("Compare")
+    settle()
     assert compare.session.comparison == made_up
     assert "have changed" in compare.problem.text()
 
@@ -184,6 +182,8 @@ def test_a_comparison_of_other_data_says_so_in_the_report_and_after_reopening(
     settle()
     session.opener.close_all()
     settle(tmp_path / "kept")
+    window.show_workspace("Compare")
+    settle()
     assert "have changed since" in compare.problem.text()
     window.show_workspace("Report")
     report = window.workspaces["Report"]

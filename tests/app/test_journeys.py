@@ -157,7 +157,7 @@ def test_a_psychologist_compares_two_groups_and_takes_a_figure_and_the_methods(w
     # The triangle has the same colour on the map as its bar has in the list.
     [layer], (left, top, right, bottom) = compare.viewer.scene.layers, world.boxes["scene00.png"]["triangle"]
     assert layer.value_at((left + right) / 400, (top + bottom) / 300) < 0
-    assert f"#{layer.colours[0].tobytes().hex()}" == compare.results.bars.rows[0].bars[0].colour
+    assert f"#{layer.colours[0].tobytes().hex()}" == compare.scan.bars.rows[0].bars[0].colour
 
     report = window.workspace(Report)
     for item in report.sections.entries():

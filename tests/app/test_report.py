@@ -63,7 +63,7 @@ def test_it_follows_the_leaderboard_and_the_comparison(window, report, shown, se
     only(report, "leaderboard", "comparison")
     assert "RARE" not in shown()
     window.workspace(Rank).board.add(["rare"])
-    window.workspace(Compare).show_compared(made_up_comparison())
+    window.workspace(Compare).show_comparison(made_up_comparison())
     text = shown()
     assert "RARE" in text
     assert "ASD and TD" in text

@@ -27,7 +27,7 @@ def mouths_over_eyes(gaze):
 def test_means_and_the_test_over_viewers_equal_a_calculation_from_the_table(spots):
     gaze = spots.gaze()
     centres = np.array([spots.places[image][1] for image in gaze["image"]])
-    gaze["inside"] = (abs(gaze[["x", "y"]] - centres) < (18, 12)).all(axis=1)
+    gaze["inside"] = (abs(gaze[["x", "y"]] - centres) < np.array([18, 12])).all(axis=1)
     dwell = (gaze["duration_ms"] * gaze.pop("inside")).groupby([gaze["group"], gaze["subject"]]).sum() / 20
     result = compare(spots, gaze, areas="spot", measures="dwell_ms")
     [row] = result.to_frame().to_dict("records")

@@ -40,7 +40,7 @@ def study(folder):
 
 
 def test_each_trial_by_hand(study):
-    face = study.measure(progress=False).trials().query("area == 'face'").set_index("subject")
+    face = study.measure_trials(progress=False).trials().query("area == 'face'").set_index("subject")
     by_hand = {
         "dwell_ms": [550, 0, 150],
         "dwell_share": [550 / 800, 0, 150 / 950],
@@ -63,7 +63,7 @@ def test_each_trial_by_hand(study):
 
 
 def test_groups_are_means_over_viewers(study):
-    means = study.measure("group", progress=False).means().set_index(["area", "measure", "group"])
+    means = study.measure_trials("group", progress=False).means().set_index(["area", "measure", "group"])
     dwell = means.loc["face", "dwell_ms", "one"]
     assert (dwell["n"], dwell["mean"], dwell["sd"]) == (2, 275, pytest.approx(550 / 2**0.5))
     assert means.loc[("face", "looked", "one"), "mean"] == 0.5
@@ -71,7 +71,7 @@ def test_groups_are_means_over_viewers(study):
 
 
 def test_a_viewer_with_no_fixation_in_a_time_window_counts_as_not_looking(study):
-    viewers = study.filter(from_ms=100, to_ms=300).measure(areas="FACE", progress=False).viewers()
+    viewers = study.filter(from_ms=100, to_ms=300).measure_trials(areas="FACE", progress=False).viewers()
     assert viewers[["subject", "dwell_ms", "looked", "latency_ms"]].values.tolist() == [
         ["p1", 200, 1, 150],
         ["p2", 0, 0, 300],
@@ -80,7 +80,7 @@ def test_a_viewer_with_no_fixation_in_a_time_window_counts_as_not_looking(study)
 
 
 def test_transitions_go_to_the_smallest_area(study):
-    table = study.measure(progress=False).transitions()
+    table = study.measure_trials(progress=False).transitions()
     counted = table[table["transitions"] > 0]
     assert set(counted.query("subject == 'p1'")[["from", "to"]].itertuples(index=False)) == {
         ("(elsewhere)", "eyes"),
@@ -94,7 +94,7 @@ def test_transitions_go_to_the_smallest_area(study):
 
 
 def test_the_time_course_counts_a_trial_only_while_it_lasts(study):
-    course = study.measure("group", areas="face", progress=False).time_course().query("group == 'one'")
+    course = study.measure_trials("group", areas="face", progress=False).time_course().query("group == 'one'")
     assert course["time_ms"].tolist() == list(range(50, 1000, 100))
     assert course["share"].tolist() == pytest.approx([0, 0.25, 0.5, 0.25, 0.5, 0, 0, 0.5, 1, 1])
 
@@ -110,5 +110,5 @@ def test_latency_is_statsmodels_kaplan_meier_mean():
 
 def test_the_command_prints_the_same_table(folder, study, cli):
     _, out, _ = cli("measures", folder / "data", "--areas", folder / "areas.csv", "--table", "viewers", "--by", "group")
-    expected = study.measure("group", progress=False).viewers()
+    expected = study.measure_trials("group", progress=False).viewers()
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), expected, check_dtype=False)

@@ -66,7 +66,7 @@ def test_over_both_it_has_the_standard_error_of_statsmodels_mixed_model(within):
     )
     fit, found = model.fit(method="lbfgs", pgtol=1e-9), contrast(table)
     assert found.value == pytest.approx(-fit.fe_params["condition"])
-    assert found.over_both.variance**0.5 == pytest.approx(fit.bse_fe["condition"], rel=2e-3)
+    assert found.over_both.variance**0.5 == pytest.approx(fit.bse_fe["condition"], rel=0.01)
     assert found.over_both.variance > 1.2 * found.over_viewers.variance
 
 

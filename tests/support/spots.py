@@ -1,3 +1,5 @@
+"""Made-up gaze on spots, with a model that knows where they are, for tests of offsets, noise and areas."""
+
 from dataclasses import dataclass
 from pathlib import Path
 
