@@ -117,11 +117,9 @@ class Setup(QWidget):
             return self.models.request(study)
         if not study.dataset.fixations:
             raise UserError("These images have no fixations. Drop a fixation file on the window, or compare models.")
-        question = replace(self.outcome.added_to(self.division()), model=session.model)
-        if kind == DATA:
-            return partial(self._other_data().compare, study, question)
+        question = self.outcome.added_to(self.division())
         session.data.take_up(*filter(question.uses, self._divisions.columns if self._divisions else ()))
-        return lambda progress: study.compare(question, progress=progress)
+        return partial(_compare, study, question, session.model, self._other_data() if kind == DATA else None)
 
     def division(self) -> Question:
         """How the open data are divided."""
@@ -212,6 +210,17 @@ class Setup(QWidget):
         self.hint.setText(hint)
         for name, part in self._fields.items():
             part.setVisible(bool(hint) if name == "hint" else name in shown)
+
+
+def _compare(
+    study: sal.Study, question: Question, model: str, other: OtherData | None, progress: Progress
+) -> sal.Comparison:
+    """The window's model is used only for its concepts. It may be far too weak to tell offsets and noise."""
+    from salengine.semantics.alignment import alignment_of  # It loads OpenCV and the models' code.
+
+    if not question.areas and alignment_of(sal.load_model(model)):
+        question = replace(question, model=model)
+    return other.compare(study, question, progress) if other else study.compare(question, progress=progress)
 
 
 def _divisions(dataset: Dataset, progress: Progress) -> _Divisions:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ CATEGORY = "category: "
 _DETECTORS = {"face": "faces", "eye": "faces", "nose": "faces", "mouth": "faces", "text": "text"}
 _MARGINS_DEG = {"face": 0.25, "text": 0.25}
 """Detectors draw tighter boxes than people do. The parts of a face get no margin, lest they run into each other."""
+_MASK_SIDE = 72
+"""Masks have about as many cells as a square with this side."""
 _BOUNDARY = 0.5
 _SURE = 0.8
 """A concept counts as being in an image only if its presence reaches this somewhere."""
@@ -38,8 +41,10 @@ _SURE = 0.8
 class ImageRegions:
     boxes: Mapping[str, NDArray]
     """By concept, (n, 4) left, top, right and bottom in image pixels."""
-    presence: Mapping[str, maps.Map]
-    """By concept, a map over the image in which 0.5 is the region's edge."""
+    masked: Sequence[str]
+    """The other concepts that the image shows."""
+    masks: NDArray[np.bool_]
+    """(concepts, rows, columns) over the image."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +61,10 @@ class ConceptRegions:
             x, y = places.T[..., None]
             left, top, right, bottom = (boxes + np.array([-margin, -margin, margin, margin])).T
             inside[name] = ((x >= left) & (x < right) & (y >= top) & (y < bottom)).any(1)
-        points = places / (stimulus.width, stimulus.height)
-        return inside | {name: maps.sample(values, points) >= _BOUNDARY for name, values in regions.presence.items()}
+        rows, columns = maps.cells(
+            places / (stimulus.width, stimulus.height), (regions.masks.shape[1], regions.masks.shape[2])
+        )
+        return inside | dict(zip(regions.masked, regions.masks[:, rows, columns], strict=True))
 
     def with_categories(self, showing: Showing, places: NDArray) -> dict[str, NDArray[np.bool_]]:
         """Likewise, and for each category, which covers all of its concepts."""
@@ -84,7 +91,11 @@ def find_concepts(
     images = {}
     for stimulus in progress.track(stimuli, "Finding concepts"):
         presence = _by_bases(model, stimulus, aligned, progress) | _recognised(stimulus, recognised, progress)
-        images[stimulus.path] = ImageRegions(_detected(stimulus, wanted, progress), presence)
+        shape = maps.fit_within(
+            stimulus.shape, round(_MASK_SIDE * math.sqrt(max(stimulus.shape) / min(stimulus.shape)))
+        )
+        masks = np.reshape([maps.resize(values, shape) for values in presence.values()], (-1, *shape)) >= _BOUNDARY
+        images[stimulus.path] = ImageRegions(_detected(stimulus, wanted, progress), list(presence), masks)
     return ConceptRegions(images, {name: own.get(name) or vocabulary.category(name) for name in wanted})
 
 

@@ -37,7 +37,7 @@ def is_testable(trials: Trials, shares: Shares, name: str) -> bool:
     """Whether it is in enough images, and gets enough looks."""
     values = shares.recorded[:, shares.names.index(name)]
     images = len(np.unique(trials.layout.image[~np.isnan(values)]))
-    looks = np.nansum(values * np.concatenate([one.gaze.counts for one in trials.showings]))
+    looks = np.nansum(values * trials.fixations)
     return images >= min(MIN_IMAGES, len(trials.images)) and looks >= MIN_LOOKS * max(len(trials.viewers), 5)
 
 
@@ -70,16 +70,20 @@ def _weights(concepts: Sequence[str]) -> dict[str, float]:
     return {name: max(1, part * total) for name, part in favoured.items()}
 
 
+def _condition_means(layout: Layout, values: Values, conditions: int) -> Values:
+    """Over viewers, and NaN for a condition without values."""
+    means = viewer_means(layout, values, conditions)
+    counts = (~np.isnan(means)).sum(0)
+    return np.nansum(means, 0) / np.where(counts > 0, counts, np.nan)
+
+
 def _effects(layout: Layout, share: Values, surface: Values, conditions: int) -> tuple[Values, Values]:
     """Each trial's part in its condition's effect, by the delta method, and the conditions' effects. All in bits.
 
     On this scale, a preference that changes every image's share by one factor is the same on every image.
     """
     surface = np.where(np.isnan(share), np.nan, surface.clip(1e-5))
-    mean_share, mean_surface = (
-        np.ma.masked_invalid(viewer_means(layout, values, conditions)).mean(0).filled(np.nan)
-        for values in (share, surface)
-    )
+    mean_share, mean_surface = (_condition_means(layout, values, conditions) for values in (share, surface))
     pooled = max(np.nanmean(mean_share / mean_surface), 1e-2)
     floor = _FLOOR * max(pooled, 1)
     floored = mean_share.clip(0) + floor * mean_surface

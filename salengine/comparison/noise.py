@@ -86,7 +86,7 @@ def measure_shares(trials: Trials, regions: Regions, image_maps: ImageMaps, prog
     cell_means = np.zeros((cell.max() + 1, centred.shape[1]))
     np.add.at(cell_means, cell[known], centred[known])
     cell_means /= np.bincount(cell, known).clip(1)[:, None]
-    fixations = sum(len(one.gaze.x) for one in trials.showings) / len(cell_means)
+    fixations = trials.fixations.sum() / len(cell_means)
     amounts = _noise_amounts(cell_means, noise / known.sum(), covariance / known.sum() / fixations)
 
     adjusted = recorded.copy()

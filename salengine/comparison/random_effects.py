@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 Codes = NDArray[np.intp]
 Values = NDArray[np.float64]
@@ -44,11 +44,11 @@ class Uncertainty:
 
     def p(self, estimate: float) -> float:
         """Two-sided."""
-        return float(2 * stats.t.sf(abs(self.t(estimate)), self.df))
+        return float(2 * stdtr(self.df, -abs(self.t(estimate))))
 
     def interval(self, estimate: float, alpha: float) -> list[float]:
         """It leaves out 0 exactly when `p` is below `alpha`."""
-        margin = float(stats.t.isf(alpha / 2, self.df)) * math.sqrt(self.variance)
+        margin = -float(stdtrit(self.df, alpha / 2)) * math.sqrt(self.variance)
         return [estimate - margin, estimate + margin]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtrit
 
 from ..evaluation.statistics import SIGNIFICANT
 from .conditions import SLOPE, Contrast
@@ -94,7 +94,7 @@ def group_means(
 
 def margin_of_mean(sd: NDArray | float, count: NDArray | int) -> NDArray:
     """Half the width of the 95% interval of a mean of this many values."""
-    return stats.t.isf(SIGNIFICANT / 2, count - 1) * sd / np.sqrt(count)
+    return stdtrit(count - 1, 1 - SIGNIFICANT / 2) * sd / np.sqrt(count)
 
 
 def _difference(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -41,11 +42,16 @@ class Trials:
     def __len__(self) -> int:
         return len(self.layout.viewer)
 
-    @property
+    @cached_property
     def showings(self) -> list[Showing]:
         return [showing for image in self.images for showing in image]
 
-    @property
+    @cached_property
+    def fixations(self) -> NDArray[np.float64]:
+        """How many each trial has."""
+        return np.concatenate([showing.gaze.counts for showing in self.showings])
+
+    @cached_property
     def unit(self) -> str | None:
         """What a test generalises over, or None if no test is possible."""
         layout = self.layout
