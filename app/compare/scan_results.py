@@ -22,7 +22,7 @@ from .plots import MeansPlot
 _TABS = ("Clearest differences", "Concepts", "Categories")
 _CLEAREST, _CONCEPTS, _CATEGORIES = range(3)
 _DETAILS = ("Viewers", "Overall gain", "Predicting each other")
-_MEASURES = {"effects": "Effect (bits)", "weights": "Weight"}
+_MEASURES = {"effect": "Effect (bits)", "weight": "Weight"}
 _GAIN = "How closely gaze follows the model's map. A noisier group has a lower gain, which is no preference."
 _PREDICTION = "Information gain in bits on held-out images, fitted to the row and tested on the column."
 _DETAILS_HEIGHT = 170
@@ -107,9 +107,11 @@ class ScanResults(QSplitter):
             rows = presenting.difference_rows(conditions, differences)
             key = f"Effect in bits, {contrast_name(a, b)}."
         else:
-            measure = self.measure.currentData() if has_weights else "effects"
-            values = [getattr(one, f"category_{measure}" if tab == _CATEGORIES else measure) for one in conditions]
-            rows = presenting.grouped_rows(conditions, values, differences if measure == "effects" else ())
+            measure = self.measure.currentData() if has_weights else "effect"
+            values = [
+                getattr(one, f"category_{measure}s" if tab == _CATEGORIES else f"{measure}s") for one in conditions
+            ]
+            rows = presenting.grouped_rows(conditions, values, differences if measure == "effect" else ())
             key = f"{_MEASURES[measure]} in each condition."
         if tab == _CLEAREST and any(one.interval for one in differences):
             key += " Lines are 95% intervals."

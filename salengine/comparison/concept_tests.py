@@ -37,7 +37,7 @@ def is_testable(trials: Trials, shares: Shares, name: str) -> bool:
     """Whether it is in enough images, and gets enough looks."""
     values = shares.recorded[:, shares.names.index(name)]
     images = len(np.unique(trials.layout.image[~np.isnan(values)]))
-    looks = np.nansum(values * trials.fixations)
+    looks = float(np.nansum(values * trials.fixations))
     return images >= min(MIN_IMAGES, len(trials.images)) and looks >= MIN_LOOKS * max(len(trials.viewers), 5)
 
 
@@ -84,7 +84,7 @@ def _effects(layout: Layout, share: Values, surface: Values, conditions: int) ->
     """
     surface = np.where(np.isnan(share), np.nan, surface.clip(1e-5))
     mean_share, mean_surface = (_condition_means(layout, values, conditions) for values in (share, surface))
-    pooled = max(np.nanmean(mean_share / mean_surface), 1e-2)
+    pooled = max(float(np.nanmean(mean_share / mean_surface)), 1e-2)
     floor = _FLOOR * max(pooled, 1)
     floored = mean_share.clip(0) + floor * mean_surface
     effects = np.log2(floored / mean_surface * pooled / (pooled + floor))

@@ -33,7 +33,7 @@ class Contrast:
     kind: str
     a: str
     b: str
-    weights: NDArray[np.float64]
+    weights: NDArray
     """Of each condition's mean."""
 
 

@@ -153,7 +153,7 @@ def _slope_within_viewers(layout: Layout, values: Values) -> Estimate:
     viewer = np.unique(layout.viewer, return_inverse=True)[1]
     predictors = _centred(layout.predictor, viewer)
     trial_weights = predictors / _group_sums(viewer, predictors**2)
-    slopes = np.bincount(viewer, trial_weights * values)
+    slopes = _sums(viewer, trial_weights * values)
     count = len(slopes)
     over_viewers = _uncertainty((slopes - slopes.mean()) / count, np.zeros(count, np.intp))
     residuals = _centred(values, viewer) - slopes[viewer] * predictors
@@ -173,9 +173,9 @@ def _with_images(
         return None, None
     sets = _patterns(shown)
     if (np.abs(_centred(layout.predictor, image)) < 1e-9).all():
-        over_images = _regression_over_images(np.bincount(image, weights), _means(image, residuals))
+        over_images = _regression_over_images(_sums(image, weights), _means(image, residuals))
     else:
-        over_images = _uncertainty(np.bincount(image, weights * residuals), sets)
+        over_images = _uncertainty(_sums(image, weights * residuals), sets)
     if over_viewers is None or over_images is None:
         return over_images, over_viewers
 
@@ -231,9 +231,13 @@ def _means(group: Codes, values: Values, length: int = 0) -> Values:
     return np.divide(np.bincount(group, values, length), counts, out=np.full(len(counts), np.nan), where=counts > 0)
 
 
+def _sums(group: Codes, values: Values) -> Values:
+    return np.bincount(group, values).astype(float)
+
+
 def _group_sums(group: Codes, values: Values) -> Values:
     """For each value, the sum over its group."""
-    return np.bincount(group, values)[group]
+    return _sums(group, values)[group]
 
 
 def _centred(values: Values, group: Codes) -> Values:
