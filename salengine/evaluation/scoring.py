@@ -26,6 +26,7 @@ from . import metrics
 from .centre_bias import Baseline, BaselineReadout
 from .crossvalidation import FOLDS, MIN_IMAGES, cross_validate, fit_calibration, fitting_images
 from .gold import gold_standard
+from .padding_check import refuse_padded_maps
 from .results import Evaluation, ModelResult, Scores
 from .shuffled import ShuffledAuc
 
@@ -125,6 +126,8 @@ class _Run:
             scored = [stimulus for stimulus in self._scored if stimulus.name in spool]
             if not scored:
                 raise UserError(f"{model.name} has no map for any image. {next(iter(failed.values()))}")
+            if model.by_name:
+                refuse_padded_maps(model.name, self._dataset, scored, spool)
             trained_on = model.trained_on.among(scored)
             own = model.readout(self._dataset, centre_bias)
             readouts, calibration = self._readouts(model, own, scored, spool, digests)

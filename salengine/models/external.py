@@ -103,7 +103,7 @@ class ExternalMaps(PlainModel):
     def _read_frames(self, folder: Path) -> list[Frame]:
         """Of the maps for a sample of a folder's images."""
         frames = []
-        for image in spread_sample(list(self._index.images_in(folder).stimuli.values()), _ASKED_FOR_PADDING):
+        for image in spread_sample(self._index.images_with_maps(folder), _ASKED_FOR_PADDING):
             with suppress(UserError):
                 file = self._index.find(image)
                 frames.append(Frame.of(file.read(), Stimulus.open(image.path).shape, file.lossy))

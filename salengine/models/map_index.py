@@ -36,7 +36,7 @@ class MapIndex:
         for file, name in self._names.items():
             for key in {name_key(name), name_key(_DECORATION.sub("", name))}:
                 self._by_key[key].append(file)
-        self.images_in = cache(_images_in)
+        self._images_in = cache(_images_in)
 
     def find(self, stimulus: Stimulus) -> MapFile:
         """Raises `UserError` if there is none, or if it is unclear which it is."""
@@ -59,6 +59,10 @@ class MapIndex:
                 f"as in {stimulus.path.name}{first.path.suffix}."
             )
         return first
+
+    def images_with_maps(self, folder: Path) -> list[Stimulus]:
+        """Those of a folder that some map is named after. Their sizes are not read."""
+        return [image for name, image in self._images_in(folder).stimuli.items() if name_key(name) in self._by_key]
 
     def _best_named(self, stimulus: Stimulus) -> list[MapFile]:
         """The files whose names fit the image, of those that agree with the most of its folders."""
@@ -86,7 +90,7 @@ class MapIndex:
 
     def _owners(self, file: MapFile, stimulus: Stimulus) -> list[str]:
         """The images in the stimulus's folder that the map's name fits best."""
-        images, name = self.images_in(stimulus.path.parent), self._names[file]
+        images, name = self._images_in(stimulus.path.parent), self._names[file]
         for spelling in (name, _DECORATION.sub("", name)):
             found = (images.stimuli[owner].path for owner in images.candidates(spelling))
             if owners := [path.name for path in found if not path.samefile(file.path)]:

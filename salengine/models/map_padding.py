@@ -77,16 +77,7 @@ class Frame:
         return self.content if padded and shaped and (centred or top == left == 0) else None
 
     def box(self, placement: Placement) -> Box | None:
-        """Where the image would be. None if it would not fit, or would leave no padding."""
-        scaled, centred = placement.value
-        rows, columns = self.shape
-        scale = min(rows / self.image[0], columns / self.image[1]) if scaled else 1
-        height, width = (max(1, round(side * scale)) for side in self.image)
-        spare = rows - height, columns - width
-        if min(spare) < 0 or max(spare) <= 2 * (_SLACK + 1):
-            return None
-        top, left = (spare[0] // 2, spare[1] // 2) if centred else (0, 0)
-        return Box(top, left, top + height, left + width)
+        return placed_box(placement, self.shape, self.image)
 
     def gaps(self, placement: Placement) -> list[int]:
         """For each padded side, the cells between the content and the padding. Negative if content lies in it."""
@@ -102,6 +93,18 @@ class Frame:
         return (one for one in Placement if (gaps := self.gaps(one)) and min(gaps) >= -_SLACK)
 
 
+def placed_box(placement: Placement, shape: Shape, image: Shape) -> Box | None:
+    """Where an image would lie in a map of that shape. None if it would not fit, or would leave no padding."""
+    scaled, centred = placement.value
+    scale = min(shape[0] / image[0], shape[1] / image[1]) if scaled else 1
+    height, width = (max(1, round(side * scale)) for side in image)
+    spare = shape[0] - height, shape[1] - width
+    if min(spare) < 0 or max(spare) <= 2 * (_SLACK + 1):
+        return None
+    top, left = (spare[0] // 2, spare[1] // 2) if centred else (0, 0)
+    return Box(top, left, top + height, left + width)
+
+
 class UnclearPadding(Exception):
     """The maps may be padded or stretched, and none of them shows which."""
 
@@ -110,15 +113,18 @@ def image_box(frame: Frame, others: Iterable[Frame]) -> Box | None:
     """The part of a map that covers its image, or None if all of it does. `others` is read only if need be."""
     if box := frame.evident_box():
         return box
-    if not (possible := list(frame.possible_placements())):
+    if frame.content in (None, (0, 0, *frame.shape)):
         return None
     frames = [frame, *others]
+    evident = {(other.shape, other.image): box for other in frames if (box := other.evident_box())}
+    if (frame.shape, frame.image) in evident:
+        return evident[frame.shape, frame.image]
     # One map with content in the supposed padding rules a placement out, and content cut off at its edge proves it.
-    nearest = {one: min(gap for other in frames for gap in other.gaps(one)) for one in possible}
+    nearest = {one: min(gap for other in frames for gap in other.gaps(one)) for one in frame.possible_placements()}
     if proven := [one for one, gap in nearest.items() if abs(gap) <= _SLACK]:
         return frame.box(proven[0])
-    stretched_or_padded = frame.box(Placement.LETTERBOXED) is not None
-    if stretched_or_padded and any(gap > _SLACK for gap in nearest.values()):
+    other_shape = frame.box(Placement.LETTERBOXED) is not None
+    if other_shape and (evident or any(gap > _SLACK for gap in nearest.values())):
         raise UnclearPadding
     return None
 

@@ -177,3 +177,17 @@ def test_probabilities_and_letterboxed_logs_score_as_the_logs_do(dataset, evalua
     expected = evaluation.models[names["truth"]].means()["ig"]
     for result in evaluate(dataset, [f"maps:{folder}" for folder in tmp_path.iterdir()]).models.values():
         assert result.means()["ig"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_padding_that_is_not_blank_is_noticed_from_the_gaze(dataset, spots, tmp_path):
+    random = np.random.default_rng(0)
+    for kind in ("padded", "stretched"):
+        (tmp_path / kind).mkdir()
+    for path in (spots.parent / "truth").iterdir():
+        density = np.exp(np.load(path))
+        padded = np.pad(density, [((180 - density.shape[0]) // 2,), (0,)])
+        for kind, values in (("padded", padded), ("stretched", maps.resize(density, padded.shape))):
+            np.save(tmp_path / kind / path.name, values / values.max() + 0.01 * random.random(values.shape))
+    assert evaluate(dataset, f"maps:{tmp_path / 'stretched'}").models.popitem()[1].means()["ig"] > 1
+    with pytest.raises(UserError, match="Crop the padding off"):
+        evaluate(dataset, f"maps:{tmp_path / 'padded'}")
