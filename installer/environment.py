@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import platform
 import runpy
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -16,6 +18,11 @@ OPTIONAL = "pysaliency"
 
 
 def require_python() -> None:
+    """Stop with the reason if this Python is too old, or is for a processor that the libraries have no builds for."""
+    if sys.platform == "darwin" and platform.machine() != "arm64":
+        sys.exit("PyTorch has no builds for Macs with Intel processors. On Apple silicon, use a Python built for it.")
+    if sysconfig.get_platform() in ("win32", "win-arm64"):
+        sys.exit("On Windows, Saliency Studio needs the Python for 64-bit x86 processors, also on an Arm computer.")
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(
             "Saliency Studio needs Python {}.{} or newer; this is {}.".format(*OLDEST_PYTHON, sys.version.split()[0])

@@ -109,3 +109,15 @@ def test_the_macos_bundle_starts_the_program_and_has_the_icon(tmp_path, monkeypa
     assert subprocess.check_output([script, "a b"], text=True) == "opened a b\n"
     with Image.open(icon) as picture:
         assert picture.format == "ICNS" and picture.convert("RGBA").getpixel((600, 424))[:3] == (0xFC, 0xFF, 0xA4)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "build", "reason"),
+    [("darwin", "x86_64", "macosx-14.0-x86_64", "Intel"), ("win32", "ARM64", "win-arm64", "64-bit x86")],
+)
+def test_a_python_without_wheels_is_refused_before_anything_is_built(system, machine, build, reason, monkeypatch):
+    monkeypatch.setattr(sys, "platform", system)
+    monkeypatch.setattr(environment.platform, "machine", lambda: machine)
+    monkeypatch.setattr(environment.sysconfig, "get_platform", lambda: build)
+    with pytest.raises(SystemExit, match=reason):
+        environment.require_python()
