@@ -19,6 +19,10 @@ def model(world, monkeypatch):
     monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe(epochs=10_000))
 
 
+def is_analysed(scene, stimulus):
+    return scene is not None and scene.stimulus == stimulus and scene.analysed
+
+
 def start_training(window, settle, qtbot):
     actions.train(window.context)
     settle()
@@ -37,7 +41,7 @@ def test_200_quick_switches_during_training_never_show_a_stale_map(world, window
         session.step(offset)
         time.sleep(offset / 10_000)
         QApplication.processEvents()
-    qtbot.waitUntil(lambda: session.scene.stimulus == session.selected and session.scene.analysed, timeout=60_000)
+    qtbot.waitUntil(lambda: is_analysed(session.scene, session.selected), timeout=60_000)
     # The last scene stays up for a moment, but a new one is always the selected image's.
     assert job.active and all(new in (old, selected) for (old, _), (new, selected) in pairwise(shown))
     name = str(world.aligned)
