@@ -176,14 +176,16 @@ class Window(QMainWindow):
     def _top_bar(self) -> QFrame:
         self.tabs = tab_bar(*WORKSPACES)
         self.tabs.currentChanged.connect(self._turn_page)
-        self._summary = Caption("muted")
+        self._summary = Caption("muted", Qt.TextElideMode.ElideRight)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.models = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.models.setAccessibleName("Model")
-        self.models.setMaximumWidth(260)
+        self.models.view().setMinimumWidth(280)
+        self.models.setMaximumWidth(180)
         self._list_models()
         self.models.activated.connect(lambda: self.session.set_model(self.models.currentData()))
         self.centre_bias = CentreBiasChoice(self.session)
+        self.centre_bias.setMaximumWidth(200)
         tools = row(
             tool("add", "Add images or fixations", lambda: file_actions.add_files(self.context)),
             tool("folder", "Open a folder", lambda: file_actions.open_folder(self.context)),
@@ -241,8 +243,8 @@ class Window(QMainWindow):
         else:
             explanation = f"This study saves itself in {autosave.folder}" if autosave.folder else ""
         counts = {"image": len(dataset.stimuli), "fixation": dataset.fixation_count} if dataset else {}
-        self._summary.setText("  ·  ".join([title, *(counted(n, what) for what, n in counts.items() if n)]))
-        self._summary.setToolTip(tip(explanation))
+        self._summary.setText(" · ".join([title, *(counted(n, what) for what, n in counts.items() if n)]))
+        self._summary.setToolTip(tip(f"{self._summary.text()}. {explanation}"))
         self.setWindowTitle(f"{title} – Saliency Studio" if title else "Saliency Studio")
         self._enable_commands()
 

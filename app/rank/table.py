@@ -139,7 +139,7 @@ class RankTable(QTableView):
 def _characters(column: Column) -> int:
     """How wide a column has to be."""
     if column.key == "rank":
-        return len(f"{len(column.values):,}")
+        return len(f"{len(column.values):,}") + 1
     if not column.numeric:
         return 11
     return 6 if column.decimals else 4

@@ -59,6 +59,7 @@ class Rank(Workspace):
         for box in (self.a, self.b):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(18)
+            box.setMinimumWidth(110)
             box.activated.connect(self._choose)
         self._pair = frame("", row(label("A", "muted"), self.a, label("B", "muted"), self.b))
         add = QPushButton("Add model")

@@ -105,7 +105,8 @@ class Report(Workspace):
             STRETCH,
         )
         choices_area = scrolling(frame("", chosen))
-        left = frame("card", column(choices_area, row(*self.exporter.buttons[:3]), margins=12, grow=choices_area))
+        pdf, *other_formats = self.exporter.buttons[:3]
+        left = frame("card", column(choices_area, pdf, row(*other_formats), margins=12, grow=choices_area))
         single = {box.accessibleName(): box for box in self.exporter.choices.values()}
         editing = scrolling(self.editor)
         parts = editing, form({"Single figures and tables": None, **single}), self.exporter.buttons[3]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from salengine.figures.numbers import number
 
@@ -25,7 +25,12 @@ class ColourBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.layer: MapLayer | None = None
-        self.setFixedSize(max(240, self.fontMetrics().averageCharWidth() * 32), self.fontMetrics().height() + 12)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(160)
+
+    def sizeHint(self) -> QSize:
+        """Room for a long title, which is shortened only where the window is too narrow."""
+        return QSize(self.fontMetrics().averageCharWidth() * 46, self.fontMetrics().height() + 12)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -55,6 +60,7 @@ class Viewer(QWidget):
         self.canvas = Canvas()
         self.colour_bar = ColourBar()
         self.readout = Caption("muted")
+        self.readout.setMinimumWidth(self.fontMetrics().horizontalAdvance("000.00 × chance"))
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.scene: Scene | None = None
         self.partner: Viewer | None = None

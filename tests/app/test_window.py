@@ -112,6 +112,16 @@ def test_every_label_is_plain_and_the_window_fits_a_small_screen(window, settle,
     assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
 
 
+def test_no_page_widens_the_window_beyond_a_small_screen(window, settle, study):
+    settle(study)
+    rank_tabs = window.workspaces["Rank"].tabs
+    for workspace, page in [*(("Rank", page) for page in range(rank_tabs.count())), ("Explore", 0)]:
+        window.show_workspace(workspace)
+        rank_tabs.setCurrentIndex(page)
+        settle()
+        assert window.width() == 1366, (workspace, page)
+
+
 def test_themes_switch(window):
     def lightness(choice):
         window.theme.choose(choice)
