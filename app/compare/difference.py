@@ -35,7 +35,7 @@ class DifferenceView(QWidget):
         self._pair: Pair | None = None
         self._listed: Dataset | None = None
         self.viewer, self.images = Viewer(), narrow_choice({}, "Image")
-        self.viewer.setMinimumHeight(200)
+        self.viewer.setMinimumHeight(150)
         self.key = label(role="muted", wrap=True)
         steps = (
             tool("up", "Previous image", lambda: session.step(-1)),
