@@ -97,7 +97,7 @@ def retrain_and_compare(
     models = {}
     for name, part in conditions.parts.items():
         # The name holds all that the model depends on, so that a finished one is never taken for another.
-        key = fingerprint_of([recipe, split_examples([part], seed=recipe.seed, progress=progress).fingerprint()])
+        key = fingerprint_of([recipe, split_examples([part], progress=progress).fingerprint()])
         own = folder.resolve() / f"{slug(name)}-{key[:8]}"
         if not is_model(own):
             train([part], recipe, own, title=name, progress=progress)

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from scipy import stats
 from torch import Tensor
 
@@ -27,8 +27,9 @@ from ..models.running import predict_all
 from ..models.training_images import fingerprints
 from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
+from .batches import View
 from .examples import Example, Source
-from .objective import Priors, Target
+from .objective import Priors, Targets
 from .readout import MAX_IMAGES, ReadoutProblem
 from .scanpath_part import adapt_scanpath_part
 
@@ -82,34 +83,37 @@ def adapt(
     source = Source(0, dataset.name, dataset.blur_px, CentreBias.fit(dataset, stimuli))
     examples = [Example(s, s.digest(), dataset.fixations[s.name], source) for s in stimuli]
     fold_of = {digest: index % _FOLDS for index, digest in enumerate(digests)}
-    trained, old = model.trained, model.readout(dataset)
-    anchor = torch.tensor(trained.weights)
-    bases = None if trained.bases is None else torch.tensor(trained.bases)
+    trained, automatic = model.trained, model.readout(dataset)
+    chosen_priors: list[Prior] = []
 
-    with closing(ReadoutProblem(_features(model, examples, progress), bases, anchor, progress)) as problem:
+    def features() -> Iterator[tuple[Example, NDArray]]:
+        predictions = progress.track(predict_all(model, stimuli, progress), f"Running {model.name}", len(stimuli))
+        for (_, prediction), example in zip(predictions, examples, strict=True):
+            if isinstance(prediction, UserError):
+                raise prediction
+            assert prediction.features is not None
+            chosen_priors.append(automatic.for_map(prediction.map))
+            yield example, prediction.features
+
+    with closing(ReadoutProblem(features(), trained, progress)) as problem:
+        anchor = problem.anchor
+        # The fit starts from the prior that the model gives most of the images.
+        old = max(chosen_priors, key=lambda prior: sum(other.name == prior.name for other in chosen_priors))
 
         def fit(chosen: Sequence[int], ridge: float, stage: str) -> tuple[Tensor, Prior]:
             own = replace(source, centre_bias=CentreBias.fit(dataset, [stimuli[index] for index in chosen]))
+            views = {index: View(replace(examples[index], source=own)) for index in chosen}
             targets = [
-                (
-                    i,
-                    Target.of(
-                        replace(examples[i], source=own),
-                        problem.shapes[i],
-                        "likelihood",
-                        anchor.device,
-                        old.centre_bias,
-                    ),
-                )
-                for i in chosen
+                (index, Targets.of([view], problem.shapes[index], "likelihood", anchor.device, old.centre_bias))
+                for index, view in views.items()
             ]
             priors = Priors(1, old.blur, old.gain, (0.0, 1.0))
             weights = problem.fit(targets, priors, ridge / len(chosen), anchor, stage)
-            return weights, priors.prior(0, dataset.name, own.centre_bias.logits(), old.centre_bias)
+            return weights, priors.prior(own, old.centre_bias)
 
         def gain(index: int, weights: Tensor, prior: Prior) -> float:
             stimulus, pixels = stimuli[index], examples[index].fixations.pixels()
-            log_density = prior.log_density(problem.map(index, weights).numpy(), stimulus.shape)
+            log_density = prior.log_density(problem.map(index, weights), stimulus.shape)
             return information_gain(log_density[pixels], baseline.at_fixations(stimulus))
 
         @cache
@@ -118,7 +122,7 @@ def adapt(
             inside = np.array([fold_of[example.digest] == fold for example in examples])
             stage = f"Checking on held-out images ({fold + 1} of {_FOLDS})"
             refitted = fit(np.flatnonzero(~inside).tolist(), ridge, stage)
-            return [(gain(index, anchor, old), gain(index, *refitted)) for index in np.flatnonzero(inside).tolist()]
+            return [(gain(i, anchor, chosen_priors[i]), gain(i, *refitted)) for i in np.flatnonzero(inside).tolist()]
 
         baseline, ridge = Baseline(dataset), _RIDGES[0]
         for weaker in _RIDGES[1:]:
@@ -148,15 +152,6 @@ def adapt(
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(alignment, folder / ALIGNMENT)
     # The other data sets' priors went with the old weights.
-    save_model(replace(trained, card=card, weights=weights.numpy(), priors=(prior,)), folder)
+    save_model(replace(problem.model_with(weights), card=card, priors=(prior,)), folder)
     adapt_scanpath_part(folder, model, dataset, progress)
     return result
-
-
-def _features(model: Model, examples: Sequence[Example], progress: Progress) -> Iterator[tuple[Example, Tensor]]:
-    predictions = predict_all(model, (example.stimulus for example in examples), progress)
-    tracked = progress.track(predictions, f"Running {model.name}", len(examples))
-    for (_, prediction), example in zip(tracked, examples, strict=True):
-        if isinstance(prediction, UserError):
-            raise prediction
-        yield example, torch.from_numpy(prediction.features)

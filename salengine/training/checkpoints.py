@@ -12,8 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from ..errors import UserError
-from ..files import replacing
+from ..errors import CannotWrite, UserError
+from ..files import write_bytes
 
 FOLDER = "checkpoints"
 
@@ -28,9 +28,14 @@ class Checkpoint:
 
 
 def write_checkpoint(checkpoint: Checkpoint, folder: Path, name: str) -> None:
+    """If another program holds the earlier checkpoint open, as Windows lets it, that one stays until the next time."""
+    path = folder / FOLDER / f"{name}.safetensors"
     tensors = {name: value.detach().cpu().contiguous() for name, value in checkpoint.tensors.items()}
-    with replacing(folder / FOLDER / f"{name}.safetensors") as temporary:
-        temporary.write_bytes(save(tensors, {"facts": json.dumps(checkpoint.facts)}))
+    try:
+        write_bytes(path, save(tensors, {"facts": json.dumps(checkpoint.facts)}), own=True)
+    except CannotWrite as error:
+        if not (isinstance(error.__cause__, PermissionError) and path.exists()):
+            raise
 
 
 def read_checkpoint(folder: Path, name: str) -> Checkpoint | None:

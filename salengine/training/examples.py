@@ -14,9 +14,9 @@ from ..data.fixations import Fixations
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..evaluation.centre_bias import CentreBias
-from ..models.factorized.prior import OFF
+from ..models.factorized.prior import KINDS, OFF, PAGE, PHOTOGRAPH
 from ..models.maps import Map
-from ..models.training_images import fingerprints
+from ..models.training_images import TrainingImages, fingerprints
 from ..progress import SILENT, Progress
 from ..words import unused
 
@@ -32,6 +32,8 @@ class Source:
     blur_px: float
     centre_bias: CentreBias
     """Of the training images alone."""
+    kind: str = ""
+    """As in `Prior`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +64,8 @@ class Examples:
         """Changes with any image, fixation or split."""
         digest = hashlib.sha256()
         for example in (*self.training, *self.validation):
-            digest.update(
-                f"{example.digest} {example.source.index} {example.source.blur_px} {example.held_out}".encode()
-            )
+            source = example.source
+            digest.update(f"{example.digest} {source.index} {source.blur_px} {source.kind} {example.held_out}".encode())
             digest.update(example.points.tobytes())
         return digest.hexdigest()
 
@@ -76,42 +77,70 @@ class Examples:
 
 
 def split_examples(
-    datasets: Sequence[Dataset], splits: Sequence[str] = ("train",), seed: int = 0, progress: Progress = SILENT
+    datasets: Sequence[Dataset],
+    splits: Sequence[str] = ("train",),
+    pages: Sequence[str] = (),
+    progress: Progress = SILENT,
 ) -> Examples:
-    """Learn from `splits` of each data set and validate on `val`. Where there is no `val`, a seeded tenth serves.
+    """Learn from `splits` of each data set and validate on `val`. Where there is no `val`, a tenth serves.
 
-    Images are told apart by content: one that any data set holds out is learned from in none.
+    Images are told apart by content: one that any data set holds out is learned from in none, nor is a resized or
+    re-encoded copy of it. `pages` names the data sets that are web pages.
     """
     splits = [name.lower() for name in splits]
     if "test" in splits:
         raise UserError("The test split is for scoring, and cannot be trained on.")
+    kinds = _kinds(datasets, pages)
     digests = {s: s.digest() for d in datasets for s in progress.track(d.fixated, f"Reading {d.name}")}
-    tested = {digests[s] for d in datasets for s in d.fixated if d.splits.get(s.name) == "test"}
-    pools, validated = [], set()
+    tested = TrainingImages(fingerprints(s for d in datasets for s in d.fixated if d.splits.get(s.name) == "test"))
+    pools: list[list[Stimulus]] = []
+    validating: list[Stimulus] = []
     for dataset in datasets:
         if not dataset.fixated:
             raise UserError(f"No image of {dataset.name} has fixations, so there is nothing to learn from.")
         chosen = dataset.in_split(*splits) if dataset.splits or splits != ["train"] else dataset.stimuli
-        pool = [s for s in chosen if s in digests and digests[s] not in tested]
-        listed = [s for s in dataset.fixated if dataset.splits.get(s.name) == "val" and digests[s] not in tested]
+        copies = tested.among(progress.track(dataset.fixated, f"Checking {dataset.name}"))
+        pool = [s for s in chosen if s in digests and s.name not in copies]
+        listed = [s for s in dataset.fixated if dataset.splits.get(s.name) == "val" and s.name not in copies]
         if "val" not in splits:
-            validated |= {digests[s] for s in listed} or _drawn({digests[s] for s in pool}, seed)
+            validating += listed or _a_tenth(pool)
         pools.append(list(dict.fromkeys(pool + listed)))
 
+    validated = TrainingImages(fingerprints(validating))
     sources: list[Source] = []
     examples: list[Example] = []
-    for dataset, pool in zip(datasets, pools, strict=True):
-        learned = [s for s in pool if digests[s] not in validated]
+    for dataset, pool, kind in zip(datasets, pools, kinds, strict=True):
+        held_out = validated.among(pool)
+        learned = [s for s in pool if s.name not in held_out]
         if not learned:
             raise UserError(f"{dataset.name} has no image with fixations left to learn from outside val and test.")
-        name = unused(dataset.name, lambda name: name.lower() in (OFF, *(s.name.lower() for s in sources)), "{}-{}")
-        sources.append(Source(len(sources), name, dataset.blur_px, CentreBias.fit(dataset, learned)))
-        examples += (
-            Example(s, digests[s], dataset.fixations[s.name], sources[-1], digests[s] in validated) for s in pool
-        )
+        name = source_name(dataset.name, [source.name for source in sources])
+        source = Source(len(sources), name, dataset.blur_px, CentreBias.fit(dataset, learned), kind)
+        sources.append(source)
+        examples += (Example(s, digests[s], dataset.fixations[s.name], source, s.name in held_out) for s in pool)
     return Examples(tuple(sources), *(tuple(e for e in examples if e.held_out == held) for held in (False, True)))
 
 
-def _drawn(digests: set[str], seed: int) -> set[str]:
-    count = max(1, round(len(digests) * _VALIDATION_SHARE)) if len(digests) > 2 else 0
-    return set(np.random.default_rng(seed).choice(sorted(digests), count, replace=False).tolist()) if count else set()
+def source_name(name: str, taken: Sequence[str] = ()) -> str:
+    """The data set's name, with a number if that already names a centre bias."""
+    reserved = {OFF, *KINDS, *map(str.lower, taken)}
+    return unused(name, lambda candidate: candidate.lower() in reserved, "{}-{}")
+
+
+def _kinds(datasets: Sequence[Dataset], pages: Sequence[str]) -> list[str]:
+    names = [dataset.name for dataset in datasets]
+    if unknown := [name for name in pages if name not in names]:
+        raise UserError(f"There is no data set named {unknown[0]!r} to mark as web pages. Use {' or '.join(names)}.")
+    if pages and set(names) <= set(pages):
+        raise UserError(
+            "To tell web pages from photographs, a model needs a data set of each. "
+            "For a model of web pages alone, mark no data set as web pages."
+        )
+    return [PAGE if name in pages else PHOTOGRAPH if pages else "" for name in names]
+
+
+def _a_tenth(stimuli: Sequence[Stimulus]) -> list[Stimulus]:
+    """Chosen by the images' content alone, so that runs with other seeds are validated on the same ones."""
+    by_digest = {stimulus.digest(): stimulus for stimulus in stimuli}
+    count = max(1, round(len(by_digest) * _VALIDATION_SHARE)) if len(by_digest) > 2 else 0
+    return [by_digest[digest] for digest in sorted(by_digest)[:count]]

@@ -1,72 +1,96 @@
-"""From a network after phase 1 to a model folder."""
+"""From a network that has finished learning to a model folder."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..data.sampling import spread_sample
-from ..models.factorized.dinov2 import Neck
 from ..models.factorized.folder import Card, Trained, save_model
-from ..models.factorized.head import activations
+from ..models.factorized.network import TrainedNetwork, autocast, on_device
 from ..progress import Progress
-from .examples import Examples
-from .objective import Target
-from .prototypes import find_prototypes
-from .readout import MAX_IMAGES, ReadoutProblem
-from .runner import Network, Runner
+from .batches import Loader, View
+from .examples import Example, Examples
+from .networks import Trainable
+from .objective import Priors, Targets
+from .readout import MAX_IMAGES, ReadoutProblem, all_weights
+from .recipe import Recipe
 
 _CPU = torch.device("cpu")
 
 
 def finish(
-    network: Network,
-    runner: Runner,
+    network: Trainable,
+    loader: Loader,
     examples: Examples,
     title: str,
     scores: Mapping[str, Any],
     folder: Path,
     progress: Progress,
 ) -> None:
-    """Run phase 2, score the result on the validation images, and save it."""
-    recipe = runner.recipe
-    priors = copy.deepcopy(network.priors).cpu()
-    if isinstance(network.encoder, Neck):
-        find_prototypes(network.encoder, runner.feed, examples.training, progress)
-    bases, weights = network.readout()
-    if bases is not None:
-        chosen = spread_sample(examples.training, MAX_IMAGES)
-        features = progress.track(runner.each(network.encoder, chosen), "Reading the bases", len(chosen))
-        # Freely trained bases overlap so much that only the smallest weights that fit mean anything.
-        anchor = weights if recipe.architecture.frozen else torch.zeros_like(weights)
-        with closing(ReadoutProblem(features, bases, anchor, progress)) as problem:
-            shaped = enumerate(zip(chosen, problem.shapes, strict=True))
-            targets = [(index, Target.of(example, shape, recipe.objective, _CPU)) for index, (example, shape) in shaped]
-            weights = problem.fit(targets, priors, recipe.ridge, weights, "Fitting the bases' weights")
-
-    rows: dict[str, list] = {}
-    validation = progress.track(
-        runner.each(network.encoder, examples.validation), "Validating", len(examples.validation)
-    )
-    for example, values in validation:
-        values = values.float().cpu()
-        values = (values if bases is None else activations(values, bases)) @ weights
-        target = Target.of(example, (values.shape[0], values.shape[1]), recipe.objective, _CPU)
-        rows.setdefault(example.source.name, []).append(target.scores(priors(values, target))[1:])
-    held_out = {
-        name: {"images": len(row), **dict(zip(("ig", "nss"), np.mean(row, 0).tolist(), strict=True))}
-        for name, row in rows.items()
-    }
-
+    """Run a ResNet's phase 2, score the result on the validation images, and save it."""
+    recipe, head, priors = network.recipe, network.head(), copy.deepcopy(network.priors).cpu()
     steps = {name: value for name, value in asdict(recipe).items() if name != "architecture"}
-    card = Card(title, recipe.architecture, examples.training_images(), steps, {"validation": held_out, **scores})
-    encoder = {name: value.cpu().numpy() for name, value in network.encoder.state_dict().items()}
-    fitted = tuple(priors.prior(s.index, s.name, s.centre_bias.logits()) for s in examples.sources)
-    save_model(Trained(card, encoder, None if bases is None else bases.numpy(), weights.numpy(), fitted), folder)
+    trained = Trained(
+        Card(title, recipe.architecture, examples.training_images(), steps),
+        {name: value.cpu().numpy() for name, value in network.encoder.state_dict().items()},
+        None if head.bases is None else head.bases.cpu().numpy(),
+        head.weights.cpu().numpy(),
+        (),
+        head.term_weights.cpu().numpy(),
+    )
+    if trained.bases is not None and not recipe.architecture.frozen:
+        trained = _phase_2(trained, priors, recipe, loader, spread_sample(examples.training, MAX_IMAGES), progress)
+    validation = _validate(trained, priors, recipe, loader, examples.validation, progress)
+    card = replace(trained.card, scores={"validation": validation, **scores})
+    save_model(replace(trained, card=card, priors=tuple(map(priors.prior, examples.sources))), folder)
+
+
+def _phase_2(
+    trained: Trained, priors: Priors, recipe: Recipe, loader: Loader, examples: Sequence[Example], progress: Progress
+) -> Trained:
+    """Refit the bases' weights, and `priors` in place."""
+    outputs = progress.track(_run(trained, loader, examples), "Reading the bases", len(examples))
+    features = ((example, values.numpy()) for example, _, values in outputs)
+    # Freely trained bases overlap so much that only the smallest weights that fit mean anything.
+    anchor = replace(trained, weights=np.zeros_like(trained.weights))
+    with closing(ReadoutProblem(features, anchor, progress)) as problem:
+        targets = [
+            (index, Targets.of([View(example)], problem.shapes[index], recipe.objective, _CPU))
+            for index, example in enumerate(examples)
+        ]
+        weights = problem.fit(targets, priors, recipe.ridge, all_weights(trained), "Fitting the bases' weights")
+        return problem.model_with(weights)
+
+
+@torch.no_grad()
+def _validate(
+    trained: Trained, priors: Priors, recipe: Recipe, loader: Loader, examples: Sequence[Example], progress: Progress
+) -> dict[str, dict[str, float]]:
+    """By data set, the number of images and their mean information gain and NSS."""
+    rows: dict[str, list[Tensor]] = {}
+    for example, values, _ in progress.track(_run(trained, loader, examples), "Validating", len(examples)):
+        targets = Targets.of([View(example)], values.shape, recipe.objective, _CPU)
+        rows.setdefault(example.source.name, []).append(targets.scores(priors(values[None, None], targets)))
+    validation = {}
+    for name, scores in rows.items():
+        _, gain, nss = torch.cat(scores).mean(0).tolist()
+        validation[name] = {"images": len(scores), "ig": gain, "nss": nss}
+    return validation
+
+
+def _run(trained: Trained, loader: Loader, examples: Sequence[Example]) -> Iterator[tuple[Example, Tensor, Tensor]]:
+    """Each example with its S and V, as a prediction would give them."""
+    network = on_device(TrainedNetwork(trained), loader.hardware)
+    for example, scales in loader.each(examples):
+        with torch.no_grad(), autocast(loader.hardware):
+            values, features = network(*scales)
+        yield example, values[0].cpu(), features[0].cpu()

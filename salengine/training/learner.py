@@ -1,4 +1,4 @@
-"""Phase 1: the optimiser, and one step of learning."""
+"""The optimiser, and one step of learning."""
 
 from __future__ import annotations
 
@@ -8,67 +8,69 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from ..errors import UserError
 from ..models.device import out_of_memory
-from ..models.weights import load_weights
+from ..models.factorized.network import autocast, on_device
 from ..progress import Progress
+from .batches import Loaded, Loader, View
 from .checkpoints import Checkpoint
-from .runner import Loaded, Network, Runner
-from .team import Team
+from .distributed import Workers
+from .networks import Trainable
+from .objective import Targets
 
 _WARM_UP = 0.1
-_WEIGHT_DECAY = 0.05
-_PRIOR_RATE = 10
+_TEACHER_SHARE = 0.8
+"""Of the target, in a stage that has a teacher. The rest is the gaze."""
 
 
 class Learner:
-    """Keeps a running average of the weights, which is what is validated and saved."""
+    """Keeps a running average of the weights, which is what is validated and saved.
 
-    def __init__(self, runner: Runner, sources: int, steps: int, team: Team, progress: Progress):
-        self._runner, self._steps, self._team, self._progress = runner, steps, team, progress
-        recipe, hardware = runner.recipe, runner.hardware
-        torch.manual_seed(recipe.seed)
-        self.network = Network(recipe, sources)
-        if not recipe.architecture.frozen:
-            pretrained = load_weights(recipe.architecture.backbone, progress)
-            backbone = self.network.backbone()
-            backbone.load_state_dict({name: pretrained[name] for name in backbone.state_dict()})
-        self.network.to(hardware.device)
-        self.network.encoder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    `stages` are the ranges of steps of the network's two stages. Each group of parameters has a schedule of its
+    own, over the steps in which it learns.
+    """
+
+    def __init__(
+        self, network: Trainable, stages: tuple[range, range], loader: Loader, workers: Workers, progress: Progress
+    ):
+        self._loader, self._stages, self._workers, self._progress = loader, stages, workers, progress
+        self._recipe, self._hardware = network.recipe, loader.hardware
+        self.network = on_device(network, self._hardware)
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
-        self._optimiser = torch.optim.AdamW(self._groups(), fused=hardware.device.type != "mps")
-        self._scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.dtype == torch.float16)
-        self._at_once = recipe.batch
+        self._groups = self.network.groups()
+        self._averaged = [group.parameters for group in self.average.groups()]
+        self._optimiser = torch.optim.AdamW(
+            [{"params": group.parameters, "weight_decay": group.weight_decay} for group in self._groups],
+            fused=self._hardware.device.type != "mps",
+        )
+        self._scaler = torch.amp.GradScaler("cuda", enabled=self._hardware.dtype == torch.float16)
+        self._at_once = self._recipe.batch
+        self._stage: int | None = None
 
-    def step(self, batch: Sequence[Loaded], size: int, index: int, tune_backbone: bool) -> float:
+    def step(self, batch: Sequence[Loaded], size: int, index: int) -> float:
         """Learn from this process's share of a batch of `size` images, and return the whole batch's mean loss."""
-        self.network.backbone().requires_grad_(tune_backbone)
+        stage = int(index in self._stages[1])
+        if stage != self._stage:
+            self._enter(stage, index)
+        loss = self._gradients(batch, index, stage)
         learning = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
-        loss = self._gradients(batch, size, index)
-        gradients = []
         for parameter in learning:
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
-            gradients.append(parameter.grad)
-        self._team.add_up([loss, *gradients])
+        self._workers.all_reduce([loss, *(parameter.grad for parameter in learning if parameter.grad is not None)])
         self._scaler.unscale_(self._optimiser)
         norm = nn.utils.clip_grad_norm_(learning, 1.0)
+        total, length = torch.stack([loss, norm]).tolist()
         # With a scaler, overflowing gradients are expected, and it skips their step.
-        if not loss.isfinite() or not (self._scaler.is_enabled() or norm.isfinite()):
+        if not math.isfinite(total) or not (self._scaler.is_enabled() or math.isfinite(length)):
             raise UserError(
                 f"Training stopped at step {index + 1}, because the loss is no longer a number (NaN). "
                 "Train again into a new folder, with a lower learning rate or with float32 precision."
             )
-        for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * _schedule((index + 1) / self._steps)
-        self._scaler.step(self._optimiser)
-        self._scaler.update()
-        with torch.no_grad():
-            for mean, parameter in zip(self.average.parameters(), self.network.parameters(), strict=True):
-                if parameter.requires_grad:
-                    mean.lerp_(parameter, min(1, max(8 / self._steps, 4 / (index + 1))))
-        return loss.item()
+        self._update(index, stage)
+        return total / size
 
     def state(self) -> dict[str, Tensor]:
         tensors = {f"network.{name}": value for name, value in self.network.state_dict().items()}
@@ -80,7 +82,7 @@ class Learner:
     def restore(self, checkpoint: Checkpoint) -> None:
         self.network.load_state_dict(checkpoint.part("network."))
         self.average.load_state_dict(checkpoint.part("average."))
-        parameters = [parameter for group in self._optimiser.param_groups for parameter in group["params"]]
+        parameters = [parameter for group in self._groups for parameter in group.parameters]
         state = {}
         for index, parameter in enumerate(parameters):
             if moments := checkpoint.part(f"optimiser.{index}."):
@@ -88,48 +90,64 @@ class Learner:
                 state[index] = {n: torch.empty_like(parameter).copy_(m) if m.ndim else m for n, m in moments.items()}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
 
-    def _gradients(self, batch: Sequence[Loaded], size: int, index: int) -> Tensor:
-        """Accumulates over fewer images at once for as long as memory runs out."""
+    @torch.no_grad()
+    def _enter(self, stage: int, index: int) -> None:
+        """At the first step of a stage, or of a resumed run."""
+        self._stage = stage
+        for group, averaged in zip(self._groups, self._averaged, strict=True):
+            for parameter, mean in zip(group.parameters, averaged, strict=True):
+                parameter.requires_grad_(stage in group.stages)
+                if stage > group.stages[-1]:
+                    parameter.copy_(mean)
+        if stage == 1:
+            self.network.enter_second_stage(index == self._stages[1].start)
+
+    def _gradients(self, batch: Sequence[Loaded], index: int, stage: int) -> Tensor:
+        """The sum of the images' losses. It takes fewer images at once for as long as memory runs out."""
         while True:
             # Seeding each step lets a resumed run repeat an unbroken one exactly.
-            torch.manual_seed(hash((self._runner.recipe.seed, index, self._team.rank)) % 2**63)
+            torch.manual_seed(hash((self._recipe.seed, index, self._workers.rank)) % 2**63)
             self._optimiser.zero_grad()
-            total = torch.zeros((), device=self._runner.hardware.device)
+            total = torch.zeros((), device=self._hardware.device)
             try:
-                for start in range(0, len(batch), self._at_once):
+                for views, [images] in self._loader.stacked(batch, self._at_once):
                     self._progress.check()
-                    total += self._backward(batch[start : start + self._at_once], size)
+                    total += self._backward(views, images, stage)
                 return total
-            except RuntimeError as error:
+            except (RuntimeError, MemoryError) as error:
                 if not out_of_memory(error):
                     raise
                 if self._at_once == 1:
                     raise UserError("The device has too little memory to train at this size.") from error
                 self._at_once //= 2
 
-    def _backward(self, batch: Sequence[Loaded], size: int) -> Tensor:
-        features = self._runner.features(self.network, batch)
-        # The head goes back one image at a time: its activations are far larger than the features.
-        leaves = [values.detach().requires_grad_() for values in features]
-        losses = []
-        for ((example, _), _), leaf in zip(batch, leaves, strict=True):
-            losses.append(self._runner.loss(self.network, example, leaf) / size)
-            self._scaler.scale(losses[-1]).backward()
-        torch.autograd.backward(features, [leaf.grad for leaf in leaves])  # type: ignore[misc]
-        return torch.stack(losses).detach().sum()
+    def _backward(self, views: Sequence[View], images: Tensor, stage: int) -> Tensor:
+        with autocast(self._hardware):
+            values = self.network(images, stage)
+            taught = self.network.teacher_map(images, stage)
+        targets = Targets.of(views, values.shape[2:], self._recipe.objective, self._hardware.device)
+        logits = self.network.priors(values, targets)
+        if taught is None:
+            losses = observed = targets.losses(logits)
+        else:
+            losses = targets.blended(self.network.priors(taught, targets), _TEACHER_SHARE).losses(logits)
+            observed = targets.losses(logits.detach())
+        # Dividing by the recipe's batch gives every image the same weight, in a smaller batch too.
+        self._scaler.scale(losses.sum() / (losses.shape[1] * self._recipe.batch)).backward()
+        return observed.detach()[:, 0].sum()
 
-    def _groups(self) -> list[dict]:
-        recipe, network = self._runner.recipe, self.network
-        tuned, priors = list(network.backbone().parameters()), list(network.priors.parameters())
-        apart = set(map(id, tuned + priors))
-        fresh = [parameter for parameter in network.parameters() if id(parameter) not in apart]
-        groups = (
-            ([p for p in fresh if p.ndim > 1], 1, _WEIGHT_DECAY),
-            ([p for p in fresh if p.ndim <= 1], 1, 0),
-            (priors, _PRIOR_RATE, 0),
-            (tuned, recipe.backbone_rate, 0),
-        )
-        return [{"params": p, "peak": recipe.learning_rate * rate, "weight_decay": decay} for p, rate, decay in groups]
+    @torch.no_grad()
+    def _update(self, index: int, stage: int) -> None:
+        spans = [range(self._stages[g.stages[0]].start, self._stages[g.stages[-1]].stop) for g in self._groups]
+        for group, span, options in zip(self._groups, spans, self._optimiser.param_groups, strict=True):
+            if stage in group.stages:
+                options["lr"] = self._recipe.learning_rate * group.rate * _schedule((span.index(index) + 1) / len(span))
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        for group, span, averaged in zip(self._groups, spans, self._averaged, strict=True):
+            if stage in group.stages and group.parameters:
+                newest = min(1, max(8 / len(span), 4 / (span.index(index) + 1)))
+                get_ema_multi_avg_fn(1 - newest)(averaged, group.parameters, None)
 
 
 def _schedule(done: float) -> float:

@@ -1,4 +1,4 @@
-"""From a map S to a loss, through the same steps and metrics that predict and score."""
+"""From a batch of maps S to their losses, through the same steps that predict and by the metrics that score."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -15,59 +16,79 @@ from ..evaluation import metrics
 from ..models import maps
 from ..models.factorized.prior import Prior, blur_matrix
 from ..models.maps import Map, Shape
-from .examples import Example
+from .batches import View
+from .examples import Source
 
 _LONGEST = 96
 """Densities are compared with fixations on a grid of at least this many cells."""
+_TINY = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
-    """What one image's loss needs, at the size of its map S and of the grid on which the loss is taken."""
+class Targets:
+    """What the losses of B images need, for maps S of one shape. Each image may have M maps, each with its own loss."""
 
-    source: int
+    sources: Tensor
+    """(B,) indices of the images' data sets."""
     centre_biases: Tensor
-    """(K, rows, columns) log maps, of which the priors take a weighted sum. The first is the baseline."""
-    points: Tensor
-    grid: Shape
+    """(B, K, rows, columns) log maps, of which the priors take a weighted sum. The first is the baseline."""
+    fixated: Tensor
+    """(B, 1, cells): each cell's share of the fixations, on the flattened `grid`."""
     heat_map: Tensor | None
+    """Likewise but blurred, for the objective that needs it."""
+    grid: Shape
 
     @classmethod
-    def of(cls, example: Example, shape: Shape, objective: str, device: torch.device, *biases: Map) -> Target:
+    def of(
+        cls, views: Sequence[View], shape: Sequence[int], objective: str, device: torch.device, *more: Map
+    ) -> Targets:
+        """For maps of (rows, columns). `more` are centre biases beside each image's own."""
+        rows, columns = shape
         factor = math.ceil(_LONGEST / max(shape))
-        grid = (shape[0] * factor, shape[1] * factor)
-        heat_map = None
-        if objective != "likelihood":
-            values = metrics.heat_map(example.fixations, example.stimulus.shape, example.source.blur_px, grid)
-            heat_map = torch.from_numpy(values).to(device)
-        stacked = torch.stack([torch.from_numpy(maps.resize(bias, shape)) for bias in (example.centre_bias(), *biases)])
-        points = torch.from_numpy(example.points * 2 - 1).float().to(device)
-        return cls(example.source.index, stacked.to(device), points, grid, heat_map)
+        grid = (rows * factor, columns * factor)
+        biases, gaze = [], []
+        for view in views:
+            example, step = view.example, -1 if view.mirrored else 1
+            observed = [_shares(example.points, grid)]
+            if objective != "likelihood":
+                sigma = example.source.blur_px
+                observed.append(metrics.heat_map(example.fixations, example.stimulus.shape, sigma, grid))
+            resized = [maps.resize(bias, (rows, columns)) for bias in (example.centre_bias(), *more)]
+            gaze.append(np.stack(observed)[..., ::step])
+            biases.append(np.stack(resized)[..., ::step])
+        sources = torch.tensor([view.example.source.index for view in views], device=device)
+        centre_biases, looked = (torch.from_numpy(np.stack(arrays)).to(device) for arrays in (biases, gaze))
+        fixated, *heat_map = looked.flatten(2).split(1, 1)
+        return cls(sources, centre_biases, fixated, heat_map[0] if heat_map else None, grid)
 
     def log_density(self, logits: Tensor) -> Tensor:
-        enlarged = F.interpolate(logits[None, None], self.grid, mode="bilinear")
-        return enlarged.flatten().log_softmax(0).view(self.grid)
+        """From (B, M, rows, columns) to (B, M, cells)."""
+        return F.interpolate(logits, self.grid, mode="bilinear").flatten(2).log_softmax(2)
 
-    def fixated(self, values: Tensor) -> Tensor:
-        # The edge is handled here, since MPS has no border padding.
-        limit = 1 - 1 / torch.tensor(self.grid[::-1], device=values.device)
-        points = self.points.clamp(-limit, limit)
-        return F.grid_sample(values[None, None], points[None, None], align_corners=False).flatten()
+    def blended(self, logits: Tensor, share: float) -> Targets:
+        """With that share of the gaze replaced by the density of a teacher's (B, 1, rows, columns) logits."""
+        density = self.log_density(logits).exp()
+        heat_map = None if self.heat_map is None else self.heat_map.lerp(density, share)
+        return Targets(self.sources, self.centre_biases, self.fixated.lerp(density, share), heat_map, self.grid)
 
-    def loss(self, logits: Tensor) -> Tensor:
+    def losses(self, logits: Tensor) -> Tensor:
+        """(B, M): minus the bits above a uniform density or, with a heat map, 10 KLD - 2 CC - NSS."""
         log_density = self.log_density(logits)
         if self.heat_map is None:
-            return -metrics.log_likelihood(self.fixated(log_density)) - math.log2(log_density.numel())
-        density = log_density.exp()
-        nss = metrics.nss(self.fixated(density), density)
-        return 10 * metrics.kld(density, self.heat_map) - 2 * metrics.cc(density, self.heat_map) - nss
+            return -self._bits(log_density) - math.log2(log_density.shape[2])
+        kld = (self.heat_map * (self.heat_map.clamp_min(_TINY).log() - log_density)).sum(2)
+        z_scores = _z_scores(log_density.exp())
+        cc = (z_scores * _z_scores(self.heat_map)).mean(2)
+        return 10 * kld - 2 * cc - (z_scores * self.fixated).sum(2)
 
-    def scores(self, logits: Tensor) -> tuple[float, float, float]:
-        """The loss, the information gain and NSS."""
-        log_density, baseline = self.log_density(logits), self.log_density(self.centre_biases[0])
-        density = log_density.exp()
-        gain = metrics.information_gain(self.fixated(log_density), self.fixated(baseline))
-        return float(self.loss(logits)), float(gain), float(metrics.nss(self.fixated(density), density))
+    def scores(self, logits: Tensor) -> Tensor:
+        """(B, 3): the loss, the information gain and NSS of each image's one map."""
+        log_density, baseline = self.log_density(logits), self.log_density(self.centre_biases[:, :1])
+        nss = (_z_scores(log_density.exp()) * self.fixated).sum(2)
+        return torch.cat([self.losses(logits), self._bits(log_density - baseline), nss], 1)
+
+    def _bits(self, log_density: Tensor) -> Tensor:
+        return (log_density * self.fixated).sum(2) / math.log(2)
 
 
 class Priors(nn.Module):
@@ -75,18 +96,36 @@ class Priors(nn.Module):
 
     def __init__(self, sources: int, blur: float = 1.0, gain: float = 1.0, centre: Sequence[float] = (0.7,)):
         super().__init__()
-        self.log_blur = nn.Parameter(torch.full((sources,), math.log(blur)))
-        self.gain = nn.Parameter(torch.full((sources,), gain))
-        self.centre = nn.Parameter(torch.tensor([list(centre)] * sources))
+        self.table = nn.Parameter(torch.tensor([[math.log(blur), gain, *centre]] * sources))
+        """A row for each data set: the log of the blur, the gain, and each centre bias's weight."""
 
-    def forward(self, values: Tensor, target: Target) -> Tensor:
-        """Logits from a float32 map S."""
-        sigma = self.log_blur[target.source].exp()
-        rows, columns = (blur_matrix(torch.arange(length, device=values.device), sigma) for length in values.shape)
-        centre = (self.centre[target.source, :, None, None] * target.centre_biases).sum(0)
-        return self.gain[target.source] * (rows @ values @ columns.T) + centre
+    def forward(self, values: Tensor, targets: Targets) -> Tensor:
+        """Logits from (B, M, rows, columns) maps S in float32."""
+        rows = self.table[targets.sources][..., None, None]
+        log_blur, gain, centre = rows.split([1, 1, rows.shape[1] - 2], 1)
+        sigma = log_blur.exp()
+        down, across = (blur_matrix(torch.arange(length, device=values.device), sigma) for length in values.shape[2:])
+        return gain * (down @ values @ across.mT) + (centre * targets.centre_biases).sum(1, keepdim=True)
 
-    def prior(self, source: int, name: str, *biases: Map) -> Prior:
-        weights = self.centre[source].tolist()
-        centre = np.sum([w * maps.resize(bias, biases[0].shape) for w, bias in zip(weights, biases, strict=True)], 0)
-        return Prior(name, self.log_blur[source].exp().item(), self.gain[source].item(), centre)
+    def prior(self, source: Source, *more: Map) -> Prior:
+        """`more` are the centre biases beside the data set's own, as in `Targets.of`."""
+        log_blur, gain, *weights = self.table[source.index].tolist()
+        own = source.centre_bias.logits()
+        weighted = [weight * maps.resize(bias, own.shape) for weight, bias in zip(weights, (own, *more), strict=True)]
+        return Prior(source.name, math.exp(log_blur), gain, np.sum(weighted, 0), source.kind)
+
+
+def _shares(points: NDArray, grid: Shape) -> Map:
+    """Each of the (n, 2) relative points split among its four nearest cells, as bilinear sampling would weigh them."""
+
+    def along(relative: NDArray, length: int) -> Map:
+        places = (relative * length - 0.5).clip(0, length - 1)
+        return (1 - abs(places[:, None] - np.arange(length))).clip(0).astype(np.float32)
+
+    return along(points[:, 1], grid[0]).T @ along(points[:, 0], grid[1]) / np.float32(len(points))
+
+
+def _z_scores(values: Tensor) -> Tensor:
+    """Along the last axis, and 0 for a flat map."""
+    variance, mean = torch.var_mean(values, -1, correction=0, keepdim=True)
+    return (values - mean) * torch.rsqrt(variance + _TINY)

@@ -1,54 +1,86 @@
-"""Finding the prototypes that are the bases of a `dinov2` network."""
+"""What a `dinov2` network takes from the training images before it learns: its prototypes, and how pages look."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional as F
 
 from ..data.sampling import spread_sample
 from ..models import maps
 from ..models.factorized.axes import telling_points
-from ..models.factorized.dinov2 import Neck
+from ..models.factorized.dinov2 import Dinov2Encoder
+from ..models.factorized.prior import PAGE
+from ..parallel import ordered_map
 from ..progress import Progress
+from .batches import Loader, View
 from .examples import Example
-from .feed import Feed
+from .networks import Dinov2Trainable
 
-_IMAGES = 600
-_PATCHES = 64
-_NEIGHBOURS = 48
+_IMAGES = 1600
+_PATCHES = 48
+"""From each image, half of them fixated, so that small things that draw gaze get prototypes of their own."""
+_ROUNDS = 6
+_PATCHES_AT_ONCE = 4096
+_SHRINKAGE = 3.0
+"""Times the mean variance. Strong shrinkage keeps the page detector to what all pages share."""
 
 
 @torch.no_grad()
-def find_prototypes(neck: Neck, feed: Feed, examples: Sequence[Example], progress: Progress) -> None:
-    """Fit the neck's axes to the images' patches, and fix each basis at the middle of a cluster of them."""
-    # They depend on the data alone, so that models of other seeds have the same bases.
-    random = np.random.default_rng(0)
-    sampled, flags = [], []
-    for example in progress.track(spread_sample(list(examples), _IMAGES), "Finding prototypes"):
-        features = feed.read((example, False))[0][..., -len(neck.mean) :]
-        points = telling_points(example.points, random, _PATCHES)
-        sampled.append(features[maps.cells(points, features.shape[:2])])
-        flags.append(np.arange(len(points)) < len(points) - _PATCHES // 2)
-    patches, fixated = (
-        torch.from_numpy(np.concatenate(parts)).float().to(neck.mean.device) for parts in (sampled, flags)
-    )
-    neck.mean.copy_(patches.mean(0))
-    variances, axes = torch.linalg.eigh(patches.T.cov().cpu().double())
-    kept = neck.axes.shape[1]
-    # Half way to whitening: the first axes would otherwise decide every likeness.
-    neck.axes.copy_(axes[:, -kept:] / variances[-kept:].clamp_min(1e-6) ** 0.25)
-    if not len(neck.odds):
+def initialise(network: Dinov2Trainable, loader: Loader, examples: Sequence[Example], progress: Progress) -> None:
+    """Fit the encoder's axes and page detector to the images, and put each prototype at the centre of a cluster."""
+    random, encoder = np.random.default_rng(network.recipe.seed), network.encoder
+    chosen = _of_every_source(examples)
+    sampled, mean_patches = [], []
+    loaded = ordered_map(loader.load, map(View, chosen))
+    for view, [features] in progress.track(loaded, "Finding prototypes", len(chosen)):
+        points = telling_points(view.example.points, random, _PATCHES)
+        sampled.append(torch.from_numpy(features[maps.cells(points, features.shape[:2])]))
+        mean_patches.append(torch.from_numpy(features[..., -len(encoder.page_direction) :]).float().mean((0, 1)))
+    encoder.mean.copy_(torch.stack([patches.float().mean(0) for patches in sampled]).mean(0))
+    is_page = torch.tensor([example.source.kind == PAGE for example in chosen])
+    if is_page.any():
+        _fit_page_detector(encoder, torch.stack(mean_patches), is_page)
+    if not len(network.prototypes):
         return
-    content, count = neck.content(patches), len(neck.odds)
-    seeds = content[random.choice(len(content), count, replace=len(content) < count)]
-    nearest = (seeds @ content.T).topk(min(_NEIGHBOURS, len(content) // 4)).indices
-    neck.prototypes.copy_(F.normalize(content[nearest].mean(1), dim=1))
-    shares = (fixated[nearest].sum(1) + 0.5) / (nearest.shape[1] + 1)
-    neck.odds.copy_(shares.logit() - math.log(fixated.sum() / (1 - fixated).sum()))
-    # Each side needs a basis.
-    highest, *_, lowest = neck.odds.argsort(descending=True)
-    neck.odds[highest], neck.odds[lowest] = neck.odds[highest].clamp_min(0.1), neck.odds[lowest].clamp_max(-0.1)
+    channels, kept = encoder.axes.shape
+    centred = torch.cat([patches[:, -channels:] for patches in sampled]).float() - encoder.mean[-channels:]
+    variances, axes = torch.linalg.eigh((centred.T @ centred).double() / len(centred))
+    # Half way to whitening: the first axes would otherwise decide every likeness.
+    encoder.axes.copy_(axes[:, -kept:] / variances[-kept:].clamp_min(1e-6) ** 0.25)
+    network.prototypes.copy_(_cluster(encoder.appearance(centred), len(network.prototypes), random, progress))
+
+
+def _of_every_source(examples: Sequence[Example]) -> list[Example]:
+    """About `_IMAGES` at most, without passing over a small data set."""
+    by_source: dict[int, list[Example]] = {}
+    for example in examples:
+        by_source.setdefault(example.source.index, []).append(example)
+    shares = ((own, max(_IMAGES // 10, _IMAGES * len(own) // len(examples))) for own in by_source.values())
+    return [example for own, share in shares for example in spread_sample(own, share)]
+
+
+def _cluster(patches: Tensor, count: int, random: np.random.Generator, progress: Progress) -> Tensor:
+    """Spherical k-means: (count, C) unit centres of (n, C) unit vectors."""
+    centres = patches[random.choice(len(patches), count, replace=len(patches) < count)]
+    for _ in range(_ROUNDS):
+        progress.check()
+        nearest = torch.cat([(part @ centres.T).argmax(1) for part in patches.split(_PATCHES_AT_ONCE)])
+        # A centre that no patch chose stays where it is.
+        centres = F.normalize((0.01 * centres).index_add_(0, nearest, patches), dim=1)
+    return centres
+
+
+def _fit_page_detector(encoder: Dinov2Encoder, images: Tensor, is_page: Tensor) -> None:
+    """Fisher's discriminant on the (n, channels) mean patches, with pages at 1 on average and photographs at -1."""
+    pages, photographs = images[is_page], images[~is_page]
+    within = (pages.T.cov(correction=0) + photographs.T.cov(correction=0)) / 2
+    ridge = _SHRINKAGE * within.diagonal().mean() + 1e-6
+    difference = pages.mean(0) - photographs.mean(0)
+    direction = torch.linalg.solve(within + ridge * torch.eye(len(within)), difference)
+    direction *= 2 / (direction @ difference).clamp_min(1e-12)
+    encoder.page_direction.copy_(direction)
+    encoder.page_threshold.copy_(direction @ (pages.mean(0) + photographs.mean(0)) / 2)

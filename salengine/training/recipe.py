@@ -19,6 +19,8 @@ PRESETS = {
 }
 STAGES = ("frozen", "one-epoch")
 """Earlier stages of a model that can be kept beside the fully tuned one, in `stages/`."""
+FIRST_STAGE_SHARE = 2 / 3
+"""Of a `dinov2` run's steps, those that fit meaning and the cues. The rest fit the unexplained part."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Recipe:
     """A ResNet's learning rate, as a share of the rest's."""
     mirror: bool = True
     ridge: float = 0.1
-    """The penalty on W_sal in phase 2; see `readout.py` for its scale."""
+    """The penalty on a ResNet's W_sal in phase 2; see `readout.py` for its scale."""
     seed: int = 0
     keep_stages: bool = False
 
@@ -51,6 +53,15 @@ class Recipe:
         if self.keep_stages and not 0 < self.frozen_epochs < self.epochs:
             raise UserError(f"Keeping stages needs more than the {self.frozen_epochs} epochs with a frozen backbone.")
 
+    def stage_steps(self, per_epoch: int) -> tuple[range, range]:
+        """The steps of the network's two stages; see `networks.py`."""
+        steps = per_epoch * self.epochs
+        if self.architecture.frozen:
+            first = math.floor(steps * FIRST_STAGE_SHARE)
+        else:
+            first = min(steps, per_epoch * self.frozen_epochs)
+        return range(first), range(first, steps)
+
 
 def preset(architecture: str = "dinov2", name: str = "standard") -> Recipe:
     """A recipe to use as it is, or to change with `dataclasses.replace`."""
@@ -60,8 +71,8 @@ def preset(architecture: str = "dinov2", name: str = "standard") -> Recipe:
         raise UserError(f"There is no architecture named {architecture!r}. Use one of {', '.join(ARCHITECTURES)}.")
     level = list(PRESETS).index(name)
     if architecture == "dinov2":
-        network = Architecture(architecture, DINOV2_SMALL, 448, 128, 64, members=(1, 1, 3)[level])
-        return Recipe(network, "likelihood", (4, 8, 14)[level], 4, 1e-3, mirror=level > 0)
+        network = Architecture(architecture, DINOV2_SMALL, 364, 128, 128, (1000, 1000, 2000)[level], (1, 1, 3)[level])
+        return Recipe(network, "likelihood", (6, 12, 18)[level], 4, 1e-3, mirror=level > 0)
     network = Architecture(architecture, RESNET, (192, 320, 640)[level], (64, 128, 256)[level], 64)
     return Recipe(network, "nss-cc-kld", (3, 6, 12)[level], (4, 10, 10)[level], 5e-4, frozen_epochs=(1, 2, 2)[level])
 

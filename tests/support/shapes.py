@@ -27,7 +27,7 @@ class World:
     def recipe(**changes):
         from salengine.training.recipe import changed, preset
 
-        small = {"size": 168, "width": 16, "features": 24, "epochs": 10, "learning_rate": 3e-3}
+        small = {"size": 168, "width": 16, "features": 24, "bases": 100, "epochs": 9, "learning_rate": 3e-3}
         return changed(preset("dinov2", "quick"), **small | changes)
 
     def dataset(self):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...errors import UserError
 
@@ -18,6 +18,8 @@ BACKBONES = {
 ARCHITECTURES = tuple(BACKBONES)
 BLOCKS = (3, 6, 8, 10, 12)
 """Those of DINOv2 whose outputs are read."""
+CUES = ("rarity", "object size", "object centre")
+"""What a `dinov2` model measures beside meaning; see `cues.py`. No name is also a concept's."""
 _LIMITS = {"size": (56, 1400), "width": (8, 1024), "features": (24, 256), "bases": (0, 10_000), "members": (1, 16)}
 
 
@@ -30,11 +32,13 @@ class Architecture:
     width: int
     """Channels between the backbone and the head."""
     features: int
-    """Channels of the features V that the head reads, and so of each basis."""
+    """Channels of each basis, and of the features V that it is matched with."""
     bases: int = 1000
     """0 for a plain read-out without the factorized head."""
     members: int = 1
-    """How many of `dinov2`'s small networks are trained side by side and averaged."""
+    """How many free networks teach `dinov2`'s unexplained part. In a model of format 1, their mean is the map."""
+    post_hoc: bool = field(default=False, repr=False)
+    """A `dinov2` model of format 1: a free network makes its map, which is shared among the bases afterwards."""
 
     def __post_init__(self) -> None:
         if self.name not in BACKBONES:
@@ -56,6 +60,21 @@ class Architecture:
     def frozen(self) -> bool:
         """Whether the backbone never changes, so that its features can be cached and its weights left out."""
         return self.name == "dinov2"
+
+    @property
+    def prototypes(self) -> bool:
+        """Whether the bases are prototypes that compete for each patch, beside cues and an unexplained part."""
+        return self.frozen and not self.post_hoc and self.bases > 0
+
+    @property
+    def scales(self) -> int:
+        """At how many sizes the backbone sees an image, each half the one before."""
+        return 2 if self.post_hoc else 1
+
+    @property
+    def zoom(self) -> int:
+        """How many times finer the map S is than the features V."""
+        return 2 if self.frozen and not self.post_hoc else 1
 
     @property
     def block_width(self) -> int:

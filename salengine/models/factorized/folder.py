@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from .architecture import Architecture
 if TYPE_CHECKING:
     from .prior import Prior
 
-FORMAT = 1
+FORMAT = 2
 CARD = "model.json"
 WEIGHTS = "weights.safetensors"
 ALIGNMENT = "alignment.safetensors"
@@ -36,7 +36,7 @@ class Card:
     title: str
     architecture: Architecture
     training_images: Mapping[str, tuple[str, ...]]
-    """By data set, the SHA-256 of each image file whose fixations were learned from."""
+    """By data set, a fingerprint of each image whose fixations were learned from. See `training_images.py`."""
     recipe: Mapping[str, Any] = field(default_factory=dict)
     scores: Mapping[str, Any] = field(default_factory=dict)
 
@@ -71,6 +71,8 @@ class Trained:
     """W_sal, one for each basis; for a plain read-out, one for each channel."""
     priors: tuple[Prior, ...]
     """The first serves images of no known data set."""
+    term_weights: NDArray[np.float32]
+    """With prototypes, one for each of the cues and then one for the unexplained part. Otherwise it is empty."""
 
 
 def is_model(folder: Path) -> bool:
@@ -79,7 +81,8 @@ def is_model(folder: Path) -> bool:
 
 def save_model(trained: Trained, folder: Path) -> str:
     """Write a model, and return its weights' digest. The card goes last, so a folder with one is whole."""
-    arrays = {_ENCODER + name: value for name, value in trained.encoder.items()} | {"weights": trained.weights}
+    arrays = {_ENCODER + name: value for name, value in trained.encoder.items()}
+    arrays |= {"weights": trained.weights, "term_weights": trained.term_weights}
     arrays |= {f"centre_bias.{index}": prior.centre_bias for index, prior in enumerate(trained.priors)}
     if trained.bases is not None:
         arrays["bases"] = trained.bases
@@ -89,7 +92,7 @@ def save_model(trained: Trained, folder: Path) -> str:
     digest = hashlib.sha256(content).hexdigest()
     card = asdict(trained.card)
     images = card.pop("training_images")
-    priors = [{"name": prior.name, "blur": prior.blur, "gain": prior.gain} for prior in trained.priors]
+    priors = [{"name": p.name, "blur": p.blur, "gain": p.gain, "kind": p.kind} for p in trained.priors]
     write_json(
         folder / CARD,
         {"format": FORMAT, **card, "priors": priors, "weights_sha256": digest, "training_images": images},
@@ -105,7 +108,7 @@ def read_card(folder: Path) -> Card:
 def read_model(folder: Path) -> tuple[Trained, str]:
     """A model, and its weights' digest."""
     # The window lists models as it starts, and should not wait for OpenCV.
-    from .prior import Prior
+    from .prior import KINDS, Prior
 
     fields = _fields(folder)
     card = _card(folder, fields)
@@ -116,13 +119,18 @@ def read_model(folder: Path) -> tuple[Trained, str]:
             raise UserError(f"{folder / WEIGHTS} is damaged, or belongs to another model. Copy the model again.")
         arrays = load(content)
         priors = tuple(
-            Prior(str(prior["name"]), float(prior["blur"]), float(prior["gain"]), arrays[f"centre_bias.{index}"])
-            for index, prior in enumerate(fields["priors"])
+            Prior(str(p["name"]), float(p["blur"]), float(p["gain"]), arrays[f"centre_bias.{index}"], p.get("kind", ""))
+            for index, p in enumerate(fields["priors"])
         )
         if not priors or not all(prior.blur > 0 and np.isfinite(prior.gain) for prior in priors):
             raise ValueError("each prior needs a positive blur and a gain")
+        if any(prior.kind not in ("", *KINDS) for prior in priors):
+            raise ValueError(f"a prior's kind must be {' or '.join(KINDS)}")
+        term_weights = arrays["term_weights"] if card.architecture.prototypes else np.zeros(0, np.float32)
         encoder = {name.removeprefix(_ENCODER): value for name, value in arrays.items() if name.startswith(_ENCODER)}
-        return Trained(card, encoder, arrays.get("bases"), arrays["weights"], priors), digest
+        if fields["format"] == 1:
+            encoder = _with_members_stacked(encoder)
+        return Trained(card, encoder, arrays.get("bases"), arrays["weights"], priors, term_weights), digest
     except OSError as error:
         raise UserError(f"Cannot read {folder / WEIGHTS}: {error.strerror}.") from error
     except (KeyError, TypeError, ValueError, SafetensorError) as error:
@@ -131,6 +139,15 @@ def read_model(folder: Path) -> tuple[Trained, str]:
 
 def retitle(folder: Path, title: str) -> None:
     write_json(folder / CARD, _fields(folder) | {"title": title}, own=True)
+
+
+def _with_members_stacked(encoder: Mapping[str, NDArray]) -> dict[str, NDArray]:
+    """Format 1 kept each free network under `members.0.`, `members.1.` and so on. Now they are the groups of one."""
+    stacked = {name: value for name, value in encoder.items() if not name.startswith("members.")}
+    count = len({name.split(".")[1] for name in encoder if name.startswith("members.")})
+    for layer in (name.removeprefix("members.0.") for name in encoder if name.startswith("members.0.")):
+        stacked[f"free.{layer}"] = np.concatenate([encoder[f"members.{index}.{layer}"] for index in range(count)])
+    return stacked
 
 
 def _fields(folder: Path) -> dict[str, Any]:
@@ -146,9 +163,10 @@ def _fields(folder: Path) -> dict[str, Any]:
 
 def _card(folder: Path, fields: Mapping[str, Any]) -> Card:
     try:
+        architecture = Architecture(**fields["architecture"])
         return Card(
             str(fields["title"]),
-            Architecture(**fields["architecture"]),
+            replace(architecture, post_hoc=architecture.frozen) if fields["format"] == 1 else architecture,
             {name: tuple(digests) for name, digests in fields["training_images"].items()},
             dict(fields["recipe"]),
             dict(fields["scores"]),

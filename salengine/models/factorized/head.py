@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 def activations(features: Tensor, bases: Tensor) -> Tensor:
     """Eq. 1: (..., C) features and (N, C) bases give each basis's probability, (..., N)."""
     return (features @ bases.T).sigmoid_()
+
+
+def prototype_activations(content: Tensor, bases: Tensor) -> Tensor:
+    """Eq. 1 with a softmax, so that the (N, C) prototypes share each of the (..., C) patches: (..., N)."""
+    return (content @ bases.T).softmax(-1)
+
+
+def enlarged(values: Tensor, zoom: int) -> Tensor:
+    """(B, maps, rows, columns) at `zoom` times the size. Cubics put a peak between two patches, which lines cannot."""
+    return values if zoom == 1 else F.interpolate(values, scale_factor=zoom, mode="bicubic")
 
 
 class FactorizedHead(nn.Module):

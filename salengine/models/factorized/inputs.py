@@ -10,6 +10,7 @@ from PIL import Image
 from ...data.images import Rgb, Stimulus, load_image
 from ...settings import Settings, cache_folder
 from ..cache import ArrayCache, shared_cache
+from ..weights import weights_digest
 from .architecture import Architecture
 
 PATCH = 14
@@ -32,7 +33,8 @@ def feature_cache() -> ArrayCache:
 
 def feature_key(stimulus: Stimulus, architecture: Architecture, mirrored: bool = False) -> str:
     """Names a frozen backbone's features of an image in the cache."""
-    return f"1/{architecture.backbone}/{architecture.size}/{Settings.load().precision}/{stimulus.digest()}/{mirrored}"
+    backbone = f"{weights_digest(architecture.backbone)}/{Settings.load().precision}"
+    return f"2/{backbone}/{architecture.size}/{architecture.scales}/{stimulus.digest()}/{mirrored}"
 
 
 def input_sizes(width: int, height: int, architecture: Architecture) -> list[tuple[int, int]]:
@@ -46,4 +48,4 @@ def input_sizes(width: int, height: int, architecture: Architecture) -> list[tup
     def side(length: float) -> int:
         return PATCH * min(max(1, round(length * scale)), _MAX_PATCHES)
 
-    return [(side(width / step), side(height / step)) for step in (1, 2)]
+    return [(side(width / step), side(height / step)) for step in (1, 2)[: architecture.scales]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,16 +20,18 @@ from ...progress import Progress
 from ...settings import resource
 from ..base import Lazy, Model, Prediction
 from ..training_images import TrainingImages
+from .architecture import CUES
 from .folder import read_model
 from .inputs import feature_cache, feature_key, read_inputs
-from .prior import OFF, Prior
+from .parts import Parts, activations, take_apart
+from .prior import KINDS, OFF, PAGE, PHOTOGRAPH, Prior
 
 if TYPE_CHECKING:
     from .network import Inference
 
 
 class FactorizedModel(Model):
-    """Its map is S of Eq. 3, and its predictions carry the features V from which every basis can be had."""
+    """Its predictions carry the features V, from which `parts_of` works out every part of the map S."""
 
     def __init__(self, folder: Path, name: str | None = None):
         self.folder = folder
@@ -44,7 +47,17 @@ class FactorizedModel(Model):
 
     @property
     def centre_biases(self) -> tuple[str, ...]:
-        return (*(prior.name for prior in self.trained.priors), OFF)
+        return (*self._by_kind, *(prior.name for prior in self.trained.priors), OFF)
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """The names of the cues that its maps have beside meaning."""
+        return CUES if self.trained.card.architecture.prototypes else ()
+
+    @property
+    def bases_are_causes(self) -> bool:
+        """False for a `dinov2` model of format 1, whose map would be the same with any bases."""
+        return not self.trained.card.architecture.post_hoc
 
     def prepare(self, stimulus: Stimulus) -> list[NDArray]:
         """The pixels, or the frozen backbone's features where training or teaching has left them in the cache."""
@@ -60,29 +73,48 @@ class FactorizedModel(Model):
         return [Prediction(values, features=v) for values, v in network.hardware.in_batches(network, prepared)]
 
     def activations(self, features: NDArray, bases: NDArray | slice = slice(None)) -> NDArray[np.float32]:
-        """Eq. 1 without torch: (..., C) features give (..., N) probabilities, for all bases or the chosen ones."""
-        if self.trained.bases is None:
-            raise UserError(f"{self.name} was trained without the factorized head, so it has no bases.")
-        flat = features.reshape(-1, features.shape[-1]).astype(np.float32)
-        # The sigmoid as a tanh, which cannot overflow.
-        values = flat @ (0.5 * self.trained.bases[bases].T)
-        np.tanh(values, out=values)
-        values += 1
-        values *= 0.5
-        return values.reshape(*features.shape[:-1], -1)
+        """(..., N) activations in 0..1, of all bases or the chosen ones, from a prediction's (..., C) features."""
+        self._require_bases()
+        return activations(features, self.trained, bases)
+
+    def parts_of(self, prediction: Prediction) -> Parts:
+        """What the prediction's map is the sum of."""
+        self._require_bases()
+        assert prediction.features is not None
+        return take_apart(prediction.map, prediction.features, self.trained)
 
     def readout(self, dataset: Dataset | None = None, centre_bias: str | None = None) -> Prior:
-        """The named prior; else that of the training set which `dataset` is; else the first."""
-        priors = {prior.name.lower(): prior for prior in self.trained.priors}
+        """The named prior; else that of the training set which `dataset` is; else one chosen image by image."""
         if centre_bias is None:
-            return priors.get(self._training_set(dataset).lower(), self.trained.priors[0])
+            return self._priors.get(self._training_set(dataset).lower(), self._automatic_prior)
         if centre_bias.lower() == OFF:
-            return replace(self.readout(dataset), name=OFF, centre_bias=np.zeros((1, 1), np.float32))
-        if centre_bias.lower() not in priors:
+            return self.readout(dataset).without_centre_bias()
+        if centre_bias.lower() not in self._priors:
             raise UserError(
                 f"{self.name} has no centre bias named {centre_bias!r}. Use one of {', '.join(self.centre_biases)}."
             )
-        return priors[centre_bias.lower()]
+        return self._priors[centre_bias.lower()]
+
+    @cached_property
+    def _by_kind(self) -> dict[str, Prior]:
+        """The prior of the first training set of each kind of image."""
+        priors = self.trained.priors
+        firsts = {kind: next((prior for prior in priors if prior.kind == kind), None) for kind in KINDS}
+        return {kind: prior for kind, prior in firsts.items() if prior}
+
+    @cached_property
+    def _priors(self) -> dict[str, Prior]:
+        return self._by_kind | {prior.name.lower(): prior for prior in self.trained.priors}
+
+    @cached_property
+    def _automatic_prior(self) -> Prior:
+        if len(self._by_kind) < len(KINDS):
+            return self.trained.priors[0]
+        return replace(self._by_kind[PHOTOGRAPH], for_pages=self._by_kind[PAGE])
+
+    def _require_bases(self) -> None:
+        if self.trained.bases is None:
+            raise UserError(f"{self.name} was trained without the factorized head, so it has no bases.")
 
     def _training_set(self, dataset: Dataset | None) -> str:
         """A data set is known by its name or, under another, by its images."""

@@ -18,19 +18,23 @@ from ..maps import Map
 from ..preprocessing import normalised
 from ..weights import load_weights
 from .architecture import BLOCKS, Architecture
-from .dinov2 import Neck
+from .dinov2 import Dinov2Encoder
 from .folder import Trained
-from .head import activations
+from .head import activations, enlarged, prototype_activations
+from .post_hoc import PostHocEncoder
 from .vit import FrozenVit
 
 T = TypeVar("T")
 R = TypeVar("R")
+M = TypeVar("M", bound=nn.Module)
 
 
 def build_encoder(architecture: Architecture) -> nn.Module:
     """The trained part before the head, with random weights. It takes one argument for each scale."""
+    if architecture.post_hoc:
+        return PostHocEncoder(architecture)
     if architecture.frozen:
-        return Neck(architecture)
+        return Dinov2Encoder(architecture)
     from .resnets import ENCODERS
 
     return ENCODERS[architecture.name](architecture)
@@ -52,6 +56,11 @@ def stack(read: Sequence[Sequence[NDArray]], hardware: Hardware) -> list[Tensor]
         return [normalised(scale, hardware.device) for scale in zip(*read, strict=True)]
     scales = zip(*read, strict=True)
     return [torch.from_numpy(np.stack(scale)).to(hardware.device, hardware.dtype) for scale in scales]
+
+
+def on_device(network: M, hardware: Hardware) -> M:
+    """With its convolutions' weights in the layout of the images and features."""
+    return network.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def autocast(hardware: Hardware) -> torch.autocast:
@@ -80,18 +89,53 @@ def load_state(module: nn.Module, state: Mapping[str, NDArray]) -> None:
         raise UserError("The model's weights do not fit the architecture that its model.json states.") from error
 
 
+class TrainedNetwork(nn.Module):
+    """All of a trained model but a frozen backbone. It takes what `stack` gives."""
+
+    bases: Tensor | None
+    weights: Tensor
+    term_weights: Tensor
+
+    def __init__(self, trained: Trained):
+        super().__init__()
+        self._architecture = trained.card.architecture
+        self.encoder = build_encoder(self._architecture)
+        load_state(self.encoder, trained.encoder)
+        self.register_buffer("bases", None if trained.bases is None else torch.tensor(trained.bases))
+        self.register_buffer("weights", torch.tensor(trained.weights))
+        self.register_buffer("term_weights", torch.tensor(trained.term_weights))
+        self.eval()
+
+    def forward(self, *scales: Tensor) -> tuple[Tensor, Tensor]:
+        """S as (B, rows, columns), and V as (B, rows, columns, channels) in half precision."""
+        features = self.encoder(*scales).permute(0, 2, 3, 1).half().contiguous()
+        with torch.autocast(features.device.type, enabled=False):
+            # S comes from the features as they are stored, so that explanations add up to it.
+            values = enlarged(self._read_out(features.float())[:, None], self._architecture.zoom)[:, 0]
+            if isinstance(self.encoder, Dinov2Encoder):
+                # The level of S is free, so it carries the kind of image to `Prior.for_map`.
+                level = self.encoder.page_score(scales[0]) - values.mean((1, 2))
+                values = values + level[:, None, None]
+        return values, features
+
+    def _read_out(self, features: Tensor) -> Tensor:
+        if self.bases is None:
+            return features @ self.weights
+        if not self._architecture.prototypes:
+            return activations(features, self.bases) @ self.weights
+        channels = self._architecture.features
+        meaning = prototype_activations(features[..., :channels], self.bases) @ self.weights
+        return meaning + features[..., channels:] @ self.term_weights
+
+
 class Inference:
     """From images, or a frozen backbone's features of them, to each one's S and its (rows, columns, C) V."""
 
     def __init__(self, trained: Trained, progress: Progress):
         self.hardware = choose_hardware()
-        architecture, device = trained.card.architecture, self.hardware.device
+        architecture = trained.card.architecture
         self._frontend = build_frontend(architecture, self.hardware, progress) if architecture.frozen else None
-        self._encoder = build_encoder(architecture).eval()
-        load_state(self._encoder, trained.encoder)
-        self._encoder.to(device).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._bases = None if trained.bases is None else torch.tensor(trained.bases, device=device)
-        self._weights = torch.tensor(trained.weights, device=device)
+        self._network = on_device(TrainedNetwork(trained), self.hardware)
 
     def __call__(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
         return by_shape(self._stacked, images, shapes_of)
@@ -103,8 +147,5 @@ class Inference:
         else:
             scales = stack(images, self.hardware)
         with autocast(self.hardware):
-            features = self._encoder(*(scale.to(self.hardware.dtype) for scale in scales))
-        # S comes from the features as they are stored, so that explanations add up to it.
-        features = features.permute(0, 2, 3, 1).half().contiguous()
-        read = features.float() if self._bases is None else activations(features.float(), self._bases)
-        return list(zip((read @ self._weights).cpu().numpy(), features.cpu().numpy(), strict=True))
+            values, features = self._network(*(scale.to(self.hardware.dtype) for scale in scales))
+        return list(zip(values.cpu().numpy(), features.cpu().numpy(), strict=True))

@@ -1,9 +1,9 @@
-"""What a trained model knows of a data set apart from its images."""
+"""What a trained model knows of a data set apart from its images: a blur, a gain and a centre bias."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,18 +13,23 @@ from ..base import Readout
 from ..maps import Map, Shape
 
 OFF = "none"
+PHOTOGRAPH, PAGE = "photograph", "page"
+KINDS = {PHOTOGRAPH: "a photograph", PAGE: "a web page"}
 
 
 def blur_matrix(cells: Any, sigma: Any) -> Any:
-    """Row i averages a Gaussian around cell i over the `cells` 0, 1, 2..., a NumPy array or a torch tensor."""
+    """Row i averages a Gaussian around cell i over the `cells` 0, 1, 2..., a NumPy array or a torch tensor.
+
+    A (B, 1, 1) tensor of sigmas gives B matrices.
+    """
     # The floor keeps the far tails from becoming slow subnormal numbers.
     weights = math.e ** (-0.5 * ((cells[:, None] - cells) / sigma) ** 2).clip(min=-30)
-    return weights / weights.sum(1)[:, None]
+    return weights / weights.sum(-1)[..., None]
 
 
 @dataclass(frozen=True, eq=False)
 class Prior(Readout):
-    """log density = gain x blur(S) + centre bias + constant. Being linear in S, it keeps the bases' parts apart."""
+    """log density = gain x blur(S) + centre bias + constant. Being linear in S, it keeps the parts of S apart."""
 
     name: str
     blur: float
@@ -32,11 +37,31 @@ class Prior(Readout):
     gain: float
     centre_bias: Map
     """A log map over the image."""
+    kind: str = ""
+    """One of `KINDS`, for a model that has learned from both."""
+    for_pages: Prior | None = None
+    """Takes this one's place on an image that the model takes for a web page. See `for_map`."""
 
     def __str__(self) -> str:
-        return (
-            f"{super().__str__()}, with {'no centre bias' if self.name == OFF else f'the centre bias of {self.name}'}"
-        )
+        centre_bias = "no centre bias" if self.name == OFF else f"the centre bias of {self.name}"
+        if self.for_pages:
+            centre_bias += "" if self.name == OFF else f" (of {self.for_pages.name} on web pages)"
+        elif self.kind:
+            return f"{super().__str__()} for {KINDS[self.kind]}, with {centre_bias}"
+        return f"{super().__str__()}, with {centre_bias}"
+
+    def for_map(self, values: Map) -> Prior:
+        """The prior for the image whose map S is `values`. Call it before changing S, as muting does.
+
+        A density does not depend on the level of S, so the network uses that for its verdict: above 0 for a page.
+        """
+        if self.for_pages is None:
+            return self
+        return self.for_pages if values.mean() > 0 else replace(self, for_pages=None)
+
+    def without_centre_bias(self) -> Prior:
+        for_pages = self.for_pages and self.for_pages.without_centre_bias()
+        return replace(self, name=OFF, centre_bias=np.zeros((1, 1), np.float32), for_pages=for_pages)
 
     def content(self, values: Map) -> Map:
         """The part of the log density that a map of the image's content gives."""
@@ -56,7 +81,8 @@ class Prior(Readout):
         return maps.resize(self.centre_bias, shape)
 
     def logits(self, values: Map, shape: Shape) -> Map:
-        return self.content(values) + self.centre(values.shape)
+        prior = self.for_map(values)
+        return prior.content(values) + prior.centre(values.shape)
 
     def _blurs(self, values: Map) -> list[Map]:
         return [blur_matrix(np.arange(length, dtype=np.float32), self.blur) for length in values.shape[-2:]]

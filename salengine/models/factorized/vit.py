@@ -7,6 +7,7 @@ BLAS is slower than oneDNN, and two more seconds to import.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -26,6 +27,7 @@ class FrozenVit:
         self._dtype = dtype
         self._position = weights["pos_embed"].float()
         self._weights = {name: value.to(device, dtype) for name, value in weights.items()}
+        self._positions = lru_cache(maxsize=16)(lambda *grid: self._interpolated_positions(*grid).to(device))
         self.width = self._position.shape[-1]
 
     def __call__(self, images: Tensor) -> Tensor:
@@ -35,7 +37,7 @@ class FrozenVit:
         batch, _, rows, columns = patches.shape
         prefix = torch.cat([w["cls_token"], w["reg_token"]], 1).expand(batch, -1, -1)
         # The residual stream stays in float32: rounding it at every block would add up.
-        tokens = patches.flatten(2).transpose(1, 2).float() + self._positions(rows, columns).to(patches.device)
+        tokens = patches.flatten(2).transpose(1, 2).float() + self._positions(rows, columns)
         tokens = torch.cat([prefix.float(), tokens], 1)
         taken = []
         for index in range(max(self._blocks)):
@@ -48,7 +50,7 @@ class FrozenVit:
                 taken.append(F.layer_norm(tokens[:, prefix.shape[1] :], (self.width,), eps=_EPS).to(self._dtype))
         return torch.cat(taken, -1).unflatten(1, (rows, columns))
 
-    def _positions(self, rows: int, columns: int) -> Tensor:
+    def _interpolated_positions(self, rows: int, columns: int) -> Tensor:
         side = round(self._position.shape[1] ** 0.5)
         grid = self._position.unflatten(1, (side, side)).permute(0, 3, 1, 2)
         return F.interpolate(grid, (rows, columns), mode="bicubic", antialias=True).flatten(2).transpose(1, 2)

@@ -22,7 +22,7 @@ from salengine.training.curves import Loss, Validation
 from salengine.training.estimate import estimate_seconds
 from salengine.training.examples import split_examples
 from salengine.training.learner import Learner
-from salengine.training.objective import Target
+from salengine.training.objective import Targets
 from salengine.training.recipe import changed, preset
 from salengine.training.run import train
 

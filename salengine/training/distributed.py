@@ -1,4 +1,4 @@
-"""The processes that `torchrun` starts, or just this one."""
+"""Training on several processes: those that `torchrun` starts, or just this one."""
 
 from __future__ import annotations
 
@@ -20,21 +20,21 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Team:
-    """The members split each batch, so a recipe means the same on any number of them. The leader writes the files."""
+class Workers:
+    """The processes split each batch, so a recipe means the same on any number of them. Rank 0 writes the files."""
 
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         return items[self.rank :: self.size]
 
-    def add_up(self, tensors: Iterable[Tensor]) -> None:
-        """Replace each tensor by its sum over the members."""
+    def all_reduce(self, tensors: Iterable[Tensor]) -> None:
+        """Replace each tensor by its sum over the processes."""
         if self.size > 1:
             tensors = list(tensors)
             flat = torch.cat([tensor.flatten() for tensor in tensors])
@@ -42,8 +42,8 @@ class Team:
             for tensor, total in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
                 tensor.copy_(total.view(tensor.shape))
 
-    def from_leader(self, value: T) -> T:
-        """The leader's value. Other machines need not see its disk."""
+    def broadcast(self, value: T) -> T:
+        """The main process's value. Other machines need not see its disk."""
         box = [value]
         if self.size > 1:
             dist.broadcast_object_list(box)
@@ -51,10 +51,10 @@ class Team:
 
 
 @contextmanager
-def joined(hardware: Hardware) -> Iterator[Team]:
+def process_group(hardware: Hardware) -> Iterator[Workers]:
     """Join the other processes if `torchrun` started this one, each on a GPU of its own."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield Team()
+        yield Workers()
         return
     on_cuda = hardware.device.type == "cuda"
     if on_cuda:
@@ -64,9 +64,9 @@ def joined(hardware: Hardware) -> Iterator[Team]:
     # The optimiser would import this later, and its default arguments would then hold the group for ever.
     # Threads of a group that is still held can abort the process as it exits.
     import_module("torch.distributed.nn")
-    # The others wait while the leader runs phase 2 of a stage.
+    # The others wait while the main process runs phase 2 of a stage.
     dist.init_process_group("nccl" if on_cuda else "gloo", timeout=timedelta(hours=2))
     try:
-        yield Team(dist.get_rank(), dist.get_world_size())
+        yield Workers(dist.get_rank(), dist.get_world_size())
     finally:
         dist.destroy_process_group()
