@@ -11,6 +11,7 @@ BENCHMARKS = {
     "training": ["--train"],
     "scoring": ["753"],
     "semantics": [],
+    "naming": [],
     "comparing": [],
     "report": [],
     "importing": [],

@@ -1,6 +1,9 @@
 from .api.arguments import load_model as load_model
 from .api.comparing import compare_models as compare_models
 from .api.comparing import compare_studies as compare_studies
+from .api.explaining import align as align
+from .api.explaining import explain as explain
+from .api.explaining import weights as weights
 from .api.machine import doctor as doctor
 from .api.machine import download as download
 from .api.opening import open_study as open_study
@@ -22,5 +25,7 @@ from .evaluation.scoreboard import Scoreboard as Scoreboard
 from .models.catalogue import available_models as available_models
 from .progress import Progress as Progress
 from .report.result import Report as Report
+from .semantics.explaining import Explainer as Explainer
+from .semantics.weights import SemanticWeights as SemanticWeights
 
 __version__: str

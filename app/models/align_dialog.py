@@ -6,20 +6,20 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from salengine.data.dataset import Dataset
+import salengine as sal
 from salengine.errors import UserError
-from salengine.models import catalogue
 from salengine.models.library import free_title, new_folder
 from salengine.progress import Progress
+from salengine.semantics.concept_examples import own_examples
 
 from ..widgets.context import Context
 from ..widgets.forms import FormDialog, PathField, tick
 from ..widgets.parts import STRETCH, column, row
 
-_LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects (slow)", "colours": "Colours"}
+_LABELS = {"faces": "Faces and their parts", "text": "Text", "objects": "Objects", "colours": "Colours"}
 _INTRODUCTION = (
-    "Alignment finds which concepts each of the model's bases stands for, from images with labelled regions. A concept "
-    "needs at least three images. If you stop it, starting it again with the same choices goes on from there."
+    "Alignment measures how much each concept draws gaze under this model. It needs no annotations: a few hundred "
+    "varied images are enough. If you stop it, starting it again with the same choices goes on from there."
 )
 
 
@@ -31,7 +31,8 @@ class AlignDialog(FormDialog):
         self.name = QLineEdit(f"{session.model_title}, aligned")
         self.images = PathField(f"The open images ({session.dataset.name})" if session.dataset else "")
         self.annotations = PathField("None, or Visual Genome, COCO, LabelMe or masks", files=True)
-        self.labels = {kind: tick(title, True) for kind, title in _LABELS.items()}
+        detectors = {kind: tick(title, False) for kind, title in _LABELS.items()}
+        self.labels = {"concepts": tick("All the shipped concepts, and any phrase", True), **detectors}
         self.taught = tick("The concepts that I have taught", True)
         drawn = any(session.areas.by_image.values())
         self.areas = tick("The areas of interest that I have drawn", drawn)
@@ -39,30 +40,26 @@ class AlignDialog(FormDialog):
         self.form.addRow("Name", self.name)
         self.form.addRow("Images", self.images)
         self.form.addRow("Annotations", column(self.annotations, self.areas))
-        self.form.addRow("Model-labelled", column(row(*self.labels.values(), STRETCH, spacing=16), self.taught))
+        self.form.addRow("Model-labelled", column(self.labels["concepts"], self.taught))
+        self.form.addRow("Detectors' regions", row(*detectors.values(), STRETCH, spacing=16))
 
     def start(self) -> None:
         context, session, title = self._context, self._context.session, free_title(self.name.text())
-        images = self.images.path or (session.dataset.stimuli if session.dataset else None)
-        if not images:
+        images = self.images.path or session.study
+        if images is None:
             raise UserError("Choose a folder of images.")
-        annotations: list[Path | Dataset] = [path] if (path := self.annotations.path) else []
-        if self.areas.isChecked() and session.annotated:
-            annotations.append(session.annotated)
+        regions: list[Path | sal.Study] = [path] if (path := self.annotations.path) else []
+        if self.areas.isChecked() and (study := session.study):
+            regions.append(study)
         labels = [kind for kind, box in self.labels.items() if box.isChecked()]
-        name, taught = session.model, self.taught.isChecked()
+        name, taught = session.model, own_examples() if self.taught.isChecked() else None
 
         def work(progress: Progress) -> tuple[Path, str]:
-            from salengine.semantics.aligning import align
-            from salengine.semantics.alignment import with_bases
-            from salengine.semantics.concept_examples import own_examples
-            from salengine.semantics.probe_set import open_probe_set
-
-            model, _ = with_bases(catalogue.load_model(name))
-            source = open_probe_set(images, annotations, labels, own_examples() if taught else {}, progress)
             folder = new_folder(title)
-            align(model, source, folder, title=title, progress=progress)
-            return folder, str(source.skipped) if source.skipped.total else ""
+            skipped = sal.align(
+                name, images, folder, regions=regions, labels=labels, taught=taught, title=title, progress=progress
+            ).skipped
+            return folder, str(skipped) if skipped.total else ""
 
         def done(result: tuple[Path, str]) -> None:
             session.set_model(result[0].name)

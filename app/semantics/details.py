@@ -2,55 +2,26 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
 
 from salengine.data.images import Rgb
-from salengine.errors import UserError
 from salengine.models import catalogue
 from salengine.progress import Progress
 
 from ..state.jobs import Lane
 from ..state.session import Session
 from ..widgets.bars import BarList
-from ..widgets.parts import Caption, button, column, label, picture, row
+from ..widgets.parts import Caption, button, column, label, row
 from . import rows
 from .overlays import Selection
+from .patch_strip import PatchStrip, find_patches, pixels_of
 
 if TYPE_CHECKING:
     from salengine.semantics.weights import SemanticWeights
-
-_ACROSS = 8
-
-
-class PatchStrip(QWidget):
-    """A row of square pictures."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pictures: list[QImage] = []
-        self._note = ""
-        self.setFixedHeight(84)
-
-    def show_pictures(self, pixels: list[Rgb], note: str = "") -> None:
-        self.pictures = list(map(picture, pixels))
-        self._note = note
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        side = min(self.height(), (self.width() + 4) / _ACROSS - 4)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for place, shown in enumerate(self.pictures):
-                painter.drawImage(QRectF(place * (side + 4), 0, side, side), shown)
-            if not self.pictures:
-                painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(self.rect(), self._note)
 
 
 class Details(QFrame):
@@ -83,39 +54,35 @@ class Details(QFrame):
         elif kind == rows.CATEGORY:
             bases, text = alignment.bases_of_category(name).tolist(), rows.in_words(weights.categories[name])
             members = {concept: one for concept, one in weights.concepts.items() if one.category == name}
-            heading, parts = "ITS CONCEPTS, BY EFFECT (BITS)", rows.importance_rows(rows.CONCEPT, members, "effect")
+            heading, parts = "ITS CONCEPTS, BY WEIGHT", rows.importance_rows(rows.CONCEPT, members, "weight")
         else:
-            bases, one = alignment.bases_of(name).tolist(), weights.concepts[name]
+            one = (weights.phrases if kind == rows.PHRASE else weights.concepts)[name]
+            bases = alignment.bases_of(name).tolist() if name in alignment.index else []
             labelled = f", model-labelled in {one.model_labelled:,}" if one.model_labelled else ""
             text = f"{rows.in_words(one)} Category: {one.category}. Found in {one.images:,} images{labelled}."
-            heading, parts = "ITS BASES AND THEIR WEIGHTS", rows.basis_rows(weights, bases)
-        self.selection = Selection(name, tuple(bases))
+            heading, parts = "ITS BASES AND THEIR WEIGHTS" * bool(bases), rows.basis_rows(weights, bases)
+        self.selection = Selection(name, (name,))
         self.title.setText(name)
         self.text.setText(text)
         self._heading.setText(heading)
         self.parts.show_rows(parts)
-        self._find_pictures(weights, name if kind == rows.CONCEPT else "")
+        self._find_pictures(weights, name if kind == rows.CONCEPT else "", bases)
 
-    def _find_pictures(self, weights: SemanticWeights, concept: str) -> None:
-        session, bases = self._session, self.selection.bases
+    def _find_pictures(self, weights: SemanticWeights, concept: str, bases: list[int]) -> None:
+        session = self._session
         model, stimuli = session.model, session.dataset.stimuli if session.dataset else ()
 
         def work(progress: Progress) -> list[list[Rgb]]:
-            from salengine.semantics.patches import example_regions, strongest_patches
+            from salengine.semantics.patches import example_regions
 
-            strongest = strongest_patches(catalogue.load_model(model), np.array(bases), stimuli, progress)
-            found: list[list[Rgb]] = [[], []]
-            for pictures, patches in zip(found, (example_regions(weights.alignment, concept), strongest), strict=True):
-                for patch in patches:
-                    progress.check()
-                    with suppress(UserError):
-                        pictures.append(patch.pixels(168))
-            return found
+            examples = pixels_of(example_regions(weights.alignment, concept), progress)
+            return [examples, find_patches(catalogue.load_model(model), bases, stimuli, progress) if bases else []]
 
+        missing = "None of your images is analysed yet." if bases else "Choose Show in Explore to see it on an image."
         self._show([[], []], "Looking…")
-        session.jobs.submit(work, self._show, lane=Lane.DETAILS, key="patches")
+        session.jobs.submit(work, partial(self._show, note=missing), lane=Lane.DETAILS, key="patches")
 
-    def _show(self, found: list[list[Rgb]], note: str = "None of your images is analysed yet.") -> None:
+    def _show(self, found: list[list[Rgb]], note: str) -> None:
         self.examples.show_pictures(found[0])
         self.examples.setVisible(bool(found[0]))
         self._examples_heading.setVisible(bool(found[0]))

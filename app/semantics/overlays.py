@@ -24,34 +24,42 @@ _FAINT = 0.02
 @dataclass(frozen=True)
 class Selection:
     name: str
-    bases: tuple[int, ...]
+    causes: tuple[str, ...]
+    """What `Explainer.bases_named` takes: concepts, phrases, categories, cues or bases' numbers."""
 
     @property
     def layer_name(self) -> str:
         return f"Active: {self.name[:14]}{'…' * (len(self.name) > 14)}"
 
 
-def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequence[int], box: Box | None) -> list[Layer]:
+def layers(explainer: Explainer, selections: Iterable[Selection], muted: Sequence[str], box: Box | None) -> list[Layer]:
     meaning = "Red where the bases that draw gaze most are active, and blue where those that repel it most are."
     found: list[Layer] = [
         MapLayer("Polarity", meaning, Appearance(False, 0.7), explainer.polarity(), (-1, 1), lookup_table(DIVERGING))
     ]
-    colours = lookup_table(SEQUENTIAL)
-    for selection in selections:
-        meaning = f"The summed activation of the bases of {selection.name}."
-        active = explainer.activation(selection.bases)
-        levels = 0, max(float(active.max()), _FAINT)
-        found.append(MapLayer(selection.layer_name, meaning, Appearance(), active, levels, colours))
+    found += (_overlay(explainer, selection) for selection in selections)
     if muted:
         before, after = (np.exp(explainer.log_density(bases)) for bases in ((), muted))
         peak = float(max(before.max(), after.max())) * after.size
-        meaning = "The density if the muted bases had no weight."
+        meaning = "The density without what is muted."
         found.append(density_layer(MUTED, meaning, Appearance(), after * after.size, peak))
     if box:
         found.append(
             LineLayer("Chosen place", "The place that is explained.", Appearance(True, 1), (_outline(explainer, box),))
         )
     return found
+
+
+def _overlay(explainer: Explainer, selection: Selection) -> MapLayer:
+    name, values = selection.layer_name, explainer.activation(selection.causes)
+    peak = max(float(abs(values).max()), _FAINT)
+    if selection.name.lower() in explainer.names.terms:
+        meaning = f"What {selection.name} adds to the log density, above the image's average."
+        return MapLayer(name, meaning, Appearance(), values, (-peak, peak), lookup_table(DIVERGING), "bits")
+    if not any(map(explainer.finds, selection.causes)):
+        peak = 1
+    meaning = f"Where the model sees {selection.name}: the activation of its bases."
+    return MapLayer(name, meaning, Appearance(), values, (0, peak), lookup_table(SEQUENTIAL))
 
 
 def _outline(explainer: Explainer, box: Box) -> Line:

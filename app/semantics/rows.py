@@ -15,7 +15,7 @@ from ..widgets.bars import Bar, BarRow
 if TYPE_CHECKING:
     from salengine.semantics.weights import Importance, SemanticWeights
 
-CONCEPT, CATEGORY, BASIS = "concept", "category", "basis"
+CONCEPT, CATEGORY, BASIS, PHRASE = "concept", "category", "basis", "phrase"
 Key = tuple[str, str]
 
 
@@ -34,18 +34,16 @@ def in_words(importance: Importance) -> str:
         bounds = f" (95% interval {number(interval[0], 2)} to {number(interval[1], 2)})" if interval else ""
         return f"{measure.capitalize()} {number(importance.value(measure), 2)}{unit}{bounds}."
 
-    weight = (
-        told("weight", "") if importance.weight else "It has no weight, since larger regions overlap its bases more."
-    )
-    return f"{told('effect', ' bits')} {weight}"
+    estimated = " Too few images show it, so these come from places that look like it." * importance.estimated
+    return f"{told('weight', '')} {told('effect', ' bits')}{estimated}"
 
 
 def importance_rows(kind: str, named: Mapping[str, Importance], measure: str) -> list[BarRow]:
     return [
         BarRow(
-            name,
+            f"{name} (estimated)" if one.estimated else name,
             (Bar(one.value(measure), colour(one.category), one.interval(measure)),),
-            f"{name} ({one.category}). {in_words(one)}" + f" In {one.images:,} images." * (kind == CONCEPT),
+            f"{name} ({one.category}). {in_words(one)}" + f" In {one.images:,} images." * (kind != CATEGORY),
             key=(kind, name),
         )
         for name, one in sorted(named.items(), key=lambda item: -item[1].value(measure))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtWidgets import QStackedLayout
 
+import salengine as sal
 from salengine.figures.colours import CATEGORY_COLOURS
 from salengine.models import catalogue
 from salengine.progress import Progress
@@ -41,8 +42,8 @@ class Semantics(Workspace):
         self._stale = True
         self._key: rows.Key | None = None
         self.tabs = tab_bar(*_TABS)
-        self.search = self._search = search_field(self.session, "Find a concept")
-        self.measure = choice("Measure", {"effect": "Effect (bits)", "weight": "Weight"})
+        self.search = self._search = search_field(self.session, "Find a concept, or type any phrase")
+        self.measure = choice("Measure", {"weight": "Weight", "effect": "Effect (bits)", "paper_weight": "Eq. 5"})
         self.bars = BarList("Concepts", label_share=0.24)
         self.notes = label(role="muted", wrap=True)
         self.details = Details(self.session)
@@ -63,6 +64,7 @@ class Semantics(Workspace):
             signal.connect(self._list)
         for signal in (self.bars.chosen, self.bars.opened):
             signal.connect(self._open)
+        self._search.returnPressed.connect(self._weigh_phrase)
         self.details.explored.connect(self._explore)
         self.session.model_changed.connect(self._outdate)
         self.session.dataset_changed.connect(lambda: self._list() if self.isVisible() else None)
@@ -95,7 +97,7 @@ class Semantics(Workspace):
             self._pages.setCurrentIndex(1)
             self._list()
         else:
-            text = f"Alignment names the bases of {self.session.model_title}. It can label your images by itself."
+            text = f"Alignment weighs each concept under {self.session.model_title}. It needs no annotations."
             self._show_empty("This model is not aligned yet", text, True, True)
 
     def _failed(self, error: Exception) -> None:
@@ -125,11 +127,34 @@ class Semantics(Workspace):
             listed = rows.importance_rows(rows.CONCEPT, concepts, measure)
         self.measure.setEnabled(tab != "Bases")
         self.measure.setToolTip(tip(self._measures[measure]))
-        self.bars.show_rows([one for one in listed if word in one.label.casefold()])
+        listed = [one for one in listed if word in one.label.casefold()]
+        phrases = {name: one for name, one in weights.phrases.items() if name == word}
+        self.bars.show_rows([*rows.importance_rows(rows.PHRASE, phrases, measure), *listed])
         self.bars.choose(self._key)
-        held = [f"{name} ({count})" for name, count in weights.alignment.held_back.items() if word and word in name]
-        notes = [f"Held back, being in too few images: {', '.join(held[:12])}."] if held else weights.notes()
-        self.notes.setText(" ".join(notes))
+        if held := [f"{name} ({count})" for name, count in weights.held_back.items() if word and word in name]:
+            self.notes.setText(f"Held back, being in too few images: {', '.join(held[:12])}.")
+        elif word and not phrases and word not in weights.concepts and weights.alignment.places:
+            self.notes.setText(f"Press Enter to weigh the phrase “{word}”.")
+        else:
+            self.notes.setText(" ".join(weights.notes()))
+
+    def _weigh_phrase(self) -> None:
+        model, phrase = self.session.model, self._search.text().strip().casefold()
+        if not (self.weights and phrase) or phrase in self.weights.concepts:
+            return
+
+        def show(weights: SemanticWeights) -> None:
+            self.weights, self._key = weights, (rows.PHRASE, phrase)
+            self._list()
+
+        self.notes.setText("Reading the phrase…")
+        self.session.jobs.submit(
+            lambda progress: sal.weights(model, phrase, progress=progress),
+            show,
+            lane=Lane.DETAILS,
+            key="semantics",
+            failed=lambda error: self.notes.setText(str(error)),
+        )
 
     def _open(self, chosen: BarRow) -> None:
         if self.weights:
@@ -143,7 +168,7 @@ class Semantics(Workspace):
 
 def _read(name: str, progress: Progress) -> tuple[SemanticWeights | None, dict[str, str]]:
     from salengine.semantics.alignment import alignment_of, with_bases
-    from salengine.semantics.weights import MEASURES, semantic_weights
+    from salengine.semantics.weights import MEASURES
 
     model, _ = with_bases(catalogue.load_model(name))
-    return semantic_weights(model) if alignment_of(model) else None, MEASURES
+    return sal.weights(model, progress=progress) if alignment_of(model) else None, MEASURES

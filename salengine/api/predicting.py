@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +22,7 @@ def predict(
     model: ModelArgument = DEFAULT_MODEL,
     *,
     centre_bias: str | None = None,
+    mute: str | Sequence[str] = (),
     progress: Progress | bool = True,
 ) -> SaliencyMap:
     """Predict where people will look in one image. For a folder of images, use `open_study(folder).predict()`.
@@ -30,10 +31,11 @@ def predict(
         image: A path, a PIL image, or an array of (height, width) or (height, width, 3) in 0..255 or 0..1.
         model: Anything that `load_model` takes.
         centre_bias: One of a trained model's centre biases, or "none".
+        mute: Leave out concepts, phrases, categories or cues, or "unexplained", "meaning" or "centre bias".
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """
     with reporting(progress) as progress:
-        [result] = saliency_maps(load_model(model), [as_stimulus(image)], None, centre_bias, progress)
+        [result] = saliency_maps(load_model(model), [as_stimulus(image)], None, centre_bias, progress, mute)
     if isinstance(result, UserError):
         raise result
     return result
@@ -45,11 +47,12 @@ def predict_each(
     *,
     split: str | None = None,
     centre_bias: str | None = None,
+    mute: str | Sequence[str] = (),
     progress: Progress | bool = True,
 ) -> Iterator[SaliencyMap]:
     """Yield each image's map in turn, so that any number of images fits into memory."""
     with reporting(progress) as progress:
-        for result in _maps(study, model, split, centre_bias, progress):
+        for result in _maps(study, model, split, centre_bias, progress, mute):
             if isinstance(result, UserError):
                 raise result
             yield result
@@ -62,6 +65,7 @@ def save_each(
     *,
     split: str | None = None,
     centre_bias: str | None = None,
+    mute: str | Sequence[str] = (),
     raw: bool = False,
     overlay: bool = False,
     progress: Progress | bool = True,
@@ -73,7 +77,7 @@ def save_each(
     loaded, files = load_model(model), map_files(study.stimuli_of(split), Path(folder))
     check_outputs(files.values())
     with reporting(progress) as progress:
-        saved = save_maps(_maps(study, loaded, split, centre_bias, progress), files, raw=raw, overlay=overlay)
+        saved = save_maps(_maps(study, loaded, split, centre_bias, progress, mute), files, raw=raw, overlay=overlay)
     return replace(saved, problems=(*study.dataset.problems, *saved.problems))
 
 
@@ -95,8 +99,13 @@ def export_maps(
 
 
 def _maps(
-    study: StudyData, model: ModelArgument, split: str | None, centre_bias: str | None, progress: Progress
+    study: StudyData,
+    model: ModelArgument,
+    split: str | None,
+    centre_bias: str | None,
+    progress: Progress,
+    mute: str | Sequence[str],
 ) -> Iterator[SaliencyMap | UserError]:
     loaded, stimuli = load_model(model), study.stimuli_of(split)
-    results = saliency_maps(loaded, stimuli, study.dataset, centre_bias, progress)
+    results = saliency_maps(loaded, stimuli, study.dataset, centre_bias, progress, mute)
     return progress.track(results, f"Running {loaded.name}", len(stimuli))

@@ -38,6 +38,8 @@ class SaliencyMap(Result):
     model: Model
     prediction: Prediction
     readout: Readout
+    not_found: tuple[str, ...] = ()
+    """Of the names that were to be muted, those that the image does not show."""
 
     @cached_property
     def log_density(self) -> Map:
@@ -72,6 +74,7 @@ class SaliencyMap(Result):
         return (
             f"Attention on {self.image.name} ({self.image.width} × {self.image.height} px), predicted by "
             f"{self.model.name}. The peak is at x = {x}, y = {y}, with {self._peak_height:.1f} times chance."
+            + "".join(f" {name!r} was not found in it." for name in self.not_found)
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -102,14 +105,30 @@ class SaliencyMap(Result):
 
 
 def saliency_maps(
-    model: Model, stimuli: Sequence[Stimulus], dataset: Dataset | None, centre_bias: str | None, progress: Progress
+    model: Model,
+    stimuli: Sequence[Stimulus],
+    dataset: Dataset | None,
+    centre_bias: str | None,
+    progress: Progress,
+    mute: str | Sequence[str] = (),
 ) -> Iterator[SaliencyMap | UserError]:
     """Each image's map, or why it has none. The readout is the one that suits `dataset`."""
-    readout = None
+    readout, names = None, [mute] if isinstance(mute, str) else list(mute)
     for stimulus, prediction in predict_all(model, stimuli, progress):
         if isinstance(prediction, UserError):
             yield prediction
             continue
         # A user's function has to run before it is known whether its maps need calibrating.
         readout = readout or model.readout(dataset, centre_bias)
-        yield SaliencyMap(stimulus, model, prediction, readout)
+        whole = SaliencyMap(stimulus, model, prediction, readout)
+        yield _muted(whole, names, progress) if names else whole
+
+
+def _muted(whole: SaliencyMap, names: Sequence[str], progress: Progress) -> SaliencyMap:
+    # Explanations need SciPy, which a plain prediction should not wait for.
+    from ..semantics.explaining import Explainer
+
+    explainer = Explainer(whole.model, whole.prediction, whole.readout, whole.image)
+    not_found = tuple(name for name in names if not explainer.finds(name, progress))
+    values, readout = explainer.without(names)
+    return SaliencyMap(whole.image, whole.model, Prediction(values), readout, not_found)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..data.images import OVERLAY, Stimulus
 from ..errors import UserError
 from ..files import replacing, write_array
+from ..words import counted
 from .saliency_map import SaliencyMap
 
 
@@ -18,6 +19,8 @@ class SavedMaps:
     files: tuple[Path, ...]
     problems: tuple[str, ...]
     """A sentence for each image that got no map."""
+    notes: tuple[str, ...] = ()
+    """A sentence for each muted name that some images do not show."""
 
 
 def map_files(stimuli: Sequence[Stimulus], folder: Path) -> dict[Stimulus, Path]:
@@ -41,7 +44,7 @@ def map_files(stimuli: Sequence[Stimulus], folder: Path) -> dict[Stimulus, Path]
 def save_maps(
     results: Iterable[SaliencyMap | UserError], files: dict[Stimulus, Path], *, raw: bool, overlay: bool
 ) -> SavedMaps:
-    written, problems = [], []
+    written, problems, not_found = [], [], Counter[str]()
     for result in results:
         if isinstance(result, UserError):
             problems.append(str(result))
@@ -49,7 +52,10 @@ def save_maps(
         path = files[result.image]
         write_array(path, result.raw if raw else result.log_density)
         written.append(path)
+        not_found.update(result.not_found)
         if overlay:
             with replacing(path.with_suffix(OVERLAY), durable=False) as temporary:
                 result.overlay(raw=raw).save(temporary, "JPEG", quality=92)
-    return SavedMaps(tuple(written), tuple(problems))
+    total = counted(len(written), "image")
+    notes = tuple(f"{name!r} was not found in {count:,} of {total}." for name, count in not_found.items())
+    return SavedMaps(tuple(written), tuple(problems), notes)

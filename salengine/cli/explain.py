@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
 
+import salengine as sal
+
 from ..errors import UserError
-from ..files import replacing
+from ..files import replacing, write_array
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
-from .console import print_json, print_table
+from .console import note, print_json
 from .model_option import add_centre_bias_option
+from .options import open_images
 
 
 def numbers(text: str) -> tuple[float, ...]:
     values = tuple(map(float, text.split(",")))
     if len(values) not in (2, 4):
         raise argparse.ArgumentTypeError(f"{text!r} is neither X,Y nor LEFT,TOP,RIGHT,BOTTOM")
-    return (values * 2)[:4]
+    return values
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,39 +28,40 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="default: %(default)s")
     add_centre_bias_option(parser)
     parser.add_argument("--at", type=numbers, metavar="X,Y[,X,Y]", help="a point or a box (default: the map's peak)")
+    parser.add_argument("--mute", nargs="+", default=[], metavar="NAME", help="explain the map without these")
     parser.add_argument(
-        "--bases", nargs="+", default=[], metavar="NAME", help="concepts, categories or bases' numbers, for --out"
+        "--bases", nargs="+", default=[], metavar="NAME", help="phrases, categories, cues or bases' numbers, for --out"
     )
+    parser.add_argument("--similar", type=Path, metavar="DIR", help="images to search for like places, for --out")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="gets polarity.npy, and for --bases activation.npy and muted.npy"
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="gets polarity.npy, for --bases activation.npy and muted.npy, and for --similar similar.png",
     )
     parser.add_argument("--json", action="store_true", help="print the reasons as JSON")
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    import numpy as np
-
-    from ..data.images import Stimulus
     from ..models import maps
-    from ..models.catalogue import load_model
-    from ..semantics.explaining import explain
+    from ..semantics.patches import patch_strip
 
-    stimulus = Stimulus.open(arguments.image)
-    if arguments.bases and not arguments.out:
-        raise UserError("--bases needs --out, the folder for their maps.")
-    explainer = explain(load_model(arguments.model), stimulus, arguments.centre_bias, progress)
-    box = arguments.at or explainer.peak() * 2
-    why = explainer.why(box)
+    if (arguments.bases or arguments.similar) and not arguments.out:
+        raise UserError(f"{'--bases' if arguments.bases else '--similar'} needs --out, the folder for the results.")
+    explainer = sal.explain(arguments.image, arguments.model, centre_bias=arguments.centre_bias, progress=progress)
+    missing = [name for name in (*arguments.bases, *arguments.mute) if not explainer.finds(name, progress)]
+    note(*(f"{name!r} was not found in the image." for name in missing))
+    why, shape = explainer.why(arguments.at, muted=arguments.mute), explainer.stimulus.shape
     if arguments.out:
-        saved = {"polarity": maps.resize(explainer.polarity(), stimulus.shape)}
-        if bases := [basis for name in arguments.bases for basis in explainer.bases_named(name)]:
-            saved["activation"] = maps.resize(explainer.activation(bases), stimulus.shape)
-            saved["muted"] = maps.log_density(explainer.log_density(bases), stimulus.shape)
-        for name, values in saved.items():
-            with replacing(arguments.out / f"{name}.npy") as temporary, temporary.open("wb") as file:
-                np.save(file, values)
+        write_array(arguments.out / "polarity.npy", maps.resize(explainer.polarity(), shape))
+    if arguments.bases:
+        write_array(arguments.out / "activation.npy", maps.resize(explainer.activation(arguments.bases), shape))
+        write_array(arguments.out / "muted.npy", maps.log_density(explainer.log_density(arguments.bases), shape))
+    if arguments.similar:
+        images = open_images([arguments.similar], progress).dataset.stimuli
+        with replacing(arguments.out / "similar.png") as temporary:
+            patch_strip(explainer.similar_patches(why.reasons[0], images, progress)).save(temporary, "PNG")
     if arguments.json:
-        print_json({"box": box, **asdict(why)})
+        print_json(why.as_json())
     else:
-        place = "At {:.0f}, {:.0f}".format(*box) + " to {2:.0f}, {3:.0f}".format(*box) * (box[:2] != box[2:])
-        print_table([place, "Bits"], [*why.parts(), ("Above chance", why.total)])
+        print(why)

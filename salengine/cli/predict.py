@@ -15,6 +15,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_mapping_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets <stem>.npy, a natural-log density")
     parser.add_argument("--overlay", action="store_true", help="also save <stem>.overlay.jpg, the map over the image")
+    parser.add_argument(
+        "--mute",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="leave out concepts, phrases, categories or cues, or unexplained, meaning or 'centre bias'",
+    )
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> int:
@@ -24,11 +32,12 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
         model,
         split=arguments.split,
         centre_bias=arguments.centre_bias,
+        mute=arguments.mute,
         raw=arguments.raw,
         overlay=arguments.overlay,
         progress=progress,
     )
     for path in saved.files:
         print(path)
-    note(*saved.problems)
+    note(*saved.notes, *saved.problems)
     return 2 if saved.problems else 0

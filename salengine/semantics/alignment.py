@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +16,24 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ..errors import UserError
-from ..files import refuse_newer, replacing
+from ..files import refuse_newer, write_bytes
 from ..models.base import Model
 from ..models.factorized.folder import ALIGNMENT
 from ..models.factorized.model import FactorizedModel
+from .probe_places import ProbePlaces
 
-FORMAT = 1
+FORMAT = 2
 MIN_IMAGES = 3
 TOP = 5
 """How many concepts each basis is matched with."""
 _FEWEST_BASES = 5
 _DOUBT = 10
 """A response counts as if this many further images had shown none, so that a rare concept names few bases."""
-_ARRAYS = ("thresholds", "overlap", "response", "intervals")
+_FACTS = ("held_back", "images", "weights_digest", "bases_digest", "source")
+_ARRAYS = ("thresholds", "overlap", "response", "other_effect")
+_HALVED = ("overlap", "response")
+"""These large tables are stored in half precision, each as shares of its largest value."""
+_INTERVALS, _PLACES = "intervals.", "places."
 
 Floats = NDArray[np.float32]
 
@@ -55,10 +61,14 @@ class Alignment:
     """(P, N) IoU of Eq. 4, averaged over the images that hold the concept."""
     response: Floats
     """(P, N) mean blurred activation inside the concept minus the image's mean, averaged likewise."""
-    intervals: Floats
-    """(2, P + categories, 2): for weight and effect, each concept's and category's 95% bootstrap interval."""
+    other_effect: Floats
+    """(P,) the bits of each concept's effect that do not come from the bases, but from cues and `unexplained`."""
+    intervals: Mapping[str, Floats]
+    """By measure, (P + categories, 2): each concept's and category's 95% bootstrap interval."""
+    places: ProbePlaces | None
+    """None if the concepts came from regions alone, without recognising the shipped ones."""
     weights_digest: str
-    """Of the model whose weights the intervals hold for."""
+    """Of the model whose weights the intervals and the places hold for."""
     bases_digest: str
     source: str
     """The fingerprint of the regions."""
@@ -77,10 +87,6 @@ class Alignment:
     def favourites(self) -> NDArray[np.intp]:
         """(N, up to 5) concepts that each basis responds to most. Unlike IoU, that is fair to small ones."""
         return np.argsort(-self.affinity.T)[:, :TOP]
-
-    def names(self) -> list[str]:
-        """Of the concepts and their categories, in alphabetical order."""
-        return sorted({name for concept in self.concepts for name in (concept.name, concept.category)})
 
     def basis_name(self, basis: int) -> str:
         return ", ".join(self.concepts[place].name for place in self.favourites[basis, :2])
@@ -126,10 +132,17 @@ def required_alignment(model: Model) -> Alignment:
 
 
 def save_alignment(alignment: Alignment, folder: Path) -> None:
-    facts = {name: value for name, value in asdict(alignment).items() if name not in _ARRAYS}
-    arrays = {name: np.ascontiguousarray(getattr(alignment, name), np.float32) for name in _ARRAYS}
-    with replacing(folder / ALIGNMENT, own=True) as temporary:
-        temporary.write_bytes(save(arrays, {"facts": json.dumps({"format": FORMAT, **facts})}))
+    facts = {name: getattr(alignment, name) for name in _FACTS}
+    facts |= {"format": FORMAT, "concepts": [asdict(concept) for concept in alignment.concepts], "scales": {}}
+    arrays = {name: getattr(alignment, name).astype(np.float32) for name in _ARRAYS}
+    for name in _HALVED:
+        facts["scales"][name] = scale = float(abs(arrays[name]).max()) or 1.0
+        arrays[name] = (arrays[name] / scale).astype(np.float16)
+    arrays |= {_INTERVALS + measure: values for measure, values in alignment.intervals.items()}
+    if alignment.places:
+        arrays |= {_PLACES + field.name: getattr(alignment.places, field.name) for field in fields(ProbePlaces)}
+    content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()}, {"facts": json.dumps(facts)})
+    write_bytes(folder / ALIGNMENT, content, own=True)
 
 
 @lru_cache(maxsize=4)
@@ -137,15 +150,35 @@ def _read(path: Path, _saved: int, bases: str) -> Alignment:
     try:
         with safe_open(path, "np") as file:
             facts = json.loads(file.metadata()["facts"])
-            refuse_newer(path, facts.pop("format"), FORMAT)
-            facts["concepts"] = tuple(Concept(**concept) for concept in facts["concepts"])
-            alignment = Alignment(**facts, **{name: file.get_tensor(name) for name in _ARRAYS})
-        if {alignment.overlap.shape, alignment.response.shape} != {
-            (len(alignment.concepts), len(alignment.thresholds))
-        }:
-            raise ValueError("its tables differ in size")
+            refuse_newer(path, facts["format"], FORMAT)
+            arrays = {name: file.get_tensor(name) for name in list(file.keys())}
+        alignment = _assemble(facts, _from_format_1(arrays) if facts["format"] == 1 else arrays)
     except (SafetensorError, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path} is damaged. Copy the model again, or align it again.") from error
     if alignment.bases_digest != bases:
         raise UserError(f"{path} belongs to another model. Align this one again.")
     return alignment
+
+
+def _from_format_1(arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+    """Its intervals were of the paper's weight and the effect, and all of an effect came from the bases."""
+    paper_weight, effect = arrays["intervals"]
+    added = {_INTERVALS + "paper_weight": paper_weight, _INTERVALS + "effect": effect}
+    return arrays | added | {"other_effect": np.zeros(len(arrays["response"]), np.float32)}
+
+
+def _assemble(facts: dict[str, Any], arrays: dict[str, NDArray]) -> Alignment:
+    def under(prefix: str) -> dict[str, NDArray]:
+        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+    concepts = tuple(Concept(**concept) for concept in facts["concepts"])
+    tables = {name: arrays[name].astype(np.float32) * facts.get("scales", {}).get(name, 1) for name in _ARRAYS}
+    if {tables["overlap"].shape, tables["response"].shape} != {
+        (len(tables["other_effect"]), len(tables["thresholds"]))
+    }:
+        raise ValueError("its tables differ in size")
+    if len(concepts) != len(tables["other_effect"]):
+        raise ValueError("its tables do not fit its concepts")
+    places = ProbePlaces(**under(_PLACES)) if under(_PLACES) else None
+    stated = {name: facts[name] for name in _FACTS}
+    return Alignment(concepts, intervals=under(_INTERVALS), places=places, **tables, **stated)

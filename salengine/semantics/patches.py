@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ..data.images import Rgb, Stimulus, load_image
 from ..data.regions import Region, Vocabulary
@@ -18,7 +19,7 @@ from ..data.sampling import spread_sample
 from ..errors import UserError
 from ..files import read_json, write_json
 from ..models.base import Model
-from ..models.running import predictions_so_far
+from ..models.running import predict_all, predictions_so_far
 from ..progress import SILENT, Progress
 from ..settings import cache_folder
 from .alignment import Alignment, with_bases
@@ -48,7 +49,7 @@ class Patch:
         return np.ascontiguousarray(image[top : top + size, left : left + size])
 
 
-class Samples:
+class ExampleRegions:
     """A few regions of each concept. They name files on this computer, so they stay out of the model's folder."""
 
     def __init__(self, found: dict[str, list] | None = None):
@@ -76,13 +77,19 @@ def example_regions(alignment: Alignment, concept: str) -> list[Patch]:
 
 
 def strongest_patches(
-    model: Model, bases: NDArray[np.intp], stimuli: Sequence[Stimulus], progress: Progress = SILENT
+    model: Model,
+    bases: NDArray[np.intp],
+    stimuli: Sequence[Stimulus],
+    progress: Progress = SILENT,
+    analyse: bool = False,
 ) -> list[Patch]:
-    """Where the bases are most active on average, one place for each image, among those that are analysed already."""
+    """Where the bases are most active, one place for each image. Only with `analyse` does a network run."""
     model, _ = with_bases(model)
-    peaks = []
-    for stimulus, prediction in predictions_so_far(model, spread_sample(list(stimuli), _SEARCHED)):
-        progress.check()
+    searched, peaks = spread_sample(list(stimuli), _SEARCHED), []
+    predictions = predict_all(model, searched, progress) if analyse else predictions_so_far(model, searched)
+    for stimulus, prediction in progress.track(predictions, "Finding patches", len(searched)):
+        if isinstance(prediction, UserError):
+            continue
         assert prediction.features is not None
         active = model.activations(prediction.features, bases).mean(-1)
         row, column = np.unravel_index(active.argmax(), active.shape)
@@ -90,6 +97,14 @@ def strongest_patches(
         half = _PATCH_SHARE * max(stimulus.shape) / 2
         peaks.append((float(active.max()), Patch(stimulus, (x - half, y - half, x + half, y + half))))
     return [patch for _, patch in heapq.nlargest(COUNT, peaks, key=lambda peak: peak[0])]
+
+
+def patch_strip(patches: Sequence[Patch], side: int = 160) -> Image.Image:
+    """The patches side by side."""
+    strip = Image.new("RGB", (side * len(patches), side))
+    for place, patch in enumerate(patches):
+        strip.paste(Image.fromarray(patch.pixels(side)).resize((side, side)), (place * side, 0))
+    return strip
 
 
 def _file(source: str) -> Path:

@@ -13,8 +13,11 @@ from ..data.regions import DrawnRegions, RegionSource, open_regions
 from ..errors import UserError
 from ..progress import SILENT, Progress
 from .concept_examples import ConceptExamples
-from .labelling import automatic_regions, merge_sources
+from .labelling import ALL, automatic_regions, labelled_regions, merge_sources
 from .teaching import taught_regions
+
+CONCEPTS = "concepts"
+"""The label for all the shipped concepts. They have no regions here, since aligning recognises them as it goes."""
 
 
 def open_probe_set(
@@ -28,6 +31,8 @@ def open_probe_set(
 
     A data set among the annotations stands for its areas of interest.
     """
+    if unknown := sorted(set(labels) - {CONCEPTS, *ALL}):
+        raise UserError(f"Cannot label {unknown[0]!r} automatically; choose from {CONCEPTS}, {', '.join(ALL)}.")
     if isinstance(images, Path):
         folder = images
         stimuli = open_dataset(images, progress=progress).stimuli if labels or taught else ()
@@ -37,8 +42,10 @@ def open_probe_set(
         open_regions(one, folder, progress) if isinstance(one, Path) else DrawnRegions(one, progress)
         for one in annotations
     ]
-    if labels:
-        sources.append(automatic_regions(stimuli, labels, progress))
+    if CONCEPTS in labels:
+        sources.append(labelled_regions(stimuli, lambda *_: (), CONCEPTS, progress))
+    if detected := set(labels) - {CONCEPTS}:
+        sources.append(automatic_regions(stimuli, detected, progress))
     if taught:
         sources.append(taught_regions(stimuli, taught, progress))
     if not sources:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +12,12 @@ from ..data.images import Stimulus
 from ..data.regions import Region, RegionSource
 from ..errors import UserError
 from ..models import maps
-from ..models.factorized.model import FactorizedModel
 from ..models.maps import Map
 from ..progress import SILENT, Progress
-from ..settings import Settings, data_folder
 from .concept_examples import Click, ConceptExamples
+from .embedding import embed_image
 from .labelling import labelled_regions
-
-if TYPE_CHECKING:
-    from ..models.factorized.features import Features
+from .lexicon import shipped_lexicon
 
 LIKELY = 0.5
 """A probe gives about 1 for an example and 0 for anything unlike one. From here up, a place counts as the concept."""
@@ -77,15 +72,4 @@ def taught_regions(stimuli: Iterable[Stimulus], taught: ConceptExamples, progres
 
 def _patches(stimulus: Stimulus, progress: Progress) -> NDArray[np.float32]:
     """(rows, columns, channels) unit vectors from the last block, about the mean patch of ordinary photos."""
-    features, mean = _backbone(Settings.load(), data_folder())
-    patches = features.read((stimulus, False), progress)[0][..., -len(mean) :].astype(np.float32) - mean
-    return patches / np.linalg.norm(patches, axis=-1, keepdims=True)
-
-
-@lru_cache(maxsize=1)
-def _backbone(*_: object) -> tuple[Features, NDArray]:
-    from ..models.device import choose_hardware
-    from ..models.factorized.features import Features
-
-    shipped = FactorizedModel.shipped().trained
-    return Features(shipped.card.architecture, choose_hardware()), shipped.encoder["mean"]
+    return embed_image(stimulus, progress).looks(shipped_lexicon().mean_appearance)

@@ -77,6 +77,8 @@ def test_concepts_open_their_bases_and_patches(window, session, settle):
     overlaps = {row.label: row.bars[0].value for row in details.parts.rows}
     assert overlaps["disc"] > 0 and list(overlaps.values()) == sorted(overlaps.values(), reverse=True)
     space.measure.setCurrentIndex(1)
+    assert space.bars.rows[0].bars[0].value == space.weights.concepts["disc"].effect
+    space.measure.setCurrentIndex(0)
     assert space.bars.rows[-1].bars[0].value == -1
     space.search.setText("rar")
     assert "Held back, being in too few images: rarity (2)" in space.notes.text()

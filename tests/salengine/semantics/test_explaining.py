@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
+import salengine as sal
 from salengine.errors import UserError
 from salengine.evaluation.metrics import information_gain
 from salengine.models import maps
@@ -33,11 +35,32 @@ def test_the_parts_add_up_to_the_density_at_a_point_and_in_a_box(world, explaine
     assert why.competition == pytest.approx(explainer.why((0, 0, 0, 0)).competition, abs=1e-3)
 
 
-def test_the_reasons_name_what_is_there(world, explainer):
-    assert str(explainer.why(middle(world, "disc") * 2).reasons[0]) == "disc"
-    assert str(explainer.why(middle(world, "square") * 2).reasons[-1]) == "square"
-    with pytest.raises(UserError, match="off the image"):
-        explainer.why((201, 5, 201, 5))
+def test_the_reasons_name_what_is_there_and_keep_cues_apart(world, explainer):
+    disc, square = (explainer.why(middle(world, shape)).reasons for shape in ("disc", "square"))
+    assert [(str(reasons[0]), reasons[0].kind) for reasons in (disc, square)] == [
+        ("disc", "concept"),
+        ("square", "concept"),
+    ]
+    assert disc[0].bits > 0.5 > 0 > square[0].bits
+    assert {reason.name for reason in disc if reason.kind == "cue"} == set(explainer.model.cues)
+    assert {reason.name for reason in disc if reason.kind == "concept"} <= {*world.boxes["scene29.png"], "unnamed"}
+
+
+@pytest.mark.parametrize("place", [(201, 5), (5, float("nan")), (1, 2, 3)])
+def test_a_place_that_is_none_is_refused(explainer, place):
+    with pytest.raises(UserError, match="place is"):
+        explainer.why(place)
+
+
+def test_muting_a_term_takes_away_its_bits_alone(world, explainer):
+    point, cue = middle(world, "disc"), explainer.model.cues[0]
+    before = explainer.why(point)
+    after = explainer.why(point, muted=["Unexplained", explainer.bases_named(cue)])
+    assert before.unexplained != 0
+    assert after.unexplained == 0
+    assert [reason.bits for reason in after.reasons if reason.name == cue] == [0]
+    assert (after.meaning, after.centre_bias) == pytest.approx((before.meaning, before.centre_bias))
+    assert np.ptp(explainer.log_density(explainer.names.terms)) < 1e-4
 
 
 def test_overlays_light_up_their_concept_and_polarity_has_its_signs(world, explainer):
@@ -56,7 +79,8 @@ def test_muting_equals_a_model_without_those_weights(world, explainer):
     weights, fixations = model.trained.weights.copy(), world.dataset().fixations[stimulus.name]
     weights[muted] = 0
     prediction = predict(model, stimulus)
-    without = replace(prediction, map=model.activations(prediction.features) @ weights)
+    parts = model.parts_of(prediction)
+    without = replace(prediction, map=parts.meaning(weights) + sum(parts.cues.values()) + parts.unexplained)
     after, before = (model.readout().log_density(one.map, stimulus.shape) for one in (without, prediction))
     np.testing.assert_allclose(explainer.log_density(muted), after, atol=1e-3)
     expected = information_gain(after[fixations.pixels()], before[fixations.pixels()])
@@ -64,17 +88,27 @@ def test_muting_equals_a_model_without_those_weights(world, explainer):
     assert expected < -0.2
 
 
-def test_a_model_that_is_not_aligned_is_explained_by_its_bases(world):
-    why = explain(load_model(world.model), world.dataset().stimuli[-1]).why(middle(world, "disc") * 2)
-    assert all(reason.name == f"basis {reason.bases[0]}" for reason in why.reasons)
-    assert len(why.reasons) == 6
+def test_predict_mutes_by_name(world, cli, explainer, tmp_path):
+    image = world.data / "scene29.png"
+    code, _, _ = cli("predict", image, "--model", world.aligned, "--out", tmp_path, "--mute", "disc", "unexplained")
+    muted, (x, y) = np.load(tmp_path / "scene29.npy"), middle(world, "disc")
+    assert code == 0
+    assert muted[y, x] < sal.predict(image, world.aligned).log_density[y, x] - 0.5
+    np.testing.assert_allclose(muted, explainer.log_density(["disc", "unexplained"]), atol=1e-4)
+    code, _, error = cli("predict", image, "--model", "centerbias", "--out", tmp_path, "--mute", "disc")
+    assert code == 2
+    assert "no bases" in error
 
 
 def test_the_command_explains_the_peak_and_saves_maps(world, cli, tmp_path):
     arguments = "explain", world.data / "scene29.png", "--model", world.aligned, "--out", tmp_path
-    code, out, _ = cli(*arguments, "--bases", "disc", "3", "--json")
-    assert (code, json.loads(out)["reasons"][0]["name"]) == (0, "disc")
+    code, out, _ = cli(*arguments, "--bases", "disc", "3", "--similar", world.data, "--json")
+    why = json.loads(out)
+    assert (code, why["reasons"][0]["name"]) == (0, "disc")
+    terms = ("meaning", "cues", "unexplained", "centre_bias", "competition")
+    assert sum(why[term] for term in terms) == pytest.approx(why["total"])
     assert np.exp(np.load(tmp_path / "muted.npy")).sum() == pytest.approx(1, abs=1e-3)
-    code, _, error = cli(*arguments, "--bases", "unicorn")
+    assert Image.open(tmp_path / "similar.png").getpixel((80, 80)) == (0xD0, 0x30, 0x20)
+    code, _, error = cli(*arguments, "--bases", "5000")
     assert code == 2
-    assert "'unicorn' is none of" in error
+    assert "no basis 5000" in error

@@ -18,6 +18,7 @@ from salengine.models.catalogue import load_model
 from salengine.models.factorized.folder import read_card, read_model
 from salengine.models.factorized.network import build_encoder, load_state
 from salengine.models.running import predict
+from salengine.training.batches import View
 from salengine.training.curves import Loss, Validation
 from salengine.training.estimate import estimate_seconds
 from salengine.training.examples import split_examples
@@ -143,7 +144,8 @@ def test_the_objectives_are_the_metrics(world):
         - metrics.nss(density[pixels], density),
     }
     for objective, value in expected.items():
-        loss = Target.of(example, shape, objective, torch.device("cpu")).loss(torch.from_numpy(logits))
+        targets = Targets.of([View(example)], shape, objective, torch.device("cpu"))
+        loss = targets.losses(torch.from_numpy(logits)[None, None])
         assert float(loss) == pytest.approx(value, abs=1e-3)
 
 
