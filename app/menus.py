@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QMenu
 
 from .areas import actions as areas
+from .areas.contact_sheet import ContactSheet
+from .areas.dialogs import FindDialog, RuleDialog
 from .areas.panel import AreaTools
 from .explore.workspace import Explore
 from .gaze.order_panel import OrderPanel
@@ -96,6 +98,10 @@ def _layer(name: str, key: str) -> Command:
 
 def _tool(title: str, name: str, key: str) -> Command:
     return Command(title, _in_explore(lambda c: c.find(AreaTools).toggle(name)), key, _has_data)
+
+
+def _has_areas(context: Context) -> object:
+    return context.session.areas.by_image and context.session.dataset
 
 
 def _has_own_areas(context: Context) -> object:
@@ -194,6 +200,10 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("&Jobs", lambda c: c.find(JobsPanel).toggle.toggle(), "Ctrl+J"),
     ),
     "&Areas": (
+        Command("&Find areas…", lambda c: FindDialog(c).open(), "Ctrl+Shift+F", _has_data),
+        Command("Review on a contact s&heet…", lambda c: ContactSheet(c).show(), needs=_has_areas),
+        Command("Mar&gin and overlaps…", lambda c: RuleDialog(c).open(), needs=_has_data),
+        SEPARATOR,
         _tool("Draw a &rectangle", "rectangle", "R"),
         _tool("Draw an &ellipse", "ellipse", "E"),
         _tool("Draw a &polygon", "polygon", "P"),

@@ -27,5 +27,6 @@ from .progress import Progress as Progress
 from .report.result import Report as Report
 from .semantics.explaining import Explainer as Explainer
 from .semantics.weights import SemanticWeights as SemanticWeights
+from .study.found_areas import FoundAreas as FoundAreas
 
 __version__: str

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from salengine.data.areas import Areas
 from salengine.data.filters import VIEWER
-from salengine.data.images import Stimulus
-from salengine.progress import Progress
 from salengine.tables import write_table
 from salengine.words import counted, some
 
@@ -30,18 +26,22 @@ def copy_to_all(context: Context) -> None:
 
 def import_areas(context: Context) -> None:
     session = context.session
-
-    def read(found: tuple[Areas, list[str]]) -> None:
-        areas, unmatched = found
-        if session.data.imported is dataset:
-            session.areas.edit(areas)
-            lacking = f" No one image fits {some(unmatched, 3)}." * bool(unmatched)
-            session.messages.inform(f"Areas were imported for {counted(len(areas), 'image')}.{lacking}")
-
     name, _ = QFileDialog.getOpenFileName(context.window, "Import a table of areas")
-    if name and (dataset := session.data.imported):
-        work = partial(_read_areas, Path(name), dataset.stimuli)
-        session.jobs.submit(work, read, title=f"Reading {Path(name).name}", lane=Lane.FILES)
+    if not (name and (study := session.study)):
+        return
+    before = study.work.areas
+
+    def imported(unmatched: list[str]) -> None:
+        if session.data.source is study.source:
+            changed = {image: areas for image, areas in study.work.areas.items() if areas != before.get(image)}
+            session.areas.edit(changed)
+            session.data.note_area_table(Path(name))
+            lacking = f" No one image fits {some(unmatched, 3)}." if unmatched else ""
+            session.messages.inform(f"Areas were imported for {counted(len(changed), 'image')}.{lacking}")
+
+    session.jobs.submit(
+        lambda _: study.import_areas(name), imported, title=f"Reading {Path(name).name}", lane=Lane.FILES
+    )
 
 
 def export_areas(context: Context) -> None:
@@ -69,9 +69,3 @@ def export_by_viewer(context: Context) -> None:
             file_actions.TABLES,
             lambda path, progress: write_table(study.measure_areas_by(VIEWER, progress=progress), path),
         )
-
-
-def _read_areas(path: Path, stimuli: Sequence[Stimulus], progress: Progress) -> tuple[Areas, list[str]]:
-    from salengine.data import area_tables
-
-    return area_tables.read_areas(path, stimuli)

@@ -38,8 +38,12 @@ class AreaDrawing(Overlay):
             for pen in edged(self._colour(area.name), 2):
                 painter.setPen(pen)
                 painter.drawPolygon(outline)
-        for area, outline in zip(self.areas, outlines, strict=True):
-            self._label(painter, area, outline.boundingRect())
+        # In a crowd, a label on each face would hide the faces, and they share their measures anyway.
+        labelled = {area.name: index for index, area in reversed(list(enumerate(self.areas)))}
+        if self.chosen is not None:
+            labelled[self.areas[self.chosen].name] = self.chosen
+        for index in sorted(labelled.values()):
+            self._label(painter, self.areas[index], outlines[index].boundingRect())
         corners = np.reshape(self.trail, (-1, 2)) if self.chosen is None else handles(self.areas[self.chosen])
         for pen in edged("white", 1.5) if self.trail else ():
             painter.setPen(pen)

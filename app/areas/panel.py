@@ -10,6 +10,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QApplication, QListWidget, QStyle, QStyledItemDelegate
 
+from salengine.words import some
+
 from ..state.area_store import SELECT, AreaStore
 from ..state.session import Session
 from ..widgets.parts import Index, column, label, row, tip, tool
@@ -140,7 +142,10 @@ class AreasPanel(Panel):
         self.list.doItemsLayout()
         self.list.setVisible(bool(names))
         # Without gaze, areas are the only thing to measure, and the inspector has the room to say so.
-        self.hint.setText(_HINTS.get(store.tool, "" if store.by_image or self._fixated else _EMPTY_HINT))
+        hint = "" if store.by_image or self._fixated else _EMPTY_HINT
+        if found := list(dict.fromkeys(area.name for area in areas if area.model_labelled)):
+            hint = f"Model-labelled: {some(found, 6)}."
+        self.hint.setText(_HINTS.get(store.tool, hint))
         self.hint.setVisible(bool(self.hint.text()))
         self.setVisible(bool(self._image and (names or self.hint.text())))
 

@@ -11,7 +11,7 @@ from salengine.data.names import natural
 from salengine.errors import UserError
 
 from ..state.open_data import OpenData
-from ..widgets.forms import choice, select
+from ..widgets.forms import choice
 from ..widgets.parts import STRETCH, button, column, label, row
 
 _INTRODUCTION = (
@@ -21,8 +21,7 @@ _INTRODUCTION = (
 
 
 class ExclusionsDialog(QDialog):
-    def __init__(self, data: OpenData, parent: QWidget, viewer: str | None = None, image: str | None = None):
-        """`viewer` and `image` are chosen at first."""
+    def __init__(self, data: OpenData, parent: QWidget):
         super().__init__(parent)
         self.setWindowTitle("Exclusions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -31,9 +30,8 @@ class ExclusionsDialog(QDialog):
         viewers = sorted(self._imported.viewers, key=natural)
         self.viewer = choice("Viewer", {None: "All viewers"} | {name: name for name in viewers})
         self.image = choice("Image", {None: "All images"} | {s.name: s.name for s in self._imported.stimuli})
-        for box, chosen in ((self.viewer, viewer), (self.image, image)):
-            box.setMaximumWidth(200)
-            select(box, chosen)
+        self.viewer.setMaximumWidth(200)
+        self.image.setMaximumWidth(200)
         self.reason = QLineEdit(placeholderText="Reason, such as poor calibration", maxLength=200)
         self.reason.setAccessibleName("Reason")
         self.problem = label(role="warning", wrap=True)

@@ -14,6 +14,7 @@ from salengine.data.areas import Area, Areas, colours_by_name
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.figures.colours import MARKS
+from salengine.study.work import Work
 
 from . import tasks
 from .jobs import Jobs, Lane
@@ -81,12 +82,16 @@ class AreaStore:
 
     def edit(self, changes: Areas, chosen: tuple[str, int] | None = None) -> None:
         """Give these images these areas, as one step to undo."""
-        areas = {image: on_it for image, on_it in {**self.by_image, **changes}.items() if on_it}
+        areas = Work(self.by_image).with_areas(changes).areas
         if areas != self.by_image:
             self.undo_stack.append(_Step(self.by_image, next(iter(changes)) if len(changes) == 1 else None))
             self.redo_stack, self.visible = [], True
             self._set_areas(areas, chosen)
             self.edited.emit()
+
+    def add(self, areas: Areas) -> None:
+        """Add these to their images' own, as one step to undo."""
+        self.edit({image: (*self.on(image), *new) for image, new in areas.items()})
 
     def copy(self, source: Stimulus, targets: Sequence[Stimulus]) -> None:
         """Give other images those of an image's areas whose names they lack, scaled by their widths."""

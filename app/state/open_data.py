@@ -105,6 +105,10 @@ class OpenData:
     def set_area_rule(self, rule: AreaRule) -> None:
         self._edit(replace(self._work, area_rule=rule))
 
+    def note_area_table(self, path: Path) -> None:
+        """No export may replace the table that areas were imported from."""
+        self._work = replace(self._work, area_tables=(*self._work.area_tables, path))
+
     def take_up(self, *columns: str) -> None:
         """Have the study keep a copy of joined columns that an analysis uses."""
         self._work = self._work.take_up(*columns)

@@ -76,7 +76,7 @@ class Opener:
     def start_with(self, inputs: Inputs, imported: Dataset | None) -> None:
         """Leave the present study and all edits, and show a data set that is already imported."""
         if self._autosave.close():
-            self._data.load(imported and Imported.of(inputs, imported), Work(), imported)
+            self._data.load(Imported.of(inputs, imported) if imported else None, Work(), imported)
 
     def close_all(self) -> None:
         self._queue.clear()

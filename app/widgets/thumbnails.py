@@ -20,9 +20,9 @@ _WAITING = 64
 class Thumbnails(QObject):
     loaded = Signal()
 
-    def __init__(self, jobs: Jobs, parent: QObject):
+    def __init__(self, jobs: Jobs, parent: QObject, side: int = _SIDE):
         super().__init__(parent)
-        self._jobs = jobs
+        self._jobs, self._side = jobs, side
         self._cache: OrderedDict[Stimulus, QImage] = OrderedDict()
         # Rows that were scrolled past fall off the far end.
         self._waiting: deque[Stimulus] = deque(maxlen=_WAITING)
@@ -78,7 +78,7 @@ class Thumbnails(QObject):
 
         self._loading = True
         self._jobs.submit(
-            lambda _: picture(load_image(stimulus.path, _SIDE)),
+            lambda _: picture(load_image(stimulus.path, self._side)),
             lambda image: self._cache.setdefault(stimulus, image),
             lane=Lane.THUMBNAILS,
             ended=ended,

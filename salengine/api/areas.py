@@ -1,15 +1,18 @@
-"""Measuring a study's areas of interest."""
+"""Finding and measuring a study's areas of interest."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..data.areas import AreaRule
 from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..models.centerbias import CenterBias
 from ..progress import Progress
 from ..progress_bars import reporting
 from .arguments import ModelArgument, load_model
+from .filtering import Names, listed
 from .scoring import evaluate
 from .study_data import StudyData
 
@@ -17,6 +20,38 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..study.attention import MeasuredAreas
+    from ..study.found_areas import FoundAreas
+
+
+def find_areas(study: StudyData, names: Names, *, progress: Progress | bool = True) -> FoundAreas:
+    """Have models find areas of interest on all images, and add them to the study's, marked as model-labelled.
+
+    Models miss things and mistake them, so look at the result's `plot()` or `save_sheet(path)`.
+
+    Args:
+        names: "face", "eyes", "nose", "mouth", "text", or any English phrase, such as "dog" or "red car". An image
+            that has an area of a name already keeps it as it is.
+        progress: See `Study`.
+    """
+    from ..study import found_areas
+
+    with reporting(progress) as progress:
+        found = found_areas.find_areas(study.dataset, listed(names), progress)
+    earlier = study.work.areas
+    study.work = study.work.with_areas({image: (*earlier.get(image, ()), *new) for image, new in found.new.items()})
+    return found
+
+
+def set_area_rule(study: StudyData, *, margin_deg: float | None = None, overlap: str | None = None) -> None:
+    """Say which fixations count for an area. What you leave out stays as it is.
+
+    Args:
+        margin_deg: How far outside an area a fixation may lie. Where margins meet, the nearer area takes it.
+        overlap: Whether a fixation in several areas counts for "all" of them, or only for the "smallest".
+    """
+    rule = study.work.area_rule
+    rule = AreaRule(rule.margin_deg if margin_deg is None else margin_deg, overlap or rule.overlap)
+    study.work = replace(study.work, area_rule=rule)
 
 
 def measure_areas(
@@ -61,5 +96,5 @@ def measure_areas_by(study: StudyData, column: str, *, progress: Progress | bool
 def _check_areas(study: StudyData) -> None:
     if not any(study.dataset.areas.get(stimulus.name) for stimulus in study.dataset.stimuli):
         raise UserError(
-            f"{study.dataset.name} has no areas of interest. Draw some in the window, or give --areas FILE."
+            f"{study.dataset.name} has no areas of interest. Draw some, or give --find NAME or --areas FILE."
         )

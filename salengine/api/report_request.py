@@ -149,7 +149,7 @@ class ReportRequest:
             words += ["--comparison", path_word(self.comparison)]
         elif compared and (question := self._question_to_repeat(compared, findings)):
             words += question.options()
-            if "--areas" in data and compared.measured == SCAN:
+            if {"--areas", "--find"} & set(data) and compared.measured == SCAN:
                 words.append("--concept")
         elif compared and self.comparison:
             earlier = [f"{compared.command} --json > comparison.json"] if compared.command else []

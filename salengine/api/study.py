@@ -34,6 +34,8 @@ class Study(StudyData):
 
     evaluate = scoring.evaluate
 
+    find_areas = areas.find_areas
+    set_area_rule = areas.set_area_rule
     measure_areas = areas.measure_areas
     measure_areas_by = areas.measure_areas_by
     quality = measuring.quality

@@ -146,9 +146,17 @@ class StudyData:
     def command_words(self) -> list[str] | None:
         """The DATA argument and options that open these very data, or None if no command line can name them."""
         words = data_words(self.inputs, self.work, self.saved.folder if self.saved else None)
-        if words and self.work.area_tables:
-            return [*words, "--areas", path_word(self.work.area_tables[-1])]
-        return None if self.work.areas and not self.saved else words
+        work, saved = self.work, self.saved.work if self.saved else Work()
+        unsaved = [a for image, areas in work.areas.items() for a in areas if a not in saved.areas.get(image, ())]
+        if words is None or not (self.saved or work.area_tables or all(area.model_labelled for area in unsaved)):
+            return None
+        if work.area_tables:
+            words += ["--areas", path_word(work.area_tables[-1])]
+        if found := dict.fromkeys(area.name for area in unsaved if area.model_labelled):
+            words += ["--find", *found]
+        if work.area_rule != saved.area_rule:
+            words += ["--margin-deg", f"{work.area_rule.margin_deg:g}", "--overlap", work.area_rule.overlap]
+        return words
 
     def __repr__(self) -> str:
         dataset = self.dataset

@@ -1,25 +1,20 @@
-"""Measure areas of interest: their share of attention, who looks at them and when, as predicted and as observed."""
+"""Find and measure areas of interest: their share of attention, and who looks at them and when."""
 
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from .console import note, print_csv, print_json
 from .model_option import add_centre_bias_option, open_model
-from .options import add_data_options, import_areas, open_data
+from .options import add_area_options, add_data_options, open_data, prepare_areas
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="a study, a data set, or a folder of images")
-    parser.add_argument(
-        "--areas",
-        type=Path,
-        metavar="FILE",
-        help="a table of image, name, left, top, width and height (default: DATA's)",
-    )
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="M", help="or none (default: %(default)s)")
     add_centre_bias_option(parser)
     parser.add_argument(
@@ -27,14 +22,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--by", metavar="COLUMN", help="what was observed for each subject, or each group of a column")
     parser.add_argument("--json", action="store_true", help="print JSON in place of CSV")
+    add_area_options(parser)
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     model = None if arguments.model == "none" else open_model(arguments.model)
     study = open_data(arguments.data, arguments, progress)
-    import_areas(study, arguments)
-    if arguments.by:
+    found = prepare_areas(study, arguments, progress)
+    if found and not arguments.areas:
+        study.work = replace(study.work, areas=found.areas)
+    if found and not study.work.areas:
+        # That nothing was found is an answer, and no mistake.
+        table, rows = found.to_frame(), []
+    elif arguments.by:
         table = study.measure_areas_by(arguments.by, progress=progress)
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
     else:

@@ -16,7 +16,7 @@ from ..models.factorized.architecture import ARCHITECTURES
 from ..progress import Progress
 from ..training.recipe import PRESETS
 from .console import note, print_csv, print_json
-from .options import add_data_options, import_areas, open_data
+from .options import add_area_options, add_data_options, open_data, prepare_areas
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", nargs="+", metavar="M", help="whose concepts to use; without DATA, models to compare"
     )
-    parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas of interest to compare")
+    add_area_options(parser)
     parser.add_argument("--split", metavar="NAME", help="compare only on this split of the data set's split.csv")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print everything as JSON")
@@ -63,7 +63,7 @@ def add_condition_options(parser: argparse.ArgumentParser) -> None:
 def question_of(arguments: argparse.Namespace, study: sal.Study) -> Question:
     """What the options of `add_condition_options` ask of this study."""
     areas = arguments.area or ()
-    implied = arguments.measure or (arguments.areas and arguments.concept is None)
+    implied = arguments.measure or ((arguments.areas or arguments.find) and arguments.concept is None)
     if not areas and (arguments.area is not None or implied):
         areas = study.area_names()
     return Question(
@@ -106,7 +106,7 @@ def _compare_gaze(arguments: argparse.Namespace, model: str, progress: Progress)
     if arguments.split:
         studies = [study.filter(tags=arguments.split) for study in studies]
     for study in studies:
-        import_areas(study, arguments)
+        prepare_areas(study, arguments, progress)
     retraining = arguments.retrain and Retraining(
         arguments.arch, arguments.preset, arguments.regions, arguments.retrain
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..comparison.question import MEASURE_TABLES
 from ..progress import Progress
 from .console import print_csv
-from .options import add_data_options, import_areas, open_data
+from .options import add_area_options, add_data_options, open_data, prepare_areas
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,12 +17,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", default="", metavar="COLUMN", help="keep these groups apart; or tag, or time")
     parser.add_argument("--windows", nargs="+", type=float, default=[], metavar="MS", help="of time: their edges")
     parser.add_argument("--area", nargs="+", default=[], metavar="NAME", help="only these areas")
-    parser.add_argument("--areas", type=Path, metavar="FILE", help="a table of areas of interest (default: DATA's)")
+    add_area_options(parser)
     add_data_options(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     study = open_data(arguments.data, arguments, progress)
-    import_areas(study, arguments)
+    prepare_areas(study, arguments, progress)
     measures = study.measure_trials(arguments.by, areas=arguments.area, windows_ms=arguments.windows, progress=progress)
     print_csv(measures.to_frame(arguments.table))

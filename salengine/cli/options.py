@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Any
 from ..api.import_options import amended_settings
 from ..api.opening import open_study
 from ..api.study import Study
+from ..data.areas import OVERLAPS
 from ..data.import_settings import AUTOMATIC, CHOICES, ROLES, ImportSettings
+from ..errors import UserError
 from ..progress import Progress
 from ..words import some
 from .console import note
 
 if TYPE_CHECKING:
-    pass
+    from ..study.found_areas import FoundAreas
 
 
 def positive_int(text: str) -> int:
@@ -192,7 +194,34 @@ def open_images(paths: Sequence[Path], progress: Progress) -> Study:
     return study
 
 
-def import_areas(study: Study, arguments: argparse.Namespace) -> None:
-    """The areas of `--areas FILE` take the place of those on the images that it names."""
+def add_area_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("areas of interest").add_argument
+    add("--areas", type=Path, metavar="FILE", help="a table of image, name, left, top, width and height")
+    add("--find", nargs="+", action="extend", metavar="NAME", help="face, eyes, nose, mouth, text, or any phrase")
+    add("--sheet", type=Path, metavar="FILE", help="save a contact sheet of what --find found (.pdf, .png or .svg)")
+    add("--margin-deg", type=float, metavar="N", help="count fixations this near an area for it (default: 0)")
+    add("--overlap", choices=OVERLAPS, help="which of several overlapping areas a fixation counts for (default: all)")
+
+
+def changes_areas(arguments: argparse.Namespace) -> bool:
+    return any(getattr(arguments, name) is not None for name in ("areas", "find", "sheet", "margin_deg", "overlap"))
+
+
+def prepare_areas(study: Study, arguments: argparse.Namespace, progress: Progress) -> FoundAreas | None:
+    """Do what the options of `add_area_options` ask for, and return what was found."""
+    study.set_area_rule(margin_deg=arguments.margin_deg, overlap=arguments.overlap)
     if arguments.areas and (unmatched := study.import_areas(arguments.areas)):
         note(f"{arguments.areas.name}: no one image fits {some(unmatched, 3)}.")
+    if not arguments.find:
+        if arguments.sheet:
+            raise UserError("--sheet needs --find, the names of the areas to show.")
+        return None
+    if arguments.sheet:
+        from ..study.found_areas import check_sheet
+
+        check_sheet(arguments.sheet, len(study.images))
+    found = study.find_areas(arguments.find, progress=progress)
+    note(found.summary())
+    if arguments.sheet:
+        found.save_sheet(arguments.sheet, progress)
+    return found

@@ -13,7 +13,7 @@ from ..report.outline import SECTIONS, TABLE_KINDS, WIDTHS, Outline
 from .compare import add_condition_options, question_of
 from .console import note, print_json, print_table
 from .evaluate import add_scoring_options, chosen_models
-from .options import import_areas, open_data, positive_int
+from .options import add_area_options, open_data, positive_int, prepare_areas
 
 
 def width(text: str) -> float:
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--outline", type=Path, metavar="FILE", help="JSON with sections, titles and captions (default: a study's own)")
     add("--comparison", type=Path, metavar="FILE", help="from `salengine compare --json` (default: a study's last)")
     add("--image", metavar="NAME", help="one page about this image; DATA that is a single image needs no name")
-    add("--areas", type=Path, metavar="FILE", help="a table of areas of interest")
+    add_area_options(parser)
     add = parser.add_argument_group("single figures and tables").add_argument
     add("--list", action="store_true", help="list their keys")
     add("--only", metavar="KEY", help=f"write this one to --out, as {', '.join((*FIGURE_KINDS, *TABLE_KINDS))}")
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
     _check(arguments)
     models = chosen_models(arguments) if arguments.model else None
     study = open_data(arguments.data, arguments, progress)
-    import_areas(study, arguments)
+    prepare_areas(study, arguments, progress)
     report = study.report(
         None if arguments.only else arguments.out,
         models,

@@ -16,10 +16,20 @@ from ..study.description import describe
 from ..study.resizing import CHOICES
 from ..study.store import Store, study_folder
 from .console import note, print_json
-from .options import add_data_options, filtered, filters_anew, import_areas, import_options, imports_anew, positive_int
+from .options import (
+    add_area_options,
+    add_data_options,
+    changes_areas,
+    filtered,
+    filters_anew,
+    import_options,
+    imports_anew,
+    positive_int,
+    prepare_areas,
+)
 
 _CHANGES = (
-    *("add", "remove", "import_again", "resized", "keep_column", "px_per_degree", "areas", "model"),
+    *("add", "remove", "import_again", "resized", "keep_column", "px_per_degree", "model"),
     *(f"{verb}_{kind}" for verb in ("exclude", "readmit") for kind in ("viewer", "image", "trial")),
 )
 
@@ -36,7 +46,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--relink", type=Path, metavar="DIR", help="look for missing images in and below this folder")
     add("--resized", choices=CHOICES, help="what to do with fixations and areas on images that have another size now")
     add("--keep-column", metavar="NAME", help="keep a copy of these joined columns", **several)
-    add("--areas", type=Path, metavar="FILE", help="a table of areas, for the images that it names")
     add("--model", metavar="M", help="score these, and keep the results", **several)
     add("--json", action="store_true", help="print the description as JSON")
 
@@ -55,6 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--forget-earlier", action="store_true", help="delete the earlier states; needs --yes")
     add("--share", type=Path, metavar="DIR", help="write a copy for others, with the viewers renamed")
     add("--share-key", type=Path, metavar="FILE", help="save the old and new names as a table")
+    add_area_options(parser)
     add_data_options(parser)
 
 
@@ -63,7 +73,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> None:
         raise UserError("Earlier states that are deleted cannot be restored. Confirm it with --yes.")
     if arguments.share_key and not arguments.share:
         raise UserError("--share-key needs --share, the folder for the copy.")
-    changes = any(getattr(arguments, name) for name in _CHANGES) or imports_anew(arguments) or filters_anew(arguments)
+    changes = any(getattr(arguments, name) for name in _CHANGES)
+    changes = changes or imports_anew(arguments) or filters_anew(arguments) or changes_areas(arguments)
     writing = bool(changes or arguments.relink or arguments.restore or arguments.forget_earlier)
     with closing(_open(arguments, writing, progress)) as study:
         if arguments.restore:
@@ -118,13 +129,13 @@ def _change(study: Study, arguments: argparse.Namespace, progress: Progress) -> 
     if arguments.px_per_degree:
         study.set_px_per_degree(arguments.px_per_degree, progress=progress)
     study.keep_columns(arguments.keep_column)
-    import_areas(study, arguments)
     for viewer, image in _named(arguments.readmit_viewer, arguments.readmit_image, arguments.readmit_trial):
         study.readmit(viewer, image=image)
     viewers = [*arguments.exclude_viewer, *arguments.without_viewer]
     for viewer, image in _named(viewers, arguments.exclude_image, arguments.exclude_trial):
         study.exclude(viewer, image=image, reason=arguments.reason)
     study.work = filtered(study, arguments).work
+    prepare_areas(study, arguments, progress)
 
 
 def _named(viewers: list[str], images: list[str], trials: list[list[str]]) -> list[tuple[str | None, str | None]]:

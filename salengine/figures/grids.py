@@ -142,6 +142,8 @@ def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tal
             axes.fill(*corners.T, fill=False, edgecolor=colour, linewidth=thickness)
         if not area.tag:
             continue
+        if not area.tag:
+            continue
         tags.append(_free_place(corners[corners.sum(1).argmin()], tags, corner, size))
         box = {"boxstyle": "round,pad=0.18", "fc": area.colour, "ec": INK, "lw": 0.3}
         axes.text(tags[-1][0], tags[-1][1], area.tag, size=SMALL, ha="center", va="center_baseline", bbox=box)

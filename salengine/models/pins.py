@@ -44,6 +44,10 @@ PINS = {
         "491b427b45c94c7fb0e78b5474cc919aff584bbf",
         {WEIGHTS: "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"},
     ),
+    "facebook/sam2.1-hiera-tiny": Pin(
+        "de431c4043854a71d8101e17995dfe596bf101a5",
+        {WEIGHTS: "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"},
+    ),
     "facebook/detr-resnet-50": Pin(
         "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
         {

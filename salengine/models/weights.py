@@ -25,6 +25,8 @@ from .pins import PINS, WEIGHTS
 
 VGG16 = "timm/vgg16.tv_in1k"
 DETR = "facebook/detr-resnet-50"
+OWL_VIT = "google/owlvit-base-patch32"
+SAM = "facebook/sam2.1-hiera-tiny"
 SIGLIP = "google/siglip-base-patch16-224"
 
 

@@ -48,8 +48,15 @@ class MeasuredAreas(Result):
     """A sentence for each image that got no map."""
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each image and name."""
-        return [{"image": image} | asdict(one) for image, found in self.measures.items() for one in found]
+        """One for each image and name, with its `shapes`."""
+        rows = []
+        for image, found in self.measures.items():
+            for one in found:
+                shapes = [area for area in self.areas[image] if area.name == one.name]
+                labelled = any(area.model_labelled for area in shapes)
+                outlines = [{"shape": area.shape, "points": area.points} for area in shapes]
+                rows.append({"image": image, **asdict(one), "model_labelled": labelled, "shapes": outlines})
+        return rows
 
     def summary(self) -> str:
         header = ["Image", "Area", "Predicted share", "Observed share", "Will look", "Looked", "Will look after (ms)"]
@@ -68,7 +75,7 @@ class MeasuredAreas(Result):
         return text_table(header, lines[:_MOST_SHOWN]) + more
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each shape, which reads back as the same areas. The measures stand in each name's first row."""
+        """The areas with their measures, as a table that reads back. The measures stand in each name's first row."""
         from ..data.area_tables import area_table
 
         return area_table(self.areas, self.measures)

@@ -13,8 +13,8 @@ _SMALLEST_PATCH = 0.002
 _SMALLEST_TOTAL = 0.01
 
 
-def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
-    """Where each colour lies, for those whose solid patches cover a hundredth of the image. Some pixels get none."""
+def name_colours(image: Rgb) -> NDArray[np.uint8]:
+    """Each pixel's index into `COLOUR_NAMES`. It is their number for a pixel that lies between colours."""
     hue, saturation, value = cv2.split(
         cv2.cvtColor(cv2.medianBlur(image, 3).astype(np.float32) / 255, cv2.COLOR_RGB2HSV)
     )
@@ -39,13 +39,16 @@ def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
         ("blue", hue < 258),
         ("purple", hue >= 258),
     ]
-    names = list(dict.fromkeys(name for name, _ in rules))
-    named = np.select(
-        [rule for _, rule in rules], [np.uint8(names.index(name)) for name, _ in rules], np.uint8(names.index(""))
-    )
-    masks = {}
-    for number, name in enumerate(names):
-        if not name or np.count_nonzero(pixels := named == number) < _SMALLEST_TOTAL * named.size:
+    names = (*COLOUR_NAMES, "")
+    numbers = [np.uint8(names.index(name)) for name, _ in rules]
+    return np.select([rule for _, rule in rules], numbers, np.uint8(names.index("")))
+
+
+def colour_masks(image: Rgb) -> dict[str, NDArray[np.bool_]]:
+    """Where each colour lies, for those whose solid patches cover a hundredth of the image. Some pixels get none."""
+    named, masks = name_colours(image), {}
+    for number, name in enumerate(COLOUR_NAMES):
+        if np.count_nonzero(pixels := named == number) < _SMALLEST_TOTAL * named.size:
             continue
         solid = cv2.morphologyEx(pixels.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         _, patches, statistics, _ = cv2.connectedComponentsWithStats(solid)

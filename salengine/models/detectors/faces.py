@@ -11,20 +11,17 @@ import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional
-from torchvision.ops import box_area, nms
+from torchvision.ops import nms
 
 from ...data.images import Rgb
 from ...progress import Progress
 from ..device import Hardware, choose_hardware
-from .detection import Detection
+from .detection import Detection, distinct
 from .packaged import packaged_file
 from .pixels import resized, scaled
 
-_LONGEST = 1024
-_SMALLEST_FACE = 20
 _WINDOW = 12
 _PYRAMID_STEP = 0.709
-_THRESHOLDS = (0.6, 0.7, 0.8)
 _CROPS_AT_ONCE = 128
 
 
@@ -64,6 +61,12 @@ class _Network:
 
 
 class Detector:
+    longest_side = 1024
+    smallest_face = 20
+    """In pixels, once the image is shrunk to `longest_side`."""
+    thresholds = (0.6, 0.7, 0.8)
+    """Of the three networks."""
+
     def __init__(self, _progress: Progress):
         hardware = choose_hardware()
         self._proposer = _Network("pnet", (2, 0, 0), hardware)
@@ -72,27 +75,27 @@ class Detector:
 
     @torch.inference_mode()
     def __call__(self, original: Rgb) -> list[Detection]:
-        image = scaled(original, min(1, _LONGEST / max(original.shape)))
-        boxes, scores, outputs = _examine(self._refiner, image, self._propose(image), 24, _THRESHOLDS[1])
+        image = scaled(original, min(1, self.longest_side / max(original.shape)))
+        boxes, scores, outputs = _examine(self._refiner, image, self._propose(image), 24, self.thresholds[1])
         boxes = _moved(boxes, outputs)[nms(boxes, scores, 0.7)]
-        boxes, scores, outputs = _examine(self._judge, image, boxes, 48, _THRESHOLDS[2])
+        boxes, scores, outputs = _examine(self._judge, image, boxes, 48, self.thresholds[2])
         if not len(boxes):
             return []
         points = boxes[:, None, :2] + outputs[:, 4:].reshape(-1, 2, 5).mT * (boxes[:, 2:] - boxes[:, :2])[:, None]
         boxes = _moved(boxes, outputs)
         found = []
-        for index in _unnested(boxes, scores):
+        for index in range(len(boxes)):
             x0, y0, x1, y1 = boxes[index].tolist()
             face = Detection("face", x0, y0, x1, y1, float(scores[index]), tuple(map(tuple, points[index].tolist())))
             found.append(face.resized(image.shape, original.shape))
-        return found
+        return distinct(found)
 
     def _propose(self, image: Rgb) -> Tensor:
         rows = [torch.empty(0, 9)]
-        level = scaled(image, _WINDOW / _SMALLEST_FACE)
+        level = scaled(image, _WINDOW / self.smallest_face)
         while min(level.shape[:2]) >= _WINDOW:
             (scores,), (offsets,) = self._proposer(level[None])
-            likely = scores > _THRESHOLDS[0]
+            likely = scores > self.thresholds[0]
             corners = 2.0 * likely.nonzero().flip(1)
             stretch = torch.tensor([image.shape[1] / level.shape[1], image.shape[0] / level.shape[0]] * 2)
             boxes = torch.cat([corners, corners + _WINDOW], 1) * stretch
@@ -121,15 +124,3 @@ def _examine(network: _Network, image: Rgb, boxes: Tensor, side: int, threshold:
 
 def _moved(boxes: Tensor, offsets: Tensor) -> Tensor:
     return boxes + offsets[:, :4] * (boxes[:, 2:] - boxes[:, :2]).repeat(1, 2)
-
-
-def _unnested(boxes: Tensor, scores: Tensor) -> list[int]:
-    """The best of each set of boxes that share most of the smaller one's area."""
-    sides = torch.minimum(boxes[:, None, 2:], boxes[:, 2:]) - torch.maximum(boxes[:, None, :2], boxes[:, :2])
-    areas = box_area(boxes)
-    clash = sides.clamp(min=0).prod(2) > 0.7 * torch.minimum(areas[:, None], areas)
-    kept: list[int] = []
-    for index in scores.argsort(descending=True).tolist():
-        if not clash[index, kept].any():
-            kept.append(index)
-    return kept

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from torchvision.models import resnet50
 from torchvision.ops import batched_nms, box_convert
 
@@ -17,6 +16,7 @@ from ...progress import Progress
 from ..device import choose_hardware
 from ..weights import DETR, load_weights, weights_file
 from .detection import Detection
+from .layers import Layers
 from .pixels import scaled
 
 _PIXELS = 800 * 600
@@ -32,11 +32,12 @@ class Detector:
         weights = {name.removeprefix("model."): value for name, value in load_weights(DETR, progress).items()}
         self._labels = read_json(weights_file(DETR, progress, "config.json"))["id2label"]
         self._backbone = _backbone(weights).to(hardware.device, hardware.dtype).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._weights = {
+        transformer = {
             name: value.to(hardware.device, hardware.dtype if name.startswith(("encoder", "input")) else torch.float32)
             for name, value in weights.items()
             if not name.startswith("backbone")
         }
+        self._layers = Layers(transformer)
 
     @torch.inference_mode()
     def __call__(self, image: Rgb) -> list[Detection]:
@@ -60,40 +61,34 @@ class Detector:
     def _transform(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Class logits, and boxes as centre and size in 0..1, for the 100 queries."""
         places = _place_codes(*features.shape[1:]).to(features.device)
-        memory = self._linear("input_projection", features.flatten(1).T)
+        memory = self._layers.linear("input_projection", features.flatten(1).T)
         for layer in (f"encoder.layers.{index}" for index in range(_LAYERS)):
             placed = memory + places.to(memory.dtype)
             memory = self._feed_forward(layer, self._attend(f"{layer}.self_attn", memory, placed, placed, memory))
         # The decoder is cheap, and half precision would move its boxes by pixels.
         memory = memory.float()
-        queries = self._weights["query_position_embeddings.weight"]
+        queries = self._layers.weights["query_position_embeddings.weight"]
         x = torch.zeros_like(queries)
         for layer in (f"decoder.layers.{index}" for index in range(_LAYERS)):
             x = self._attend(f"{layer}.self_attn", x, x + queries, x + queries, x)
             x = self._feed_forward(
                 layer, self._attend(f"{layer}.encoder_attn", x, x + queries, memory + places, memory)
             )
-        x = self._norm("decoder.layernorm", x)
-        hidden = self._linear("bbox_predictor.layers.1", self._linear("bbox_predictor.layers.0", x).relu()).relu()
-        return self._linear("class_labels_classifier", x), self._linear("bbox_predictor.layers.2", hidden).sigmoid()
+        x = self._layers.norm("decoder.layernorm", x)
+        hidden = self._layers.linear(
+            "bbox_predictor.layers.1", self._layers.linear("bbox_predictor.layers.0", x).relu()
+        ).relu()
+        return self._layers.linear("class_labels_classifier", x), self._layers.linear(
+            "bbox_predictor.layers.2", hidden
+        ).sigmoid()
 
-    def _attend(self, name: str, x: Tensor, *inputs: Tensor) -> Tensor:
-        query, key, value = (
-            self._linear(f"{name}.{part}_proj", each).unflatten(1, (_HEADS, -1)).transpose(0, 1)[None]
-            for part, each in zip("qkv", inputs, strict=True)
-        )
-        mixed = functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
-        return self._norm(f"{name}_layer_norm", x + self._linear(f"{name}.out_proj", mixed))
+    def _attend(self, name: str, x: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        mixed = self._layers.attention(name, (query[None], key[None], value[None]), _HEADS)[0]
+        return self._layers.norm(f"{name}_layer_norm", x + self._layers.linear(f"{name}.out_proj", mixed))
 
     def _feed_forward(self, layer: str, x: Tensor) -> Tensor:
-        hidden = self._linear(f"{layer}.fc1", x).relu()
-        return self._norm(f"{layer}.final_layer_norm", x + self._linear(f"{layer}.fc2", hidden))
-
-    def _linear(self, name: str, x: Tensor) -> Tensor:
-        return functional.linear(x, self._weights[f"{name}.weight"].flatten(1), self._weights[f"{name}.bias"])
-
-    def _norm(self, name: str, x: Tensor) -> Tensor:
-        return functional.layer_norm(x, (_WIDTH,), self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+        hidden = self._layers.linear(f"{layer}.fc1", x).relu()
+        return self._layers.norm(f"{layer}.final_layer_norm", x + self._layers.linear(f"{layer}.fc2", hidden))
 
 
 def _backbone(weights: dict[str, Tensor]) -> nn.Module:

@@ -40,7 +40,7 @@ def run_comparison(
     """
     result = _answer(conditions_of(data, question), question, progress)
     origin, options = _origin(data), question.options()
-    if "--areas" in (data_words or ()) and result.measured == SCAN:
+    if {"--areas", "--find"} & set(data_words or ()) and result.measured == SCAN:
         options.append("--concept")
     if not question.retraining:
         origin.append(f"{model_title(question.model)}. {identify_model(question.model, load_model(question.model))}")

@@ -69,5 +69,5 @@ def test_blank_and_odd_images_on_threads(kind):
 
 
 def test_unknown_kind():
-    with pytest.raises(UserError, match="faces, text, objects"):
+    with pytest.raises(UserError, match="text, objects"):
         detect_pixels("cats", np.zeros((9, 9, 3), np.uint8))
