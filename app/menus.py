@@ -15,6 +15,7 @@ from .explore.workspace import Explore
 from .gaze.order_panel import OrderPanel
 from .gaze.replay import ReplayBar
 from .gaze.scale_dialog import ScaleDialog
+from .importing import export_actions
 from .importing.dialog import open_import
 from .importing.download_dialog import DownloadDialog
 from .layout import WORKSPACES
@@ -53,6 +54,10 @@ class Listing:
 
 def _has_data(context: Context) -> object:
     return context.session.dataset
+
+
+def _has_fixations(context: Context) -> object:
+    return context.session.dataset and context.session.dataset.fixations
 
 
 def _has_view(context: Context) -> object:
@@ -148,6 +153,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("&Close all", lambda c: c.session.opener.close_all(), "Ctrl+W", lambda c: c.session.data.imported),
         SEPARATOR,
         Command("&Save view…", file_actions.save_view, "Ctrl+S", _has_view),
+        Command("Export &fixations…", export_actions.export_fixations, needs=_has_fixations),
         Command("&Export table…", lambda c: c.find(Images).export(), "Ctrl+E", lambda c: c.session.ranking),
         SEPARATOR,
         Command("Se&ttings…", open_settings, "Ctrl+,"),
@@ -217,6 +223,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("&Show or hide", lambda c: c.session.areas.toggle(), "A", lambda c: c.session.areas.by_image),
         SEPARATOR,
         Command("&Import a table…", _in_explore(areas.import_areas), needs=_has_data),
+        Command("Export &outlines…", export_actions.export_outlines, needs=lambda c: c.session.areas.by_image),
         Command("E&xport with measures…", areas.export_areas, needs=_can_export_areas),
         Command("Export by &viewer…", areas.export_by_viewer, needs=_has_looked_at_areas),
     ),
@@ -224,7 +231,7 @@ MENUS: dict[str, tuple[Command | Listing | None, ...]] = {
         Command("&Run again", lambda c: c.session.refresh(), "Ctrl+R", _has_data),
         SEPARATOR,
         Command("&Train a model…", models.train, "Ctrl+T"),
-        Command("&Adapt to my data…", models.adapt, needs=lambda c: c.session.dataset and c.session.dataset.fixations),
+        Command("&Adapt to my data…", models.adapt, needs=_has_fixations),
         Command("A&lign with concepts…", models.align),
         SEPARATOR,
         Command("&Manage models…", models.manage, "Ctrl+M"),

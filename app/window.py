@@ -19,12 +19,13 @@ from salengine.words import counted
 from .gaze.filter_bar import FilterBar
 from .importing.dialog import open_import
 from .importing.download_dialog import DownloadDialog
+from .importing.form import in_our_words
 from .importing.notices import announce_import
 from .layout import WORKSPACES
 from .menus import MENUS, Command, Listing
 from .models import actions as models
 from .models.centre_bias import CentreBiasChoice
-from .state.messages import Remedy, error_text
+from .state.messages import Remedy
 from .state.session import Session, tolerating_damaged_view
 from .study import actions as studies
 from .widgets import file_actions, theme
@@ -231,7 +232,7 @@ class Window(QMainWindow):
         if isinstance(error, SettingsProblem):
             remedies.append(Remedy("Try again", session.refresh))
             remedies.append(Remedy("Settings…", partial(open_settings, self.context)))
-        session.messages.warn(error_text(error), *remedies)
+        session.messages.warn(in_our_words(error), *remedies)
 
     def _describe(self) -> None:
         dataset, autosave = self.session.dataset, self.session.autosave

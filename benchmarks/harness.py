@@ -45,6 +45,18 @@ def peak_gb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
+def own_peak_bytes() -> int:
+    """Of this process alone."""
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    if sys.platform == "linux":
+        # getrusage would report the parent's peak, which a child inherits.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def duration(value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 1 else f"{value:.1f} s"
 

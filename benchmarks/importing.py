@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import multiprocessing
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import duration, show
+from harness import duration, own_peak_bytes, show
 from PIL import Image
 
 from salengine.data.opening import open_dataset
@@ -74,20 +73,7 @@ def _measure(reader: str, path: Path, options: dict[str, str]) -> tuple[float, f
         assert len(open_dataset(path.parent / "images", [path]).fixations) == IMAGES
     else:
         pd.read_csv(path, **options)
-    return time.perf_counter() - wall, time.process_time() - cpu, _peak_bytes() / 1e6
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
-        import psutil
-
-        return psutil.Process().memory_info().peak_wset
-    if sys.platform == "linux":
-        # getrusage would report the parent's peak, which a child inherits.
-        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return time.perf_counter() - wall, time.process_time() - cpu, own_peak_bytes() / 1e6
 
 
 if __name__ == "__main__":

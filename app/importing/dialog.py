@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QDialog
 
 from salengine.data.dataset import Dataset, FileReport
-from salengine.data.import_settings import ImportSettings
+from salengine.data.import_errors import SettingNeeded
+from salengine.data.import_settings import ROLES, ImportSettings
 from salengine.data.inputs import Inputs
 from salengine.errors import UserError
+from salengine.progress import Progress
 from salengine.words import counted, some
 
 from ..state import tasks
 from ..state.jobs import Lane
 from ..state.layers import Appearance, Layer
-from ..state.messages import error_text
-from ..widgets import file_actions
 from ..widgets.context import Context
 from ..widgets.fields import narrow_choice
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, Caption, button, column, frame, label, row, scrolling, tool
 from ..widgets.viewer import Viewer
+from .first_rows import FirstRows
 from .form import SettingsForm, in_our_words
+from .saved_settings import SavedSettingsButton
 from .source_list import JOIN, SourceList
 
 _DELAY_MS = 250
+_FIRST_ROWS = 4
 AS_GROUPS = "Use it for groups"
 
 
@@ -41,21 +45,40 @@ def open_import(context: Context, inputs: Inputs | None = None) -> ImportDialog:
     return dialog
 
 
-def describes_viewers(report: FileReport) -> bool:
-    """Whether a table that held no fixations looks like a list of viewers with their groups."""
-    if not (report.error and len(report.header) > 1):
-        return False
-    from salengine.data.readers.columns import IMAGE, SUBJECT
-    from salengine.data.readers.tables import key
+def tables_of_viewers(dataset: Dataset) -> list[FileReport]:
+    """The files that held no gaze, but seem to list viewers with their groups."""
+    if not any(report.error and report.header for report in dataset.files):
+        return []
+    from salengine.data.joins import lists_viewers  # The window starts without pandas.
 
-    viewers, images = (
-        any(re.fullmatch("|".join(role), key(name)) for name in report.header) for role in (SUBJECT, IMAGE)
-    )
-    return viewers and not images
+    return list(filter(lists_viewers, dataset.files))
 
 
 def viewers_remark(report: FileReport) -> str:
     return f"{report.path.name} has no x and y, but seems to list viewers: {some(list(report.header), 5)}."
+
+
+@dataclass(frozen=True, eq=False)
+class _Preview:
+    dataset: Dataset
+    obstacle: UserError | None
+    table: FileReport | None
+    """The file whose columns are offered: the first that failed, or else the first table."""
+    header: tuple[str, ...] = ()
+    rows: Sequence[Sequence[str]] = ()
+
+
+def _preview(inputs: Inputs, px_per_degree: float | None, progress: Progress) -> _Preview:
+    from salengine.data.readers.catalogue import first_rows  # The window starts without pandas.
+
+    dataset, obstacle = inputs.preview(px_per_degree, progress)
+    passed_over = [] if obstacle else tables_of_viewers(dataset)
+    reports = [report for report in dataset.files if report not in passed_over and not report.joined]
+    table = min(reports, key=lambda report: (not report.remedy, not report.header), default=None)
+    with suppress(UserError):  # The dialog shows why the file cannot be read.
+        if table:
+            return _Preview(dataset, obstacle, table, *first_rows(table, _FIRST_ROWS))
+    return _Preview(dataset, obstacle, table)
 
 
 class ImportDialog(QDialog):
@@ -66,6 +89,13 @@ class ImportDialog(QDialog):
         self._opener = context.session.opener
         self._found: tuple[Inputs, Dataset] | None = None
         self.sources, self.form, self.viewer = SourceList(inputs), SettingsForm(), Viewer()
+        self._needed: tuple[str, ...] = ()
+        self.first_rows = FirstRows()
+        self.first_rows.hide()
+        self.form.tabs.currentChanged.connect(self._show_first_rows)
+        self.saved_settings = SavedSettingsButton(lambda: self.form.settings(self.sources.joins))
+        self.saved_settings.loaded.connect(self._show_settings)
+        self.saved_settings.failed.connect(lambda problem: self._say(self.headline.text(), problem, []))
         self.images = narrow_choice({})
         self.images.setAccessibleName("Image to preview")
         self.images.currentIndexChanged.connect(self._draw)
@@ -105,11 +135,12 @@ class ImportDialog(QDialog):
         notes = scrolling(frame("", column(trouble, self.report, STRETCH, spacing=4)))
         notes.setFixedHeight(self.fontMetrics().lineSpacing() * 6 + 4)
         stage = column(chooser, self.viewer, spacing=0, grow=self.viewer)
-        right = column(stage, self.headline, notes, grow=stage)
-        files = button("Load settings…", self._load), button("Save settings…", self._save)
+        right = column(self.first_rows, stage, self.headline, notes, grow=stage)
         body = row(left, right, spacing=18, grow=right)
         self.setLayout(
-            column(body, row(*files, STRETCH, button("Cancel", self.reject), self.ok), margins=16, grow=body)
+            column(
+                body, row(self.saved_settings, STRETCH, button("Cancel", self.reject), self.ok), margins=16, grow=body
+            )
         )
         self.resize(1100, 660)
 
@@ -135,11 +166,11 @@ class ImportDialog(QDialog):
             self._fail("", "Add the images and the fixation files.")
             return
         self.headline.setText("Reading…")
-        work, done = partial(inputs.preview, self._given_scale(inputs)), partial(self._show, inputs)
+        work, done = partial(_preview, inputs, self._given_scale(inputs)), partial(self._show, inputs)
         self._jobs.submit(work, done, lane=Lane.FILES, key="import", failed=self._failed)
 
     def _failed(self, error: Exception) -> None:
-        self._fail(error_text(error), "Nothing can be imported yet.")
+        self._fail(in_our_words(error), "Nothing can be imported yet.")
 
     def _fail(self, problem: str, headline: str) -> None:
         self._found = None
@@ -147,22 +178,30 @@ class ImportDialog(QDialog):
         self.images.clear()
         self._draw()
 
-    def _show(self, inputs: Inputs, previewed: tuple[Dataset, UserError | None]) -> None:
-        dataset, obstacle = previewed[0], str(previewed[1] or "")
+    def _show(self, inputs: Inputs, preview: _Preview) -> None:
+        dataset, obstacle, table = preview.dataset, preview.obstacle, preview.table
         self._found = inputs, dataset
-        tables = sorted(dataset.files, key=lambda report: (not report.header, not report.error))
-        self.form.offer(tables[0] if tables else None, [stimulus.name for stimulus in dataset.stimuli])
-        failures = [str(report.failure) for report in dataset.files if report.error]
-        problem = obstacle or next(iter(failures), "")
-        notes = [note for note in _notes(dataset) if note != problem]
+        names = dict.fromkeys((*preview.header, *(table.header if table else ())))
+        self.form.offer(table, list(names), [stimulus.name for stimulus in dataset.stimuli])
+        found = {role: name for role, name in (table.columns if table else {}).items() if role in ROLES}
+        self.first_rows.show_rows(preview.header, preview.rows, found | dict(inputs.settings.columns))
+        failures = [report.failure for report in dataset.files if report.error]
+        failure = obstacle or next(iter(failures), None)
+        problem = in_our_words(failure) if failure else ""
+        worded = {str(one): in_our_words(one) for one in failures}
+        notes = [worded.get(note, note) for note in _notes(dataset) if note != str(failure)]
         for report in dataset.files:
             problem = problem.replace(str(report.path), report.path.name)
-        lists = [] if obstacle else list(filter(describes_viewers, dataset.files))
+        lists = [] if obstacle else tables_of_viewers(dataset)
         self._say(_headline(dataset), viewers_remark(lists[0]) if lists else problem, notes)
         self._viewer_tables = [report.path for report in lists[:1]]
         self.as_groups.setVisible(bool(lists))
-        if "--column" in obstacle:
-            self.form.tabs.setCurrentIndex(1)
+        needed = failure.settings if isinstance(failure, SettingNeeded) and not lists else ()
+        # The same need twice running means that the user is at work on it, perhaps on another tab.
+        if needed and needed != self._needed:
+            self.form.turn_to(needed[0])
+        self._needed = needed
+        self._show_first_rows()
         self.ok.setEnabled(not obstacle)
         shown = self.images.currentText()
         self.images.blockSignals(True)
@@ -172,12 +211,16 @@ class ImportDialog(QDialog):
         self.images.blockSignals(False)
         self._draw()
 
+    def _show_first_rows(self) -> None:
+        on_columns = self.form.tabs.tabText(self.form.tabs.currentIndex()) == "Columns"
+        self.first_rows.setVisible(on_columns and self.first_rows.rowCount() > 0)
+
     def _say(self, headline: str, problem: str, notes: list[str]) -> None:
         self.headline.setText(headline)
-        self.problem.setText(in_our_words(problem))
+        self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
         self.as_groups.hide()
-        self.report.setText(in_our_words(bulleted(notes)))
+        self.report.setText(bulleted(notes))
 
     def _step(self, by: int) -> None:
         if self.images.count():
@@ -195,22 +238,6 @@ class ImportDialog(QDialog):
         self._jobs.submit(
             work, lambda s: self.viewer.show_scene(s, _appearance, status), lane=Lane.PREVIEW, key="import scene"
         )
-
-    def _load(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Load import settings", filter="Settings (*.json)")[0]:
-            try:
-                self._show_settings(ImportSettings.load(Path(name)))
-            except UserError as error:
-                self._say(self.headline.text(), str(error), [])
-
-    def _save(self) -> None:
-        if path := file_actions.ask_save_path(
-            self, "Save the import settings", "import-settings.json", "Settings (*.json)"
-        ):
-            try:
-                self.form.settings(self.sources.joins).save(path)
-            except OSError as error:
-                self._say(self.headline.text(), str(error), [])
 
     def _end(self) -> None:
         self._delay.stop()
@@ -240,7 +267,7 @@ def _notes(dataset: Dataset) -> list[str]:
     """Each format with its files and its geometry, then what was dropped and concluded."""
     kinds: dict[tuple[str, str], list[str]] = {}
     for report in dataset.files:
-        if report.format:
+        if report.format and not report.error:
             kinds.setdefault((report.format, report.geometry), []).append(report.path.name)
     notes = [f"{kind} ({some(names, 2)}). {geometry}" for (kind, geometry), names in kinds.items()]
     notes += [note for note in dataset.notes() if not any(geometry and geometry in note for _, geometry in kinds)]

@@ -10,7 +10,7 @@ from salengine.words import some
 
 from ..state.messages import Remedy
 from ..widgets.context import Context
-from .dialog import AS_GROUPS, describes_viewers, open_import, viewers_remark
+from .dialog import AS_GROUPS, open_import, tables_of_viewers, viewers_remark
 from .form import in_our_words
 
 _WORRYING_LOSS = 0.2
@@ -31,12 +31,15 @@ def announce_import(context: Context, relink: Callable[[], object]) -> None:
         text = f"Left out, since they have another size now: {some(resized, 3)}. What about their gaze and areas?"
         scale, keep = (partial(session.opener.accept_new_sizes, how) for how in ("scale", "keep"))
         messages.warn(text, Remedy("Scale them with the picture", scale), Remedy("Keep their coordinates", keep))
-    elif len(dataset.problems) == 1 and (listing := next(filter(describes_viewers, dataset.files), None)):
+    elif len(dataset.problems) == 1 and (listing := next(iter(tables_of_viewers(dataset)), None)):
         join = Remedy(f"{AS_GROUPS}…", lambda: open_import(context).join([listing.path]))
         messages.inform(viewers_remark(listing), join)
     elif dataset.problems:
         more = len(dataset.problems) - 1
-        text = in_our_words(dataset.problems[0]) + (f" The notes list {more:,} more." if more else "")
+        worded = {str(report.failure): in_our_words(report.failure) for report in dataset.files if report.error}
+        text = worded.get(dataset.problems[0], dataset.problems[0]) + (
+            f" The notes list {more:,} more." if more else ""
+        )
         if from_study and session.autosave.missing_images:
             messages.warn(text, Remedy("Relink…", relink))
         elif any(report.error for report in dataset.files):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import areas, comparing, editing, keeping, measuring, predicting, reports, scanpaths, scoring
+from . import areas, comparing, editing, exporting, keeping, measuring, predicting, reports, scanpaths, scoring
 from .study_data import StudyData
 
 
@@ -26,6 +26,10 @@ class Study(StudyData):
     restore = keeping.restore
     relink = keeping.relink
     share = keeping.share
+
+    export_fixations = exporting.export_fixations
+    export_areas = exporting.export_areas
+    to_pymovements = exporting.to_pymovements
 
     predict = predicting.predict_each
     save_maps = predicting.save_each

@@ -41,7 +41,8 @@ def detect(
 ) -> Detected:
     """For one viewer's valid samples, each trial's together and in order. `trials` has a number for each sample."""
     steps = np.diff(time_ms)
-    step_ms = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+    some_steps = _thinned(steps)
+    step_ms = float(np.median(some_steps[some_steps > 0])) if (some_steps > 0).any() else 0.0
     # A blink, or a clock that starts again, ends a fixation.
     breaks = (trials[1:] != trials[:-1]) | (steps < 0) | (steps > max(_LONGEST_GAP_MS, 2.5 * step_ms))
     noise_px = _noise(x, y)
@@ -56,6 +57,11 @@ def detect(
     return Detected(first, _means(x, spans), _means(y, spans), duration_ms, noise_px if noisy else None)
 
 
+def _thinned(values: Floats) -> Floats:
+    """Enough of them for a median."""
+    return values[:: len(values) // 100_000 + 1]
+
+
 def _means(values: Floats, spans: NDArray[np.intp]) -> Floats:
     totals = np.concatenate([[0], np.cumsum(values)])
     first, after = spans.T
@@ -67,7 +73,10 @@ def _noise(x: Floats, y: Floats) -> float:
     if len(x) < 10:
         return 0.0
     quartile_per_sigma = np.sqrt(-4 * np.log(0.75))
-    return float(np.quantile(np.hypot(np.diff(x), np.diff(y)), 0.25) / quartile_per_sigma)
+    return float(
+        np.quantile(np.hypot(_thinned(x[1:]) - _thinned(x[:-1]), _thinned(y[1:]) - _thinned(y[:-1])), 0.25)
+        / quartile_per_sigma
+    )
 
 
 @numba.njit(cache=True, nogil=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .images import Stimulus
 from .import_errors import SettingNeeded
 from .import_settings import ImportSettings
-from .readers.recording import BOX, Recording
+from .readers.recording import BOX, Recording, run_starts
 from .scale import px_per_degree
 
 Floats = NDArray[np.float64]
@@ -72,7 +72,7 @@ def to_image(
 ) -> Mapped:
     """`images` has the stimulus for each category of the rows' column `image`."""
     rows = recording.rows
-    firsts = _display_changes(rows)
+    firsts = run_starts(rows.filter(["image", *BOX, "centred", "own_size"]))
     layout = _Layout(recording, rows.iloc[firsts], images, settings)
     units, origin = units_and_origin(recording, settings)
     origin_words, origin_place, downwards = _ORIGINS[origin]
@@ -90,7 +90,7 @@ def to_image(
         unit_px = sizes[units]
     gains = unit_px * np.array([1, downwards]) * to_pixels
     offsets = (frame * origin_place - boxes[:, :2]) * to_pixels
-    lengths = np.diff([*firsts, len(rows)])
+    lengths = np.diff(firsts, append=len(rows))
     x, y = (
         rows[name].to_numpy(float) * np.repeat(gains[:, axis], lengths) + np.repeat(offsets[:, axis], lengths)
         for axis, name in enumerate("xy")
@@ -98,17 +98,6 @@ def to_image(
     unchanged = (units, origin) == ("pixels", "top-left") or recording.frame == "image"
     converted = not (is_on_image(recording, settings) and unchanged) or bool(settings.image_scale)
     return Mapped(x, y, description, converted, scale)
-
-
-def _display_changes(rows: pd.DataFrame) -> NDArray[np.intp]:
-    """The first row of each run with one image in one place. The conversion is worked out once for each run."""
-    changes = np.zeros(len(rows), bool)
-    changes[:1] = True
-    stated = (rows[name] for name in (*BOX, "centred", "own_size") if name in rows)
-    for column in (rows["image"].cat.codes, *stated):
-        values = np.nan_to_num(column.to_numpy(), nan=-1)
-        changes[1:] |= values[1:] != values[:-1]
-    return np.flatnonzero(changes)
 
 
 class _Layout:

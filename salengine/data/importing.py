@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,9 +22,9 @@ from .joins import add_tables, read_splits
 from .names import ImageIndex
 from .placed import Placed
 from .placing import place
-from .readers.catalogue import read_file, read_texts
+from .readers import in_memory
+from .readers.catalogue import read_file
 from .readers.file_names import TABLE_SUFFIXES, unpacked_name
-from .readers.frames import as_text
 from .readers.recording import Recording
 from .repeats import REPEATED, repeated_rows
 from .sources import Source, Sources
@@ -64,9 +64,11 @@ def _placed(
         own = index if source.images is None else ImageIndex(s for s in dataset.stimuli if s.path in source.images)
         report = FileReport(source.path)
         try:
-            for recording in _read(source, settings, progress):
-                report = FileReport(source.path, recording.format, recording.header, recording.columns)
-                placed.append(place(recording, own, settings, dataset.px_per_degree))
+            # The file's text is let go before placing, and each recording during it: they may be gigabytes.
+            recordings = deque(_read(source, settings, progress))
+            while recordings:
+                report = FileReport(source.path, recordings[0].format, recordings[0].header, recordings[0].columns)
+                placed.append(place(recordings.popleft(), own, settings, dataset.px_per_degree))
                 progress.check()
         except UnknownFormat as error:
             # Folders hold all kinds of notes and data. Only a table may have been meant as fixations.
@@ -84,7 +86,7 @@ def _read(source: Source, settings: ImportSettings, progress: Progress) -> Itera
     if source.read:
         return [source.read(progress)]
     if source.table is not None:
-        return read_texts(source.path, [as_text(source.table, source.path)], settings)
+        return in_memory.read(source.table, source.path, settings)
     return read_file(source.path, settings)
 
 

@@ -16,7 +16,7 @@ from .labels import group_column, label_key, with_one_spelling
 from .names import ImageIndex, split_tags
 from .readers.columns import IMAGE, SUBJECT
 from .readers.tables import Table, read_columns
-from .readers.text import open_texts
+from .readers.text import Text, open_texts
 
 _ID = ("id|code|kennung",)
 _MOST_LEVELS = 50
@@ -38,7 +38,18 @@ def add_tables(dataset: Dataset, paths: Iterable[Path]) -> Dataset:
     return dataset
 
 
-def key_columns(table: Table) -> dict[str, tuple[str, ...]]:
+def lists_viewers(report: FileReport) -> bool:
+    """Whether a table that held no gaze looks like a list of viewers with their groups."""
+    header = Table(Text(report.path, b""), ",", 1, report.header)
+    return (
+        bool(report.error)
+        and not report.format
+        and len(report.header) > 1
+        and list(_key_columns(header)) == ["subject"]
+    )
+
+
+def _key_columns(table: Table) -> dict[str, tuple[str, ...]]:
     """The patterns that find a table's column of viewers, of images, or both. It is empty if there is neither."""
     keys = {role: patterns for role, patterns in (("subject", SUBJECT), ("image", IMAGE)) if table.column(*patterns)}
     return keys or ({"subject": _ID} if table.column(*_ID) else {})
@@ -67,10 +78,10 @@ def _add_table(dataset: Dataset, path: Path) -> Dataset:
 
 def _read(path: Path, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
     """The table by our images' names and our viewers' `label_key`, and sentences on its spellings."""
-    headers = (Table.find(text, key_columns) for text in open_texts(path))
+    headers = (Table.find(text, _key_columns) for text in open_texts(path))
     if not (header := next(filter(None, headers), None)):
         raise UserError(f"{path} needs a column named subject or image, and columns to add.")
-    keys = key_columns(header)
+    keys = _key_columns(header)
     table = read_columns(path, keys).drop(columns=_OUR_COLUMNS, errors="ignore")
     remarks = []
     for name in table.columns.difference(list(keys), sort=False):

@@ -20,7 +20,7 @@ from .sources import Sources, gather
 
 Paths = Path | str | Sequence[Path | str]
 Gaze = Any
-"""A file, a folder or a pandas DataFrame, or a list of them."""
+"""A file, a folder, a pandas DataFrame, or pymovements' Gaze or Events, or a list of them."""
 Sizes = Mapping[Path, tuple[int, int]]
 """Width and height at which gaze was recorded, for images whose files may have another size now."""
 

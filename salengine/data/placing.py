@@ -14,7 +14,7 @@ from ..words import counted
 from .dataset import ASSUMED_PX_PER_DEGREE, FileReport
 from .geometry import is_on_image, to_image, units_and_origin
 from .import_errors import SettingNeeded
-from .import_settings import AUTOMATIC, ImportSettings
+from .import_settings import ImportSettings
 from .labels import group_column, label_key
 from .names import ImageIndex, name_key
 from .placed import NO_FIXATION, NUMBERS, OFF_IMAGE, Placed
@@ -23,6 +23,7 @@ from .readers.recording import Recording, constant, is_lost, viewings
 from .readers.tables import key
 from .trials import doubled_rows, in_trials
 
+_KEPT = ["image", "subject", "trial", "showing", *NUMBERS]
 _MOST_CHECKED = 20_000
 
 
@@ -61,12 +62,16 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
     mapped = to_image(recording, images, settings, px_per_degree)
     remarks += [mapped.description] if mapped.converted else []
     reasons = _faults(recording, settings)
-    rows = recording.rows.assign(x=mapped.x, y=mapped.y, dropped=reasons)
+    rows = recording.rows.filter(_KEPT).assign(x=mapped.x, y=mapped.y, dropped=reasons)
     unchecked = _rows_to_check(recording, rows, sizes)
+    recording = replace(recording, rows=rows)
     scale = px_per_degree or mapped.px_per_degree
     if recording.samples:
         remarks += [f"{counted(count, 'sample')} not used: {reason}." for reason, count in dropped.items()]
-        rows, dropped = _detect(rows, recording, settings, scale, remarks), Counter()
+        from .sample_trials import fixations_in  # Numba takes a while to import.
+
+        rows, how = fixations_in(recording, settings, scale)
+        remarks, dropped = [*remarks, how], Counter()
     rows = _with_reasons(rows, sizes, settings.drop_first or recording.drop_first)
     report = FileReport(
         path=recording.path,
@@ -81,7 +86,7 @@ def place(recording: Recording, index: ImageIndex, settings: ImportSettings, px_
     )
     extra = recording.extra.drop(columns=["image", "subject", *NUMBERS[:4]], errors="ignore").reindex(rows.index)
     return Placed(
-        rows=rows.reindex(columns=["image", "subject", "trial", "showing", *NUMBERS, "dropped"]),
+        rows=rows.reindex(columns=[*_KEPT, "dropped"]),
         extra=extra,
         report=report,
         file=recording.file,
@@ -205,68 +210,6 @@ def _rows_to_check(recording: Recording, placed: pd.DataFrame, sizes: np.ndarray
     given, placed = recording.rows.iloc[chosen], placed.iloc[chosen]
     width, height = sizes[placed["image"].cat.codes].T
     return given[["x", "y"]].assign(width=width, height=height, image_x=placed["x"], image_y=placed["y"])
-
-
-def _detect(
-    samples: pd.DataFrame, recording: Recording, settings: ImportSettings, scale: float | None, remarks: list[str]
-) -> pd.DataFrame:
-    """Each fixation's first sample, with the fixation's place and duration and its trial's data loss."""
-    from .detection import detect  # Numba takes a while to import.
-
-    if "onset_ms" not in samples:
-        raise SettingNeeded(f"The gaze samples in {recording.path} have no times.", "Name them with {columns:time}.")
-    lost = (samples["dropped"] != "").to_numpy() | samples["onset_ms"].isna().to_numpy()
-    x, y, onsets, showings = (samples[name].to_numpy() for name in ("x", "y", "onset_ms", "showing"))
-    side_px = settings.dispersion_deg * (scale or ASSUMED_PX_PER_DEGREE)
-    adapt = settings.dispersion_deg == AUTOMATIC.dispersion_deg
-    parts, noises = [], []
-    for own in samples.groupby("subject", observed=True).indices.values():
-        own = own[~lost[own]]
-        found = detect(x[own], y[own], onsets[own], showings[own], side_px, settings.shortest_ms, adapt)
-        parts.append(samples.iloc[own[found.first]].assign(x=found.x, y=found.y, duration_ms=found.duration_ms))
-        noises += [found.noise_px] if found.noise_px else []
-    fixations = pd.concat([samples.iloc[:0], *parts])
-    remarks.append(_how_detected(len(fixations), int((~lost).sum()), noises, settings, scale))
-    firsts = samples.iloc[np.flatnonzero(np.diff(showings, prepend=-1))]
-    empty = firsts[~firsts["showing"].isin(fixations["showing"])].assign(dropped=NO_FIXATION)
-    rows = pd.concat([fixations.astype({"dropped": object}), empty])
-    first_lines = firsts.index.to_numpy()[rows["showing"]]
-    rows = rows.iloc[np.argsort(first_lines, kind="stable")]
-    return _with_quality(rows, showings, onsets, lost)
-
-
-def _with_quality(rows: pd.DataFrame, showings: np.ndarray, onsets: np.ndarray, lost: np.ndarray) -> pd.DataFrame:
-    """Some trackers mark lost samples, and others leave them out, so the loss is the time without a valid sample."""
-    samples = pd.DataFrame({"onset": onsets, "valid": ~lost}, copy=False)
-    samples["step"] = np.diff(onsets, prepend=np.nan)
-    trials = samples.groupby(showings).agg(
-        first=("onset", "min"),
-        last=("onset", "max"),
-        valid=("valid", "sum"),
-        all=("valid", "size"),
-        step=("step", "median"),
-    )
-    step_ms = trials["step"].where(trials["step"] > 0)
-    expected = np.fmax(trials["all"], ((trials["last"] - trials["first"]) / step_ms).round() + 1)
-    trial_ms = rows["showing"].map(trials["last"] + step_ms)
-    return rows.assign(
-        data_loss=rows["showing"].map(1 - trials["valid"] / expected),
-        trial_ms=rows["trial_ms"].astype(float).fillna(trial_ms) if "trial_ms" in rows else trial_ms,
-    )
-
-
-def _how_detected(count: int, samples: int, noises: list[float], settings: ImportSettings, scale: float | None) -> str:
-    assumed = "" if scale else f", assuming {ASSUMED_PX_PER_DEGREE:g} px per degree"
-    sentence = (
-        f"{count:,} fixations were detected in {samples:,} gaze samples (within {settings.dispersion_deg:g}° for "
-        f"{settings.shortest_ms:g} ms{assumed})."
-    )
-    if noises:
-        sentence += (
-            f" The samples of {counted(len(noises), 'viewer')} scatter by about {np.median(noises):.0f} px, which is "
-            "too much for that, so they were cut where their mean position changes."
-        )
-    return sentence
 
 
 def _with_reasons(rows: pd.DataFrame, sizes: np.ndarray, drop_first: bool) -> pd.DataFrame:

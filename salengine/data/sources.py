@@ -56,7 +56,7 @@ def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
             found.gaze.append(Source(path, named=True))
     tables = [entry for entry in fixations if not isinstance(entry, Path)]
     for number, table in enumerate(tables, 1):
-        name = type(table).__name__ + (f" {number}" if len(tables) > 1 else "")
+        name = "DataFrame" + (f" {number}" if len(tables) > 1 else "")
         found.gaze.append(Source(Path(name), named=True, table=table))
     for path in (_located(entry) for entry in fixations if isinstance(entry, Path)):
         found.gaze += _gaze_in(path) if path.is_dir() else [Source(path, named=True)]

@@ -1,9 +1,10 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QInputDialog
+from trackers import WRITERS, Session
 
 from salengine.data import downloads
 from salengine.data.import_settings import ImportSettings
-from salstudio.importing import download_dialog
+from salstudio.importing import download_dialog, export_actions
 from salstudio.importing.dialog import ImportDialog, open_import
 from salstudio.importing.source_list import JOIN
 from salstudio.widgets import file_actions
@@ -50,7 +51,7 @@ def test_a_file_that_needs_settings_opens_the_dialog_whose_overlay_follows_them(
     dialog.form.drop_first.click()
     assert not dialog.ok.isEnabled() and overlay(previewed()) == [(87.5, 52.5), (1.25, 1.25)]
     monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "settings.json")
-    dialog._save()
+    dialog.saved_settings._save_to_file()
     assert not session.dataset.fixations
     dialog.ok.click()
     assert settle().dataset.fixations["a-half.png"].x.tolist() == [87.5, 1.25] and not window.banner.isVisible()
@@ -62,11 +63,12 @@ def test_every_setting_passes_through_the_form(window, settle, previewed, study,
     settings = ImportSettings(
         (800, 600), "auto", (-5, 2.5, 400, 300), "pixels", "center", "s", "point", "fixations", "left",
         {"x": "y", "y": "x", "subject": ""}, "b-all.png", True, (str(tmp_path / "viewers.csv"),), 40.5, 60, 1.25, 100,
+        "screen", 0.625, "site", "estimate",
     )  # fmt: skip
     settings.save(tmp_path / "settings.json")
     settle(study)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(tmp_path / "settings.json"), ""))
-    open_import(window.context)._load()
+    open_import(window.context).saved_settings._load_from_file()
     dialog = previewed()
     assert dialog.form.settings(dialog.sources.joins) == settings
 
@@ -95,3 +97,42 @@ def test_a_download_is_a_job_that_opens_what_it_got(window, settle, study, monke
     dialog.folder.text.setText(str(study.parent))
     dialog.accept()
     assert len(settle().dataset.stimuli) == 4 and asked == [study.parent / "OSIE"]
+
+
+@pytest.mark.parametrize("kind", ["asc_gzipped", "jspsych_csv", "coco_search", "bids", "iohub", "headerless"])
+def test_a_dropped_recording_opens_or_asks_for_what_it_lacks(window, settle, previewed, tmp_path, kind):
+    made = Session(tmp_path / "lab", seed=0)
+    path, options = WRITERS[kind](made)
+    settle(made.folder / "images", path)
+    if options:
+        if path.is_dir():
+            window.banner.buttons["Check the import…"].click()
+        dialog = previewed()
+        assert "“" in dialog.problem.text() and "--" not in dialog.problem.text() + window.banner.text.text()
+        dialog.form.show_settings(ImportSettings(**options))
+        previewed().ok.click()
+    made.assert_found(settle().study.to_frame())
+
+
+def test_a_table_without_a_header_shows_its_rows_and_the_choice_is_kept_by_name(
+    window, settle, previewed, study, tmp_path, monkeypatch
+):
+    (tmp_path / "bare.csv").write_text("0,50,25,200\n300,75,50,180")
+    settle(study / "a-half.png", tmp_path / "bare.csv")
+    dialog = previewed()
+    assert dialog.first_rows.isVisible() and dialog.first_rows.texts()[1] == ["300", "75", "50", "180"]
+    pick(dialog.form.columns["x"], "2"), pick(dialog.form.columns["y"], "3")
+    pick(dialog.form.choices["units"], "percent")
+    assert overlay(previewed()) == [(80, 30), (120, 60)]
+    assert dialog.first_rows.horizontalHeaderItem(1).text() == "2 → x"
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("Old rig", True))
+    dialog.saved_settings._save_by_name()
+    assert ImportSettings.load("Old rig") == ImportSettings(units="percent", columns={"x": "2", "y": "3"})
+
+
+def test_the_fixations_are_exported(window, settle, study, tmp_path, monkeypatch):
+    count = settle(study).dataset.fixation_count
+    monkeypatch.setattr(file_actions, "ask_save_path", lambda *_: tmp_path / "out.csv")
+    export_actions.export_fixations(window.context)
+    settle()
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == count + 1

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...errors import UserError
 from ...words import some
+from ..dataset import FileReport
 from ..import_errors import UnknownFormat
 from ..import_settings import ImportSettings
 from . import (
@@ -30,7 +31,7 @@ from . import (
     tobii_sdk,
     tobii_snapshots,
 )
-from .file_names import CLOSED_FORMATS
+from .file_names import CLOSED_FORMATS, TEXT_SUFFIXES, unpacked_name
 from .json_records import is_json
 from .recording import Recording
 from .tables import Table
@@ -48,8 +49,8 @@ JSON = (
 )
 TEXT = (
     bids.read,
-    eyelink.read,
     pygaze.read_eyetribe,
+    eyelink.read,
     pygaze.read_tobii,
     data_viewer.read,
     tobii_snapshots.read,
@@ -96,11 +97,17 @@ def read_texts(path: Path, texts: Iterable[Text], settings: ImportSettings) -> I
         raise max(refusals, key=lambda refusal: len(refusal.header), default=nothing)
 
 
-def first_rows(path: Path, count: int = 5) -> tuple[tuple[str, ...], list[list[str]]]:
-    """The column names and the first rows of the file's widest table, for a user who is to assign its columns."""
-    tables = filter(None, (Table.likeliest(text) for text in texts_in(path) if not is_json(text)))
-    table = max(tables, key=lambda table: len(table.header), default=None)
-    return (table.header, table.first_rows(count)) if table else ((), [])
+def first_rows(report: FileReport, count: int) -> tuple[tuple[str, ...], list[list[str]]]:
+    """The column names and the first rows of the table that was read, or else of the likeliest. Both may be empty."""
+    if not unpacked_name(report.path.name).lower().endswith(TEXT_SUFFIXES) and report.path.suffix != ".zip":
+        return (), []
+    for text in (text for text in texts_in(report.path) if not is_json(text)):
+        table = Table.find(text, lambda table: table.header == report.header[: len(table.header)])
+        if not table and (report.columns or not report.format):
+            table = Table.likeliest(text)
+        if table:
+            return table.header, table.first_rows(count)
+    return (), []
 
 
 def _refusal(text: Text) -> UnknownFormat:

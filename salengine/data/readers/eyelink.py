@@ -23,8 +23,12 @@ from .text import Text
 TITLE = "EyeLink ASC"
 
 _SIGN = re.compile(r"\*\* (CONVERTED FROM|TYPE: EDF)|MSG\s+\d+(\.\d+)?\s|EFIX [LR]\s")
+_MISSING = re.compile(rb"\.(?<=\s\.)(?=\s)")
 _TOGETHER_MS = 50
 """Images that are loaded within this time make one display."""
+
+_Gaze = dict[str, NDArray]
+"""One trial's columns. A DataFrame for each trial would take longer than reading it."""
 
 
 def read(text: Text, settings: ImportSettings) -> Recording | None:
@@ -43,9 +47,9 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
             parts.append(_in_trial(gaze, trial, first_picture=len(pictures)))
             pictures += trial.pictures
             trials.append(trial)
-    in_trial = np.repeat(np.arange(len(trials), dtype=np.int32), list(map(len, parts)))
-    rows = pd.concat(parts, ignore_index=True)
-    parts.clear()
+    in_trial = np.repeat(np.arange(len(trials), dtype=np.int32), [len(part["x"]) for part in parts])
+    columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    rows = pd.DataFrame(columns, copy=False)
     rows["trial"] = in_trial + 1
     rows["trial_ms"] = np.array([_length_ms(trial) for trial in trials], np.float32)[in_trial]
     if not samples:
@@ -69,51 +73,53 @@ def read(text: Text, settings: ImportSettings) -> Recording | None:
     )
 
 
-def _fixations(trial: Trial) -> pd.DataFrame | None:
-    columns = ["start", "end", "duration_ms", "x", "y", "eye"]
-    if trial.fixations:
-        return pd.DataFrame(trial.fixations, columns=columns).assign(placeholder=False)
-    if math.isnan(trial.start) or not (trial.announced or trial.variables):
-        return None
-    # The tracker lost the eyes throughout, but the trial took place.
-    last = np.fmax(trial.start, np.fmin(trial.end, trial.marked_end))
-    return pd.DataFrame([(last, last, math.nan, math.nan, math.nan, -1)], columns=columns).assign(placeholder=True)
+def _fixations(trial: Trial) -> _Gaze | None:
+    fixations = trial.fixations
+    if not fixations:
+        if math.isnan(trial.start) or not (trial.announced or trial.variables):
+            return None
+        # The tracker lost the eyes throughout, but the trial took place.
+        last = np.fmax(trial.start, np.fmin(trial.end, trial.marked_end))
+        fixations = [(last, last, math.nan, math.nan, math.nan, -1)]
+    gaze = dict(zip(("start", "end", "duration_ms", "x", "y", "eye"), np.array(fixations).T, strict=True))
+    return gaze | {"placeholder": gaze["eye"] < 0}
 
 
-def _samples(text: Text, trial: Trial, wanted_eye: str) -> pd.DataFrame | None:
+def _samples(text: Text, trial: Trial, wanted_eye: str) -> _Gaze | None:
     """A line has the time, and then x, y and the pupil's size for each recorded eye."""
     parts = []
     for eyes, runs in groupby(trial.samples, itemgetter(0)):
         places = [place for _, place in runs]
-        lines = io.BytesIO(b"".join(memoryview(text.data)[place] for place in places))
-        names = {0: "start", 1: "x", 2: "y"} | ({4: "x2", 5: "y2"} if len(eyes) == 2 else {})
+        lines = b"".join(memoryview(text.data)[place] for place in places)
+        lines = _MISSING.sub(b"nan", lines) if b" ." in lines or b"\t.\t" in lines else lines
         try:
-            part = pd.read_csv(lines, sep=r"\s+", header=None, usecols=list(names), dtype=float, na_values=["."])
+            part = np.loadtxt(io.BytesIO(lines), usecols=(0, 1, 2, 4, 5)[: 1 + 2 * len(eyes)], ndmin=2)
         except ValueError as error:
             line = text.data.count(b"\n", 0, places[0].start) + 2
             raise UserError(f"{text} has a damaged sample in the trial that begins at line {line}.") from error
-        part = both_eyes(part.rename(columns=names), wanted_eye)
-        if wanted_eye not in ("auto", *map(str.lower, eyes)):
-            part["x"] = math.nan
+        if len(eyes) == 2:
+            part = both_eyes(pd.DataFrame(part, columns=["start", "x", "y", "x2", "y2"]), wanted_eye).to_numpy()
+        elif wanted_eye not in ("auto", eyes[0].lower()):
+            part[:, 1:] = math.nan
         parts.append(part)
-    return pd.concat(parts, ignore_index=True) if parts else None
+    return dict(zip(("start", "x", "y"), np.vstack(parts).T, strict=True)) if parts else None
 
 
-def _in_trial(gaze: pd.DataFrame, trial: Trial, first_picture: int) -> pd.DataFrame:
+def _in_trial(gaze: _Gaze, trial: Trial, first_picture: int) -> _Gaze:
     """With onset_ms, shown, and the number of each row's picture, which is 0 for none."""
-    starts = gaze.pop("start").to_numpy()
-    ends = gaze.pop("end").to_numpy() if "end" in gaze else starts
-    which = _picture_under(trial.pictures, ends, gaze[["x", "y"]].to_numpy())
+    starts = gaze.pop("start")
+    ends = gaze.pop("end", starts)
+    which = _picture_under(trial.pictures, ends, np.stack([gaze["x"], gaze["y"]], 1))
     loaded = np.array([*(picture.time for picture in trial.pictures), math.nan])[which]
     marked = _marked_onset(trial)
     begins = np.fmax(marked, np.fmin(trial.start, starts[0]))
     # An image that is logged after its trial was there from the start.
     zero = np.where(loaded <= ends, np.fmax(loaded, begins), begins)
-    return gaze.assign(
-        onset_ms=np.maximum(starts - zero, 0),
-        shown=~((ends < marked) | (starts > trial.marked_end)),
-        picture=np.where(which < 0, 0, which + first_picture).astype(np.int32),
-    )
+    return gaze | {
+        "onset_ms": np.maximum(starts - zero, 0),
+        "shown": ~((ends < marked) | (starts > trial.marked_end)),
+        "picture": np.where(which < 0, 0, which + first_picture).astype(np.int32),
+    }
 
 
 def _marked_onset(trial: Trial) -> float:

@@ -129,8 +129,9 @@ def in_showings(recording: Recording, showings: Sequence[Showing]) -> Recording:
     """Give each row, by its clock_ms, its trial, onset, image and variables. A fixation goes by when it ends."""
     if not showings:
         return recording
-    rows, clock = recording.rows, recording.rows["clock_ms"].to_numpy()
-    starts, ends = np.array([(one.start, one.end) for one in showings]).T
+    # Times that came from seconds are rounded, so that the sample at a trial's very start is not a hair too early.
+    rows, clock = recording.rows, recording.rows["clock_ms"].to_numpy(float).round(3)
+    starts, ends = np.array([(one.start, one.end) for one in showings], float).round(3).T
     lengths = rows["duration_ms"].fillna(0).to_numpy() if "duration_ms" in rows else 0
     # A fixation that ends just as the next image appears was not on that image.
     last_moment = np.maximum(clock, clock + lengths - 1)

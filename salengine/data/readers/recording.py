@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...errors import UserError
 from ...progress import Progress
@@ -84,7 +84,20 @@ def viewings(rows: pd.DataFrame) -> pd.Series:
     keys = [name for name in VIEWING if name in rows]
     if not keys:
         return pd.Series(0, rows.index)
-    return rows.groupby(keys, observed=True, sort=False, dropna=False).ngroup()
+    firsts = run_starts(rows[keys])
+    numbers = rows[keys].iloc[firsts].groupby(keys, observed=True, sort=False, dropna=False).ngroup()
+    return pd.Series(np.repeat(numbers.to_numpy(np.int32), np.diff(firsts, append=len(rows))), rows.index)
+
+
+def run_starts(columns: pd.DataFrame) -> NDArray[np.intp]:
+    """Where a row differs from the one before. Samples come in long runs, for which most things are worked out once."""
+    changes = np.zeros(len(columns), bool)
+    changes[:1] = True
+    for _, column in columns.items():
+        values = (column.cat.codes if column.dtype == "category" else column).to_numpy()
+        missing = pd.isna(values)
+        changes[1:] |= (values[1:] != values[:-1]) & ~(missing[1:] & missing[:-1])
+    return np.flatnonzero(changes)
 
 
 def since_start(rows: pd.DataFrame, clock: pd.Series) -> pd.Series:

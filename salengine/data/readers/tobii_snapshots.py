@@ -21,7 +21,6 @@ _MAPPED = re.compile(r"(Mapped [^\[]+)\[(.+)\].*", re.IGNORECASE)
 _FIXATIONS = {
     "x": "mappedfixationx",
     "y": "mappedfixationy",
-    "event": "mappedeyemovementtype",
     "index": "mappedeyemovementtypeindex",
 }
 _SAMPLES = {"x": "mappedgaze(data|point)?x", "y": "mappedgaze(data|point)?y"}
@@ -76,10 +75,7 @@ def _fixations(rows: pd.DataFrame) -> pd.DataFrame:
     """The export's durations are of fixations in the scene video, so those on a snapshot are timed by their samples."""
     steps = rows["clock_ms"].diff()
     step_ms = steps[steps > 0].median()
-    fixating = rows["x"].notna()
-    if "event" in rows:
-        fixating &= among(rows["event"], "fixation")
-    rows = rows[fixating]
+    rows = rows[rows["x"].notna()]
     identity = rows.filter(["subject", "trial", "index", "x", "y"])
     numbers = (identity != identity.shift()).any(axis=1).cumsum()
     last_ms = rows["clock_ms"].groupby(numbers).transform("max")
