@@ -81,7 +81,7 @@ class AreaMeasures(Result):
                 one.n,
                 one.mean,
                 one.sd,
-                *(one.interval or [None] * 2),
+                *(one.interval or [np.nan] * 2),
                 one.chance,
             )
             for one in self._means

@@ -35,8 +35,9 @@ def compare_on_concepts(conditions: Conditions, question: Question, progress: Pr
     notes = list(result.notes)
     if sample is not conditions:
         notes.append(f"A sample of {len(stimuli):,} of the {len(viewed_images(conditions)):,} images was used.")
-    used = {"model": lasting_name(question.model), "model_digest": getattr(model, "digest", "")}
-    result = replace(result, conditions=[replace(one, **used) for one in result.conditions], notes=notes)
+    name, digest = lasting_name(question.model), getattr(model, "digest", "")
+    described = [replace(one, model=name, model_digest=digest) for one in result.conditions]
+    result = replace(result, conditions=described, notes=notes)
     return result if conditions.continuous else _with_prediction(result, sample, model, maps, regions, progress)
 
 
