@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,17 +16,18 @@ from ..data.regions.vocabulary import Vocabulary
 from ..models import maps
 from ..models.base import Model
 from ..models.catalogue import DEFAULT_MODEL
+from ..models.detectors import Detection, detect
+from ..models.detectors.face_parts import FACE_PARTS, face_part
 from ..models.running import predict
 from ..progress import Progress
 from ..semantics.alignment import alignment_of, required_alignment, with_bases
-from ..semantics.labelling import automatic_regions
 from ..semantics.lexicon import PAGE_PARTS, shipped_lexicon
 from ..semantics.recognition import recognise
 from .trials import Showing
 
 CATEGORY = "category: "
 """Before a category's name, since some concepts have the names of their categories."""
-_DETECTORS = {"face": "faces", "eye": "faces", "nose": "faces", "mouth": "faces", "text": "text"}
+_DETECTORS = {**dict.fromkeys(("face", *FACE_PARTS), "crowd_faces"), "text": "text"}
 _MARGINS_DEG = {"face": 0.25, "text": 0.25}
 """Detectors draw tighter boxes than people do. The parts of a face get no margin, lest they run into each other."""
 _MASK_SIDE = 72
@@ -40,7 +40,7 @@ _SURE = 0.8
 @dataclass(frozen=True, eq=False)
 class ImageRegions:
     boxes: Mapping[str, NDArray]
-    """By concept, (n, 4) left, top, right and bottom in image pixels."""
+    """By concept, (n, 4, 2) corners in image pixels."""
     masked: Sequence[str]
     """The other concepts that the image shows."""
     masks: NDArray[np.bool_]
@@ -57,10 +57,7 @@ class ConceptRegions:
         """For each concept in the image, which of the (n, 2) places in its pixels lie on it."""
         regions, inside = self.images[stimulus.path], {}
         for name, boxes in regions.boxes.items():
-            margin = _MARGINS_DEG.get(name, 0) * degree_px
-            x, y = places.T[..., None]
-            left, top, right, bottom = (boxes + np.array([-margin, -margin, margin, margin])).T
-            inside[name] = ((x >= left) & (x < right) & (y >= top) & (y < bottom)).any(1)
+            inside[name] = _in_any_box(boxes, places, _MARGINS_DEG.get(name, 0) * degree_px)
         rows, columns = maps.cells(
             places / (stimulus.width, stimulus.height), (regions.masks.shape[1], regions.masks.shape[2])
         )
@@ -118,11 +115,29 @@ def _recognised(stimulus: Stimulus, names: Sequence[str], progress: Progress) ->
 
 
 def _detected(stimulus: Stimulus, wanted: Sequence[str], progress: Progress) -> dict[str, NDArray]:
-    boxes = defaultdict(list)
-    if kinds := {_DETECTORS[name] for name in wanted if name in _DETECTORS}:
-        for region in automatic_regions([stimulus], kinds).regions(0, progress):
-            boxes[region.label].append(region.box)
-    return {name: np.array(boxes[name], float) for name in wanted if name in boxes}
+    found = {kind: detect(kind, stimulus, progress) for kind in {_DETECTORS[n] for n in wanted if n in _DETECTORS}}
+    boxes = {}
+    for name, kind in _DETECTORS.items():
+        if name in wanted and found[kind]:
+            boxes[name] = np.array(
+                [face_part(one, name) if name in FACE_PARTS else _corners(one) for one in found[kind]]
+            )
+    return boxes
+
+
+def _corners(box: Detection) -> NDArray:
+    return np.array([(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1)])
+
+
+def _in_any_box(boxes: NDArray, places: NDArray, margin_px: float) -> NDArray[np.bool_]:
+    """For (n, 4, 2) corners of rectangles, which may be tilted, and (places, 2) points."""
+    inside = np.ones((len(boxes), len(places)), bool)
+    for side in (boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 0]):
+        length = np.linalg.norm(side, axis=1, keepdims=True)
+        direction = side / length.clip(1e-9)
+        along = direction @ places.T - (direction * boxes[:, 0]).sum(1, keepdims=True)
+        inside &= (along >= -margin_px) & (along < length + margin_px)
+    return inside.any(0)
 
 
 def _by_bases(model: Model, stimulus: Stimulus, names: Sequence[str], progress: Progress) -> dict[str, maps.Map]:

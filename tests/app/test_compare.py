@@ -106,7 +106,7 @@ def test_the_open_gaze_against_other_gaze_on_the_same_images(world, compare, run
     compare.setup.names[0].setText("eye")
     comparison = run()
     assert (names(comparison), comparison.differences[0].concept) == (["eye", "mouse"], "triangle")
-    assert "mouse.csv" in (origin := " ".join(compare.session.comparison.origin))
+    assert "mouse: The data set" in (origin := " ".join(compare.session.comparison.origin))
     assert str(tmp_path) not in origin
 
 
@@ -188,7 +188,7 @@ def test_a_comparison_of_other_data_says_so_in_the_report_and_after_reopening(
     window.show_workspace("Report")
     report = window.workspaces["Report"]
     qtbot.waitUntil(lambda: report.draft is not None, timeout=120_000)
-    assert any("made with other data" in text for text in report.draft.usual.texts())
+    assert any("made with other data" in text for text in report.draft.report.document.texts())
     window.show_workspace("Compare")
     session.data.set_filter(Filter())
     settle()
