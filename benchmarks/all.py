@@ -9,6 +9,7 @@ from pathlib import Path
 BENCHMARKS = {
     "deeprare": [],
     "training": ["--train"],
+    "training_step": [],
     "scoring": ["753"],
     "semantics": [],
     "naming": [],

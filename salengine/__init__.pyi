@@ -14,6 +14,8 @@ from .api.scanpaths import predict_seen as predict_seen
 from .api.scanpaths import simulate as simulate
 from .api.scanpaths import time_maps as time_maps
 from .api.study import Study as Study
+from .api.training import train as train
+from .api.training import training_times as training_times
 from .api.tuning import tune as tune
 from .comparison.comparison import Comparison as Comparison
 from .comparison.measures import AreaMeasures as AreaMeasures
@@ -23,6 +25,10 @@ from .errors import Cancelled as Cancelled
 from .errors import UserError as UserError
 from .evaluation.scoreboard import Scoreboard as Scoreboard
 from .models.catalogue import available_models as available_models
+from .models.library import export_model as export_model
+from .models.library import import_model as import_model
+from .models.library import remove_model as remove_model
+from .models.library import rename_model as rename_model
 from .progress import Progress as Progress
 from .report.result import Report as Report
 from .semantics.explaining import Explainer as Explainer

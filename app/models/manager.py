@@ -15,7 +15,7 @@ from ..state.jobs import Job, Lane
 from ..widgets.context import Context
 from ..widgets.parts import STRETCH, button, column, frame, label, row
 from .monitor import TrainingMonitor
-from .request import Request
+from .request import TrainingRequest
 from .train_dialog import TrainDialog
 
 
@@ -93,7 +93,7 @@ class ModelManager(QDialog):
         for action in (self.use, *self._for_whole):
             action.setEnabled(card is not None)
         self._remove.setEnabled(bool(card or (model and idle)))
-        self.resume.setVisible(bool(model and not card and idle and Request.load(model.folder)))
+        self.resume.setVisible(bool(model and not card and idle and TrainingRequest.load(model.folder)))
         self.use.setVisible(self.resume.isHidden())
         if model is None:
             self.details.setText("You have no models of your own yet. Train, adapt or align one, or import a folder.")
@@ -106,7 +106,7 @@ class ModelManager(QDialog):
         self.close()
 
     def _resume(self) -> None:
-        TrainDialog(self._context, self.current.folder, Request.load(self.current.folder)).open()
+        TrainDialog(self._context, self.current.folder, TrainingRequest.load(self.current.folder)).open()
         self.close()
 
     def _ask_import(self) -> None:
@@ -135,4 +135,4 @@ class ModelManager(QDialog):
 def _title(model: library.Installed) -> str:
     if model.card:
         return model.card.title
-    return f"{request.title} (unfinished)" if (request := Request.load(model.folder)) else model.name
+    return f"{request.title} (unfinished)" if (request := TrainingRequest.load(model.folder)) else model.name

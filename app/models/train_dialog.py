@@ -17,7 +17,7 @@ from ..widgets.context import Context
 from ..widgets.forms import FormDialog, choice, refill
 from ..widgets.parts import STRETCH, button, column, frame, row
 from .monitor import TrainingMonitor
-from .request import Request
+from .request import TrainingRequest
 
 _ARCHITECTURES = {
     "dinov2": "DINOv2: the most accurate, and the quickest to train",
@@ -34,12 +34,13 @@ _INTRODUCTION = (
 class TrainDialog(FormDialog):
     """Given a stopped run's `folder` and `request`, it resumes that run."""
 
-    def __init__(self, context: Context, folder: Path | None = None, request: Request | None = None):
+    def __init__(self, context: Context, folder: Path | None = None, request: TrainingRequest | None = None):
         super().__init__(context.window, "Train a model", _INTRODUCTION, "Resume" if folder else "Train")
         self._context, self._folder = context, folder
-        dataset = context.session.dataset
-        self._dataset = dataset if dataset and dataset.fixations else None
-        self._request = request = request or Request(open_data=self._dataset.name if self._dataset else "")
+        study = context.session.study
+        self._study = study if study and study.dataset.fixations else None
+        self._open_data = self._study.dataset.name if self._study else ""
+        self._request = request = request or TrainingRequest(open_data=self._open_data)
         self.name = QLineEdit(request.title)
         self.use_open = QCheckBox(f"The open data set ({request.open_data or 'none'})".replace("&", "&&"))
         self.use_open.setChecked(bool(request.open_data))
@@ -70,8 +71,8 @@ class TrainDialog(FormDialog):
         self.destroyed.connect(lambda: context.session.jobs.cancel("estimate"))
         self._estimate()
 
-    def request(self) -> Request:
-        return Request(
+    def request(self) -> TrainingRequest:
+        return TrainingRequest(
             self.name.text().strip(),
             self._request.open_data * self.use_open.isChecked(),
             tuple(self.folders.item(place).text() for place in range(self.folders.count())),
@@ -87,11 +88,10 @@ class TrainDialog(FormDialog):
         request = replace(self.request(), title=free_title(self.name.text()))
         if not (request.open_data or request.folders):
             raise UserError("Add a folder that holds images and their fixations.")
-        if request.open_data and not (self._dataset and self._dataset.name == request.open_data):
+        if request.open_data and request.open_data != self._open_data:
             raise UserError(f"This run learned from {request.open_data}. Open that first, and then resume.")
-        request.recipe()
         folder = self._folder or new_folder(request.title)
-        TrainingMonitor(self._context, request.title, folder, partial(request.train, self._dataset, folder)).show()
+        TrainingMonitor(self._context, request.title, folder, partial(request.train, self._study, folder)).show()
 
     def add_folder(self, folder: Path) -> None:
         self.folders.addItem(str(folder))
@@ -112,7 +112,7 @@ class TrainDialog(FormDialog):
 
         self.stages.setEnabled(self.architecture.currentData() != "dinov2")
         refill(self.preset, _presets({}))
-        work = partial(self.request().estimates, self._dataset)
+        work = partial(self.request().estimates, self._study)
         self._context.session.jobs.submit(
             work, lambda times: refill(self.preset, _presets(times)), lane=Lane.DETAILS, key="estimate", ended=ended
         )

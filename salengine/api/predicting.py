@@ -30,7 +30,8 @@ def predict(
     Args:
         image: A path, a PIL image, or an array of (height, width) or (height, width, 3) in 0..255 or 0..1.
         model: Anything that `load_model` takes.
-        centre_bias: One of a trained model's centre biases, or "none".
+        centre_bias: "photograph" or "page" to overrule what the model takes the image for, the name of one of its
+            training sets, or "none".
         mute: Leave out concepts, phrases, categories or cues, or "unexplained", "meaning" or "centre bias".
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """

@@ -17,6 +17,7 @@ from ..figures.colours import SEQUENTIAL
 from ..figures.overlay import in_grey, overlay
 from ..models import maps
 from ..models.base import Model, Prediction, Readout
+from ..models.factorized.prior import KINDS, Prior
 from ..models.maps import Map
 from ..models.running import predict_all
 from ..progress import Progress
@@ -57,6 +58,15 @@ class SaliencyMap(Result):
         return self.model.raw_map(self.prediction.map, self.image.shape)
 
     @property
+    def kind(self) -> str | None:
+        """What the image was taken for: "photograph" or "page". None for a model that does not tell them apart.
+
+        To overrule the model, predict with `centre_bias="photograph"` or `centre_bias="page"`.
+        """
+        readout = self.readout.for_map(self.prediction.map)
+        return (readout.kind or None) if isinstance(readout, Prior) else None
+
+    @property
     def peak(self) -> tuple[int, int]:
         """x and y of the pixel that is most likely to be fixated."""
         y, x = divmod(int(self.log_density.argmax()), self.image.width)
@@ -74,6 +84,7 @@ class SaliencyMap(Result):
         return (
             f"Attention on {self.image.name} ({self.image.width} × {self.image.height} px), predicted by "
             f"{self.model.name}. The peak is at x = {x}, y = {y}, with {self._peak_height:.1f} times chance."
+            + (f" It was taken for {KINDS[self.kind]}." if self.kind else "")
             + "".join(f" {name!r} was not found in it." for name in self.not_found)
         )
 

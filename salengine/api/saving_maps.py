@@ -10,6 +10,7 @@ from pathlib import Path
 from ..data.images import OVERLAY, Stimulus
 from ..errors import UserError
 from ..files import replacing, write_array
+from ..models.factorized.prior import PAGE
 from ..words import counted
 from .saliency_map import SaliencyMap
 
@@ -21,6 +22,8 @@ class SavedMaps:
     """A sentence for each image that got no map."""
     notes: tuple[str, ...] = ()
     """A sentence for each muted name that some images do not show."""
+    pages: tuple[str, ...] = ()
+    """The names of the images that were taken for web pages."""
 
 
 def map_files(stimuli: Sequence[Stimulus], folder: Path) -> dict[Stimulus, Path]:
@@ -45,6 +48,7 @@ def save_maps(
     results: Iterable[SaliencyMap | UserError], files: dict[Stimulus, Path], *, raw: bool, overlay: bool
 ) -> SavedMaps:
     written, problems, not_found = [], [], Counter[str]()
+    pages = []
     for result in results:
         if isinstance(result, UserError):
             problems.append(str(result))
@@ -52,10 +56,12 @@ def save_maps(
         path = files[result.image]
         write_array(path, result.raw if raw else result.log_density)
         written.append(path)
+        if result.kind == PAGE:
+            pages.append(result.image.name)
         not_found.update(result.not_found)
         if overlay:
             with replacing(path.with_suffix(OVERLAY), durable=False) as temporary:
                 result.overlay(raw=raw).save(temporary, "JPEG", quality=92)
     total = counted(len(written), "image")
     notes = tuple(f"{name!r} was not found in {count:,} of {total}." for name, count in not_found.items())
-    return SavedMaps(tuple(written), tuple(problems), notes)
+    return SavedMaps(tuple(written), tuple(problems), notes, tuple(pages))

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from . import areas, comparing, editing, exporting, keeping, measuring, predicting, reports, scanpaths, scoring
+from . import (
+    adapting,
+    areas,
+    comparing,
+    editing,
+    exporting,
+    keeping,
+    measuring,
+    predicting,
+    reports,
+    scanpaths,
+    scoring,
+)
 from .study_data import StudyData
 
 
@@ -37,6 +49,7 @@ class Study(StudyData):
     simulate = scanpaths.simulate_each
 
     evaluate = scoring.evaluate
+    adapt = adapting.adapt
 
     find_areas = areas.find_areas
     set_area_rule = areas.set_area_rule

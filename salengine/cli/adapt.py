@@ -22,11 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
-    from ..models.catalogue import load_model
-    from ..training.adapting import adapt
-
-    model, dataset = load_model(arguments.model), open_data(arguments.data, arguments, progress).dataset
-    result = adapt(model, dataset, arguments.out, title=arguments.title, progress=progress)
+    study = open_data(arguments.data, arguments, progress)
+    result = study.adapt(arguments.out, arguments.model, title=arguments.title, progress=progress)
     note(f"Saved the model in {arguments.out}.")
     if arguments.json:
         print_json(asdict(result))

@@ -31,7 +31,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def add_centre_bias_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--centre-bias", metavar="NAME", help="a trained model's centre bias: the name of a training set, or none"
+        "--centre-bias",
+        metavar="NAME",
+        help="photograph or page, if the model takes your images for the wrong kind; a training set's name; or none",
     )
 
 

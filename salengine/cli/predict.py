@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from ..progress import Progress
+from ..words import some
 from .console import note
 from .model_option import add_mapping_options, open_model
 from .options import open_images
@@ -39,5 +40,11 @@ def run(arguments: argparse.Namespace, progress: Progress) -> int:
     )
     for path in saved.files:
         print(path)
+    if saved.pages and not arguments.centre_bias:
+        others = " The others were taken for photographs." if len(saved.pages) < len(saved.files) else ""
+        note(
+            f"Taken for web pages: {some(saved.pages, 5)}.{others} "
+            "To change that, add --centre-bias photograph or --centre-bias page."
+        )
     note(*saved.notes, *saved.problems)
     return 2 if saved.problems else 0

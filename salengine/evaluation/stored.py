@@ -9,8 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..data.dataset import Dataset
 from ..data.fingerprint import Digest, fingerprint
 from ..data.images import Stimulus
@@ -132,8 +130,7 @@ def _pack_readout(readout: Readout) -> dict[str, Any]:
     if isinstance(readout, Calibration):
         return {"kind": "calibration", **readout.as_json()}
     if isinstance(readout, Prior):
-        numbers = {"blur": float(readout.blur), "gain": float(readout.gain)}
-        return {"kind": "prior", "name": readout.name, **numbers, "centre_bias": readout.centre_bias.tolist()}
+        return {"kind": "prior", **readout.as_json()}
     if isinstance(readout, BaselineReadout):
         return {"kind": "baseline"}
     return {"kind": "as it is" if isinstance(readout, IdentityReadout) else "the model's own"}
@@ -143,6 +140,5 @@ def _unpack_readout(fields: Mapping[str, Any]) -> Readout | None:
     if fields["kind"] == "calibration":
         return Calibration.from_json(fields)
     if fields["kind"] == "prior":
-        centre_bias = np.array(fields["centre_bias"], np.float32)
-        return Prior(str(fields["name"]), float(fields["blur"]), float(fields["gain"]), centre_bias)
+        return Prior.from_json(fields)
     return IdentityReadout() if fields["kind"] == "as it is" else None

@@ -47,6 +47,10 @@ class Readout(ABC):
     def __str__(self) -> str:
         return "the model's own density"
 
+    def for_map(self, values: Map) -> Readout:
+        """The readout that serves the image with this map. Only a trained model's differs from image to image."""
+        return self
+
     def log_density(self, values: Map, shape: Shape) -> Map:
         """The natural-log density at `shape`."""
         return maps.log_density(self.logits(values, shape), shape)

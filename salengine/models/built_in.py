@@ -33,7 +33,7 @@ CATALOGUE = (
     Entry(
         "default",
         "Saliency Studio",
-        "A factorized head on DINOv2, trained on MIT1003 and OSIE. The most accurate, and it can explain its maps.",
+        "Trained on photographs and web pages. The most accurate, and its maps are made of reasons that it can give.",
         "factorized.model:FactorizedModel.shipped",
     ),
     _blend(

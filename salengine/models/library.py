@@ -82,8 +82,9 @@ def free_title(title: str) -> str:
     return unused(title, set(_titles().values()).__contains__)
 
 
-def import_model(source: Path) -> Installed:
+def import_model(source: Path | str) -> Installed:
     """Check a model folder and copy it into the library, without its checkpoints and stages."""
+    source = Path(source)
     trained, digest = read_model(source)
     folder, title = new_folder(trained.card.title, digest), free_title(trained.card.title)
     copy_model(source, folder)
@@ -99,9 +100,9 @@ def copy_model(source: Path, folder: Path, aligned: bool = True) -> None:
             shutil.copyfile(source / name, temporary)
 
 
-def export_model(name: str, folder: Path) -> None:
+def export_model(name: str, folder: Path | str) -> None:
     """Copy a model of the library into a new folder, for sharing."""
-    source = find_installed(name).folder
+    source, folder = find_installed(name).folder, Path(folder)
     read_card(source)
     if folder.exists() and any(folder.iterdir()):
         raise UserError(f"{folder} is not empty. Choose another place.")
@@ -109,6 +110,7 @@ def export_model(name: str, folder: Path) -> None:
 
 
 def rename_model(name: str, title: str) -> None:
+    """Change the title that the window shows. The model keeps the name by which scripts and studies know it."""
     if not title.strip():
         raise UserError("A model's title cannot be empty.")
     if any(taken == title.strip() and other != name for other, taken in _titles().items()):

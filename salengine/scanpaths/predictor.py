@@ -56,11 +56,12 @@ def scanpath_model_of(model: Model) -> ScanpathModel:
 
 def kind_of_image(readout: Readout) -> str:
     """Page or photograph. Only a trained model tells them apart."""
-    return getattr(readout, "kind", PHOTOGRAPH)
+    return readout.kind if isinstance(readout, Prior) and readout.kind else PHOTOGRAPH
 
 
 def predictor_from_map(model: Model, readout: Readout, values: Map, shape: Shape) -> ScanpathPredictor:
     """For `model`'s map `values` of an image of (height, width). The style is that of the readout's centre bias."""
+    readout = readout.for_map(values)
     scanpath_model, kind = scanpath_model_of(model), kind_of_image(readout)
     style = scanpath_model.style(readout.name if isinstance(readout, Prior) else kind, kind)
     return ScanpathPredictor(StaticMap(readout.logits(values, shape), shape), scanpath_model, style, kind)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -28,9 +28,10 @@ from ..models.training_images import fingerprints
 from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from .batches import View
-from .examples import Example, Source
+from .examples import Example, Source, source_name
 from .objective import Priors, Targets
 from .readout import MAX_IMAGES, ReadoutProblem
+from .results import Adaptation
 from .scanpath_part import adapt_scanpath_part
 
 MIN_IMAGES = 8
@@ -39,28 +40,6 @@ _RIDGES = (2000.0, 20.0, 0.2, 0.002)
 """Each is divided by the number of images. The first suits free viewing, and the others gaze that is unlike it."""
 _CLEAR_GAIN = 0.1
 """The held-out bits that a weaker ridge must bring on the first fold."""
-
-
-@dataclass(frozen=True)
-class Adaptation:
-    """Mean information gain before and after, each image scored by a fit that had not seen it."""
-
-    images: int
-    before: float
-    after: float
-    low: float
-    high: float
-    """`low` and `high` bound the 95% interval of the change."""
-    seen_before: int
-    """How many of the images the original model was trained on, which flatters `before`."""
-
-    def __str__(self) -> str:
-        verdict = "improved" if self.low > 0 else "got worse" if self.high < 0 else "did not change measurably"
-        seen = f" The original was trained on {self.seen_before} of them." if self.seen_before else ""
-        return (
-            f"Held-out information gain {verdict}: {self.before:.3f} to {self.after:.3f} bit "
-            f"(95% interval of the change {self.low:+.3f} to {self.high:+.3f}), over {self.images} images.{seen}"
-        )
 
 
 @numpy_on_one_thread()
@@ -80,7 +59,7 @@ def adapt(
             f"Adapting needs fixations on at least {MIN_IMAGES} images outside the test split; "
             f"{dataset.name} has {len(digests)}."
         )
-    source = Source(0, dataset.name, dataset.blur_px, CentreBias.fit(dataset, stimuli))
+    source = Source(0, source_name(dataset.name), dataset.blur_px, CentreBias.fit(dataset, stimuli))
     examples = [Example(s, s.digest(), dataset.fixations[s.name], source) for s in stimuli]
     fold_of = {digest: index % _FOLDS for index, digest in enumerate(digests)}
     trained, automatic = model.trained, model.readout(dataset)
@@ -139,7 +118,7 @@ def adapt(
     before, after = gains.mean(0).tolist()
     result = Adaptation(len(examples), before, after, low, high, seen)
     images = dict(trained.card.training_images)
-    images[dataset.name] = tuple(sorted({*images.get(dataset.name, ()), *fingerprints(e.stimulus for e in examples)}))
+    images[source.name] = tuple(sorted({*images.get(source.name, ()), *fingerprints(e.stimulus for e in examples)}))
     card = replace(
         trained.card,
         title=title or folder.resolve().name,

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from importlib import import_module
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -42,9 +42,9 @@ class Workers:
             for tensor, total in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
                 tensor.copy_(total.view(tensor.shape))
 
-    def broadcast(self, value: T) -> T:
-        """The main process's value. Other machines need not see its disk."""
-        box = [value]
+    def broadcast(self, compute: Callable[[], T]) -> T:
+        """A value that only the main process computes. Other machines need not see its disk."""
+        box: list[Any] = [compute() if self.is_main else None]
         if self.size > 1:
             dist.broadcast_object_list(box)
         return box[0]

@@ -16,14 +16,16 @@ from ..settings import Settings
 from .readout import MAX_IMAGES
 from .recipe import Recipe
 
-_GFLOP = {"dinov2": 85, "dinet": 125, "salicon": 155, "transalnet": 45}
+_GFLOP = {"dinov2": 65, "dinet": 125, "salicon": 155, "transalnet": 45}
 """A backbone's forward pass at a size of 448, with allowance for its layers that run below a convolution's speed."""
-_HEAD_GFLOP = 12
-_PATCHES = 960
-"""Of a 4:3 image at that size, over both scales."""
+_HEAD_GFLOP = 6
+"""A step on one image at that size, for meaning or for one free network."""
+_PATCHES = 768
+"""Of a 4:3 image at that size."""
 _OVERHEAD_S = 0.008
 """What each image of each pass costs on any device."""
-_PHASE_2_S = 0.035
+_FINISHING_S = 0.035
+"""Finding prototypes, or a ResNet's phase 2, for each image."""
 
 
 def count_images(datasets: Sequence[Dataset], splits: Sequence[str] = ("train",)) -> int:
@@ -45,10 +47,9 @@ def estimate_seconds(recipe: Recipe, images: int) -> float:
         frozen = min(recipe.frozen_epochs, recipe.epochs)
         backbone = forward * (frozen + 3.5 * (recipe.epochs - frozen) + 1 + 2 * recipe.keep_stages)
     hardware = choose_hardware()
-    arithmetic = (backbone + _HEAD_GFLOP * area * recipe.epochs * network.members) / _gflops(
-        hardware.device, hardware.dtype
-    )
-    return images * (arithmetic + _OVERHEAD_S * recipe.epochs) + min(images, MAX_IMAGES) * _PHASE_2_S
+    head = _HEAD_GFLOP * area * recipe.epochs * (1 + network.members)
+    arithmetic = (backbone + head) / _gflops(hardware.device, hardware.dtype)
+    return images * (arithmetic + _OVERHEAD_S * recipe.epochs) + min(images, MAX_IMAGES) * _FINISHING_S
 
 
 def in_words(seconds: float) -> str:

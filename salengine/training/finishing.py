@@ -16,6 +16,7 @@ from torch import Tensor
 from ..data.sampling import spread_sample
 from ..models.factorized.folder import Card, Trained, save_model
 from ..models.factorized.network import TrainedNetwork, autocast, on_device
+from ..models.factorized.parts import activations
 from ..progress import Progress
 from .batches import Loader, View
 from .examples import Example, Examples
@@ -25,6 +26,7 @@ from .readout import MAX_IMAGES, ReadoutProblem, all_weights
 from .recipe import Recipe
 
 _CPU = torch.device("cpu")
+_LEVEL_IMAGES = 200
 
 
 def finish(
@@ -47,11 +49,23 @@ def finish(
         (),
         head.term_weights.cpu().numpy(),
     )
-    if trained.bases is not None and not recipe.architecture.frozen:
+    if recipe.architecture.prototypes:
+        trained = _with_neutral_zero(trained, loader, spread_sample(examples.training, _LEVEL_IMAGES), progress)
+    elif trained.bases is not None:
         trained = _phase_2(trained, priors, recipe, loader, spread_sample(examples.training, MAX_IMAGES), progress)
     validation = _validate(trained, priors, recipe, loader, examples.validation, progress)
     card = replace(trained.card, scores={"validation": validation, **scores})
     save_model(replace(trained, card=card, priors=tuple(map(priors.prior, examples.sources))), folder)
+
+
+def _with_neutral_zero(trained: Trained, loader: Loader, examples: Sequence[Example], progress: Progress) -> Trained:
+    """Shift the weights so that the images' average patch has a meaning of 0, which is what muting sets a basis to.
+
+    The map keeps its shape, since each patch's activations sum to 1.
+    """
+    outputs = progress.track(_run(trained, loader, examples), "Reading the bases", len(examples))
+    level = np.mean([(activations(features.numpy(), trained) @ trained.weights).mean() for _, _, features in outputs])
+    return replace(trained, weights=trained.weights - np.float32(level))
 
 
 def _phase_2(

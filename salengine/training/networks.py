@@ -22,7 +22,7 @@ from .recipe import Recipe
 FIRST, SECOND, BOTH = (0,), (1,), (0, 1)
 _WEIGHT_DECAY = 0.05
 _PRIOR_RATE = 10
-_SHARPNESS = 16.0
+_SHARPNESS = 9.0
 """The length of a basis. With less, a patch spreads over unlike prototypes; with more, the map is ragged."""
 _TREND_SCALE = 3.0
 
@@ -154,11 +154,11 @@ class Dinov2Trainable(Trainable):
 
     def groups(self) -> list[Group]:
         return [
-            Group([self.encoder.turn.weight], FIRST, 0.13, 3.0),
+            Group([self.encoder.turn.weight], FIRST, 0.3, 1.0),
             Group([self.moves], FIRST, 0.5, 3.0),
             Group([self.trend, self.cue_weights], FIRST, 20),
-            Group([self.own_weights, self.priors.table], FIRST, _PRIOR_RATE),
-            *_with_decay(self.teachers.parameters(), FIRST),
+            Group([self.priors.table], FIRST, _PRIOR_RATE),
+            *_with_decay([self.own_weights, *self.teachers.parameters()], FIRST),
             *_with_decay(self.encoder.unexplained.parameters(), SECOND),
         ]
 
@@ -172,8 +172,7 @@ class Dinov2Trainable(Trainable):
         return _SHARPNESS * turned(self.prototypes, self.moves)
 
     def _weights(self) -> Tensor:
-        weights = _TREND_SCALE * (self.prototypes * self.trend).sum(1) + self.own_weights
-        return weights - weights.mean()
+        return torch.add(self.own_weights, (self.prototypes * self.trend).sum(1), alpha=_TREND_SCALE)
 
     def _explained(self, centred: Tensor) -> Tensor:
         content, cues = self.encoder.content_and_cues(centred)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from torch.nn import functional as F
 
 from ..evaluation import metrics
 from ..models import maps
-from ..models.factorized.prior import Prior, blur_matrix
+from ..models.factorized.prior import Prior
 from ..models.maps import Map, Shape
 from .batches import View
 from .examples import Source
@@ -103,8 +104,8 @@ class Priors(nn.Module):
         """Logits from (B, M, rows, columns) maps S in float32."""
         rows = self.table[targets.sources][..., None, None]
         log_blur, gain, centre = rows.split([1, 1, rows.shape[1] - 2], 1)
-        sigma = log_blur.exp()
-        down, across = (blur_matrix(torch.arange(length, device=values.device), sigma) for length in values.shape[2:])
+        precision = torch.exp(-2 * log_blur)
+        down, across = (_blur_matrices(length, precision) for length in values.shape[2:])
         return gain * (down @ values @ across.mT) + (centre * targets.centre_biases).sum(1, keepdim=True)
 
     def prior(self, source: Source, *more: Map) -> Prior:
@@ -113,6 +114,18 @@ class Priors(nn.Module):
         own = source.centre_bias.logits()
         weighted = [weight * maps.resize(bias, own.shape) for weight, bias in zip(weights, (own, *more), strict=True)]
         return Prior(source.name, math.exp(log_blur), gain, np.sum(weighted, 0), source.kind)
+
+
+def _blur_matrices(length: int, precision: Tensor) -> Tensor:
+    """`Prior`'s blur along one side, (B, 1, length, length), for each of the (B, 1, 1, 1) inverse variances."""
+    # The floor keeps the far tails from becoming slow subnormal numbers.
+    return (_unit_exponents(length, precision.device) * precision).clamp_min(-30).softmax(-1)
+
+
+@lru_cache(maxsize=256)
+def _unit_exponents(length: int, device: torch.device) -> Tensor:
+    cells = torch.arange(length, device=device)
+    return -0.5 * (cells[:, None] - cells).square()
 
 
 def _shares(points: NDArray, grid: Shape) -> Map:

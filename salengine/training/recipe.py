@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from ..errors import UserError
 from ..models.factorized.architecture import ARCHITECTURES, DINOV2_SMALL, RESNET, Architecture
@@ -72,7 +72,7 @@ def preset(architecture: str = "dinov2", name: str = "standard") -> Recipe:
     level = list(PRESETS).index(name)
     if architecture == "dinov2":
         network = Architecture(architecture, DINOV2_SMALL, 364, 128, 128, (1000, 1000, 2000)[level], (1, 1, 3)[level])
-        return Recipe(network, "likelihood", (6, 12, 18)[level], 4, 1e-3, mirror=level > 0)
+        return Recipe(network, "likelihood", (6, 12, 15)[level], 4, 1e-3, mirror=level > 0)
     network = Architecture(architecture, RESNET, (192, 320, 640)[level], (64, 128, 256)[level], 64)
     return Recipe(network, "nss-cc-kld", (3, 6, 12)[level], (4, 10, 10)[level], 5e-4, frozen_epochs=(1, 2, 2)[level])
 
@@ -80,5 +80,8 @@ def preset(architecture: str = "dinov2", name: str = "standard") -> Recipe:
 def changed(recipe: Recipe, **changes: object) -> Recipe:
     """The recipe with other values for any of its own or its architecture's fields. None changes nothing."""
     given: dict = {name: value for name, value in changes.items() if value is not None}
+    known = {field.name for field in (*fields(Recipe), *fields(Architecture))} - {"architecture", "post_hoc"}
+    if unknown := sorted(given.keys() - known):
+        raise UserError(f"A recipe has nothing named {unknown[0]!r}. Use any of {', '.join(sorted(known))}.")
     network = {name: given.pop(name) for name in list(given) if hasattr(recipe.architecture, name)}
     return replace(recipe, architecture=replace(recipe.architecture, **network), **given)

@@ -13,7 +13,7 @@ import torch
 from ..data.dataset import Dataset
 from ..errors import Cancelled, UserError
 from ..models.device import choose_hardware
-from ..models.factorized.folder import FORMAT, is_model
+from ..models.factorized.folder import FORMAT, Card, is_model, read_card
 from ..models.factorized.network import autocast
 from ..parallel import numpy_on_one_thread, ordered_map
 from ..progress import SILENT, Progress
@@ -44,7 +44,7 @@ def train(
     pages: Sequence[str] = (),
     title: str | None = None,
     progress: Progress = SILENT,
-) -> None:
+) -> Card:
     """Train a model into `folder`, going on from its last checkpoint if the same run was stopped there.
 
     `progress` is sent each `Loss` and `Validation`, those from before a stop included. The first data set gives the
@@ -59,7 +59,7 @@ def train(
         # Half precision needs its gradients scaled, which not every torch that we allow can do on MPS.
         hardware.dtype = torch.float32
     with process_group(hardware) as workers:
-        if workers.broadcast(is_model(folder)):
+        if workers.broadcast(lambda: is_model(folder)):
             raise UserError(f"{folder} already holds a model. Choose another folder, or remove that one first.")
         examples = split_examples(datasets, splits, pages, progress)
         if workers.is_main:
@@ -68,6 +68,7 @@ def train(
         _Run(recipe, loader, examples, folder, workers, progress).complete(title or folder.resolve().name)
         if workers.is_main:
             train_scanpath_part(folder, datasets, recipe.seed, progress)
+        return workers.broadcast(lambda: read_card(folder))
 
 
 class _Run:
@@ -83,7 +84,7 @@ class _Run:
         self._losses: list[Loss] = []
         self._validations: list[Validation] = []
         self._best: Checkpoint | None = None
-        last = workers.broadcast(read_checkpoint(folder, "last") if workers.is_main else None)
+        last = workers.broadcast(lambda: read_checkpoint(folder, "last"))
         if last:
             self._refuse_another_run(last)
         views = [View(example, mirrored) for example in examples.training for mirrored in {False, recipe.mirror}]
@@ -128,7 +129,7 @@ class _Run:
         if not resumed:
             if self._workers.is_main:
                 initialise(network, self._loader, self._examples.training, self._progress)
-            network.load_state_dict(self._workers.broadcast(network.state_dict()))
+            network.load_state_dict(self._workers.broadcast(network.state_dict))
         return network
 
     def _learn(self) -> None:

@@ -16,7 +16,7 @@ from salstudio.window import Window
 def model(world, monkeypatch):
     """Real models, with a small one in place of the default and of the presets."""
     monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
-    monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe(epochs=10_000))
+    monkeypatch.setattr("salengine.training.recipe.preset", lambda *_: world.recipe(epochs=10_000))
 
 
 def is_analysed(scene, stimulus):

@@ -40,7 +40,7 @@ def model(request, monkeypatch):
     if "world" in request.fixturenames:
         world = request.getfixturevalue("world")
         monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
-        monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe(epochs=5))
+        monkeypatch.setattr("salengine.training.recipe.preset", lambda *_: world.recipe(epochs=5))
 
 
 class User:

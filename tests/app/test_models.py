@@ -14,7 +14,7 @@ def model(world, monkeypatch):
     """Real models, with a small one in place of the default and of the presets."""
     monkeypatch.setattr("salstudio.state.session.DEFAULT_MODEL", str(world.aligned))
     monkeypatch.setattr("salstudio.models.manager.DEFAULT_MODEL", str(world.aligned))
-    monkeypatch.setattr("salstudio.models.request.preset", lambda *_: world.recipe())
+    monkeypatch.setattr("salengine.training.recipe.preset", lambda *_: world.recipe())
 
 
 def opened(window, action, kind):

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from salengine.training.recipe import changed, preset
+
 WIDTH, HEIGHT, SIDE = 200, 150, 42
 SHAPES = {"disc": "#d03020", "square": "#2040d0", "triangle": "#20a040", "cross": "#e0c020"}
 
@@ -25,8 +27,6 @@ class World:
 
     @staticmethod
     def recipe(**changes):
-        from salengine.training.recipe import changed, preset
-
         small = {"size": 168, "width": 16, "features": 24, "bases": 100, "epochs": 9, "learning_rate": 3e-3}
         return changed(preset("dinov2", "quick"), **small | changes)
 

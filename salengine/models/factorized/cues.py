@@ -5,6 +5,8 @@ Each is a fixed formula over how alike the image's patches are. Only its one wei
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 
@@ -35,6 +37,7 @@ def measure_cues(content: Tensor) -> Tensor:
     return (cues - cues.mean(1, keepdim=True)).unflatten(1, (rows, columns))
 
 
+@lru_cache(maxsize=8)
 def _neighbourhoods(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
     """For M patches: their (M, 2) places, and (M, M) Gaussian weights of the near and the far neighbourhood."""
     y, x = torch.meshgrid(torch.arange(rows, device=device), torch.arange(columns, device=device), indexing="ij")

@@ -22,8 +22,12 @@ def turned(directions: Tensor, change: Tensor) -> Tensor:
 
     Left free, all bases come to mean "salient" whatever the object. Held near their start, they can be named.
     """
-    length = torch.rsqrt(1 + change.square().sum(-1, keepdim=True) / _MAX_TURN**2)
-    return F.normalize(torch.addcmul(directions, change, length), dim=-1)
+    moved = directions.add(change * torch.rsqrt(_squared_length(change) + _MAX_TURN**2), alpha=_MAX_TURN)
+    return moved * torch.rsqrt(_squared_length(moved) + 1e-12)
+
+
+def _squared_length(vectors: Tensor) -> Tensor:
+    return (vectors * vectors).sum(-1, keepdim=True)
 
 
 class Dinov2Encoder(nn.Module):

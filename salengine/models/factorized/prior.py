@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,14 +17,12 @@ PHOTOGRAPH, PAGE = "photograph", "page"
 KINDS = {PHOTOGRAPH: "a photograph", PAGE: "a web page"}
 
 
-def blur_matrix(cells: Any, sigma: Any) -> Any:
-    """Row i averages a Gaussian around cell i over the `cells` 0, 1, 2..., a NumPy array or a torch tensor.
-
-    A (B, 1, 1) tensor of sigmas gives B matrices.
-    """
+def _blur_matrix(length: int, sigma: float) -> Map:
+    """Row i averages a Gaussian around cell i."""
+    cells = np.arange(length, dtype=np.float32)
     # The floor keeps the far tails from becoming slow subnormal numbers.
-    weights = math.e ** (-0.5 * ((cells[:, None] - cells) / sigma) ** 2).clip(min=-30)
-    return weights / weights.sum(-1)[..., None]
+    weights = np.exp((-0.5 * ((cells[:, None] - cells) / sigma) ** 2).clip(min=-30))
+    return weights / weights.sum(1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +47,24 @@ class Prior(Readout):
         elif self.kind:
             return f"{super().__str__()} for {KINDS[self.kind]}, with {centre_bias}"
         return f"{super().__str__()}, with {centre_bias}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "blur": float(self.blur),
+            "gain": float(self.gain),
+            "centre_bias": self.centre_bias.tolist(),
+            "image_kind": self.kind,
+            "for_pages": self.for_pages and self.for_pages.as_json(),
+        }
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Prior:
+        """Older files say nothing of kinds of image."""
+        centre_bias = np.array(fields["centre_bias"], np.float32)
+        kind = fields["image_kind"] if fields.get("image_kind") in KINDS else ""
+        for_pages = cls.from_json(fields["for_pages"]) if fields.get("for_pages") else None
+        return cls(str(fields["name"]), float(fields["blur"]), float(fields["gain"]), centre_bias, kind, for_pages)
 
     def for_map(self, values: Map) -> Prior:
         """The prior for the image whose map S is `values`. Call it before changing S, as muting does.
@@ -85,4 +101,4 @@ class Prior(Readout):
         return prior.content(values) + prior.centre(values.shape)
 
     def _blurs(self, values: Map) -> list[Map]:
-        return [blur_matrix(np.arange(length, dtype=np.float32), self.blur) for length in values.shape[-2:]]
+        return [_blur_matrix(length, self.blur) for length in values.shape[-2:]]

@@ -8,17 +8,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageDraw
 
+import salengine as sal
+from salengine.data.fixations import Fixations
 from salengine.data.images import Stimulus
 from salengine.errors import Cancelled, UserError
 from salengine.evaluation import metrics
 from salengine.evaluation.scoring import evaluate
 from salengine.models import maps
 from salengine.models.catalogue import load_model
+from salengine.models.factorized.architecture import RESNET
 from salengine.models.factorized.folder import read_card, read_model
-from salengine.models.factorized.network import build_encoder, load_state
 from salengine.models.running import predict
+from salengine.models.weights import load_weights
 from salengine.training.batches import View
+from salengine.training.checkpoints import read_checkpoint
 from salengine.training.curves import Loss, Validation
 from salengine.training.estimate import estimate_seconds
 from salengine.training.examples import split_examples
@@ -28,8 +33,16 @@ from salengine.training.recipe import changed, preset
 from salengine.training.run import train
 
 
+@pytest.fixture(autouse=True)
+def without_scanpath_part(trained_world, monkeypatch):
+    """It has tests of its own, and takes as long as the rest of a small run."""
+    monkeypatch.setattr("salengine.training.run.train_scanpath_part", lambda *_: None)
+
+
 def weights(folder):
-    return read_model(folder)[0].weights
+    """Of both stages: the bases', and the unexplained part's last layer."""
+    trained, _ = read_model(folder)
+    return np.r_[trained.weights, trained.encoder["unexplained.out.weight"].ravel()]
 
 
 def test_a_model_learns_what_viewers_seek_and_its_training_images_are_flagged(world):
@@ -42,7 +55,7 @@ def test_a_model_learns_what_viewers_seek_and_its_training_images_are_flagged(wo
 def test_features_that_overflow_the_cache_are_not_computed_ahead_and_change_nothing(
     trained_world, tmp_path, monkeypatch, stop_at
 ):
-    recipe, dataset = trained_world.recipe(epochs=1, size=84), trained_world.dataset()
+    recipe, dataset = trained_world.recipe(epochs=1, size=98), trained_world.dataset()
     roomy = estimate_seconds(preset("dinov2", "standard"), 1000)
     monkeypatch.setenv("SALSTUDIO_FEATURE_CACHE_MB", "1")
     assert estimate_seconds(preset("dinov2", "standard"), 1000) > 1.5 * roomy
@@ -56,19 +69,19 @@ def test_features_that_overflow_the_cache_are_not_computed_ahead_and_change_noth
 def test_the_card_has_the_recipe_and_scores_that_evaluation_confirms(world):
     card = read_card(world.model)
     scored = evaluate(world.dataset(), {"m": load_model(world.model)}, "val").models["m"].means()
-    assert card.recipe["epochs"] == len(card.scores["history"]) == 10
+    assert card.recipe["epochs"] == len(card.scores["history"]) == 9
     assert card.scores["validation"]["shapes"]["nss"] == pytest.approx(scored["nss"], abs=0.03)
     assert {path.name for path in (world.model / "checkpoints").iterdir()} == {"best.safetensors", "last.safetensors"}
 
 
 def test_a_stopped_run_resumes_to_the_very_model_of_an_unbroken_one(world, tmp_path, stop_at):
     with pytest.raises(Cancelled):
-        train([world.dataset()], world.recipe(), tmp_path / "m", progress=stop_at("Training", 8))
+        train([world.dataset()], world.recipe(), tmp_path / "m", progress=stop_at("Training", 40))
     with pytest.raises(UserError, match="unfinished run with different recipe"):
         train([world.dataset()], world.recipe(seed=1), tmp_path / "m")
     train([world.dataset()], world.recipe(), tmp_path / "m", progress=(progress := stop_at()))
-    assert min(done for stage, done in progress.steps if stage == "Training") == 8
-    assert [point.epoch for point in progress.results if isinstance(point, Validation)] == list(range(1, 11))
+    assert min(done for stage, done in progress.steps if stage == "Training") == 40
+    assert [point.epoch for point in progress.results if isinstance(point, Validation)] == list(range(1, 10))
     assert any(isinstance(point, Loss) for point in progress.results)
     np.testing.assert_allclose(weights(tmp_path / "m"), weights(world.model), atol=1e-4)
     with pytest.raises(UserError, match="already holds a model"):
@@ -76,10 +89,10 @@ def test_a_stopped_run_resumes_to_the_very_model_of_an_unbroken_one(world, tmp_p
 
 
 def test_a_crash_loses_only_the_epoch_in_hand(world, tmp_path, monkeypatch, stop_at):
-    def step(self, batch, size, index, tune, step=Learner.step):
+    def step(self, batch, size, index, step=Learner.step):
         if index == 8:
             raise MemoryError
-        return step(self, batch, size, index, tune)
+        return step(self, batch, size, index)
 
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(Learner, "step", step)
@@ -89,15 +102,33 @@ def test_a_crash_loses_only_the_epoch_in_hand(world, tmp_path, monkeypatch, stop
     np.testing.assert_allclose(weights(tmp_path / "m"), weights(world.model), atol=1e-4)
 
 
-def test_members_differ_and_the_model_is_their_mean(world, tmp_path):
-    train([world.dataset()], world.recipe(members=2), tmp_path / "m")
-    trained = load_model(tmp_path / "m").trained
-    load_state(neck := build_encoder(trained.card.architecture).eval(), trained.encoder)
-    scales = torch.randn(1, 6, 8, 1920), torch.randn(1, 3, 4, 1920)
-    first, second = (member(*scales) for member in neck.members)
-    assert not torch.allclose(first, second, atol=0.01) and torch.allclose(neck.draw(*scales), (first + second) / 2)
-    assert evaluate(world.dataset(), [str(tmp_path / "m")], "test").models[str(tmp_path / "m")].means()["ig"] > 0.5
-    assert np.array_equal(trained.bases, load_model(world.model).trained.bases)
+def test_the_unexplained_part_changes_nothing_of_what_was_fitted_before_it(world, tmp_path, stop_at):
+    dataset, recipe = world.dataset(), world.recipe(epochs=3, members=2)
+    dataset = replace(dataset, stimuli=dataset.stimuli[:16])
+    options = {"splits": ["train", "val"]}
+    with pytest.raises(Cancelled):
+        train([dataset], recipe, tmp_path / "m", progress=stop_at("Training", 8), **options)
+    between = read_checkpoint(tmp_path / "m", "last").part("average.")
+    train([dataset], recipe, tmp_path / "m", **options)
+    after = read_checkpoint(tmp_path / "m", "last").part("average.")
+    changed_since = {name for name in after if not torch.equal(between[name], after[name])}
+    assert not between["encoder.unexplained.out.weight"].any()
+    assert changed_since == {name for name in after if name.startswith("encoder.unexplained.")}
+
+
+def test_a_checkpoint_that_another_program_holds_open_does_not_end_the_run(world, tmp_path, monkeypatch):
+    refused = []
+
+    def rename(source, target):
+        if target.parent.name == "checkpoints" and target.exists():
+            refused.append(target.name)
+            raise PermissionError(13, "Access is denied", str(source))
+        source.replace(target)
+
+    monkeypatch.setattr("salengine.files.rename", rename)
+    train([world.dataset()], world.recipe(), tmp_path / "m")
+    assert set(refused) == {"best.safetensors", "last.safetensors"}
+    np.testing.assert_allclose(weights(tmp_path / "m"), weights(world.model), atol=1e-4)
 
 
 def test_a_nan_loss_stops_the_run_with_the_reason(world, tmp_path):
@@ -108,7 +139,7 @@ def test_a_nan_loss_stops_the_run_with_the_reason(world, tmp_path):
 
 def test_no_copy_of_a_held_out_image_is_learned_from(world, tmp_path):
     first = world.dataset()
-    shutil.copy(world.data / "scene29.png", tmp_path / "copy.png")
+    Image.open(world.data / "scene29.png").resize((400, 300)).save(tmp_path / "copy.png")
     copy = Stimulus.open(tmp_path / "copy.png")
     second = replace(
         first,
@@ -124,46 +155,60 @@ def test_no_copy_of_a_held_out_image_is_learned_from(world, tmp_path):
         split_examples([first], ["train", "TEST"])
 
 
-def test_without_splits_the_seed_holds_out_a_tenth(world):
+def test_without_splits_a_tenth_is_held_out_whatever_the_seed(world, tmp_path):
     plain = replace(world.dataset(), splits={})
-    held = [{e.digest for e in split_examples([plain], seed=seed).validation} for seed in (0, 0, 1)]
-    assert len(held[0]) == 3
-    assert held[0] == held[1] != held[2]
+    first, second = (train([plain], world.recipe(epochs=1, seed=seed), tmp_path / str(seed)) for seed in (0, 1))
+    assert first.scores["validation"]["shapes"]["images"] == 3
+    assert first.training_images == second.training_images
+    assert not np.allclose(*(read_model(tmp_path / seed)[0].bases for seed in "01"), atol=0.1)
 
 
-def test_the_objectives_are_the_metrics(world):
-    example = split_examples([world.dataset()]).validation[0]
-    shape, pixels = example.stimulus.shape, example.fixations.pixels()
-    logits = maps.blur(np.random.default_rng(0).normal(0, 8, shape).astype(np.float32), 6, 6)
-    log_density = maps.log_density(logits, shape)
-    density, seen = np.exp(log_density), metrics.heat_map(example.fixations, shape, 24)
-    expected = {
-        "likelihood": -metrics.log_likelihood(log_density[pixels]) - np.log2(density.size),
-        "nss-cc-kld": 10 * metrics.kld(density, seen)
-        - 2 * metrics.cc(density, seen)
-        - metrics.nss(density[pixels], density),
+def test_a_batchs_losses_are_the_scores_of_its_images(world):
+    """The metrics, which are held to pysaliency's, work on one image at its own size."""
+    examples = split_examples([world.dataset()]).validation[:2]
+    shape, random = examples[0].stimulus.shape, np.random.default_rng(0)
+    logits = [maps.blur(random.normal(0, 8, shape).astype(np.float32), 6, 6) for _ in examples]
+    # The second image is shown mirrored, and so is its map.
+    views, shown = [View(examples[0]), View(examples[1], True)], np.stack([logits[0], logits[1][:, ::-1]])[:, None]
+    losses = {
+        objective: Targets.of(views, shape, objective, torch.device("cpu")).losses(torch.from_numpy(shown))[:, 0]
+        for objective in ("likelihood", "nss-cc-kld")
     }
-    for objective, value in expected.items():
-        targets = Targets.of([View(example)], shape, objective, torch.device("cpu"))
-        loss = targets.losses(torch.from_numpy(logits)[None, None])
-        assert float(loss) == pytest.approx(value, abs=1e-3)
+    for index, example in enumerate(examples):
+        log_density, pixels = maps.log_density(logits[index], shape), example.fixations.pixels()
+        density, seen = np.exp(log_density), metrics.heat_map(example.fixations, shape, 24)
+        above_uniform = metrics.information_gain(log_density[pixels], -np.log(density.size))
+        kld, cc, nss = metrics.kld(density, seen), metrics.cc(density, seen), metrics.nss(density[pixels], density)
+        assert -losses["likelihood"][index] == pytest.approx(above_uniform, abs=0.01)
+        assert losses["nss-cc-kld"][index] == pytest.approx(10 * kld - 2 * cc - nss, abs=0.02)
+
+
+def test_a_map_with_half_its_mass_on_a_quarter_that_has_all_the_fixations_gains_one_bit(world):
+    example = split_examples([world.dataset()]).validation[0]
+    corner = Fixations(np.array([10.0, 60]), np.array([20.0, 50]), np.full(2, "v"), np.full(2, 200.0))
+    logits = torch.zeros(1, 1, 150, 200)
+    logits[..., :75, :100] = np.log(3)
+    targets = Targets.of([View(replace(example, fixations=corner))], (150, 200), "likelihood", torch.device("cpu"))
+    assert targets.losses(logits).item() == pytest.approx(-1, abs=1e-4)
 
 
 @pytest.mark.parametrize(("name", "bases"), [("dinet", 20), ("salicon", 0), ("transalnet", 20)])
-def test_the_papers_architectures_train_and_keep_their_stages(world, tmp_path, name, bases):
+def test_the_papers_architectures_learn_to_find_the_disc_and_keep_their_stages(world, tmp_path, name, bases):
     dataset = world.dataset()
-    few = replace(dataset, stimuli=(*dataset.stimuli[:4], dataset.stimuli[23]))
+    few = replace(dataset, stimuli=(*dataset.stimuli[:12], dataset.stimuli[23]))
     staged = name == "transalnet"
-    recipe = changed(preset(name, "quick"), size=64, width=8, bases=bases, epochs=2, batch=2, keep_stages=staged)
-    train([few], recipe, tmp_path / "m")
-    prediction = predict(load_model(tmp_path / "m"), dataset.stimuli[-1])
-    assert prediction.map.shape == (6, 8)
-    assert prediction.map.std() > 0
-    assert (read_model(tmp_path / "m")[0].bases is None) == (bases == 0)
+    small = {"size": 64, "width": 16, "features": 24, "bases": bases, "batch": 2, "learning_rate": 3e-3}
+    steps = {"epochs": 3, "frozen_epochs": 2 if staged else 3, "backbone_rate": 0.01, "keep_stages": staged}
+    train([few], changed(preset(name, "quick"), **small, **steps), tmp_path / "m")
+    model, leads = load_model(tmp_path / "m"), []
+    for stimulus in dataset.stimuli[24:]:
+        values = maps.resize(predict(model, stimulus).map, stimulus.shape)
+        disc, square = (world.boxes[stimulus.name][shape] for shape in ("disc", "square"))
+        leads.append(values[disc[1] + 21, disc[0] + 21] - values[square[1] + 21, square[0] + 21])
+    assert np.median(leads) > 0.2
+    assert (model.trained.bases is None) == (bases == 0)
     if staged:
-        from salengine.models.weights import load_weights
-
-        pretrained = load_weights(recipe.architecture.backbone)["conv1.weight"].numpy()
+        pretrained = load_weights(RESNET)["conv1.weight"].numpy()
         frozen, tuned = (
             read_model(tmp_path / "m/stages" / s)[0].encoder["backbone.conv1.weight"] for s in ("frozen", "one-epoch")
         )
@@ -171,10 +216,36 @@ def test_the_papers_architectures_train_and_keep_their_stages(world, tmp_path, n
         assert not np.array_equal(tuned, pretrained)
 
 
+def test_a_model_without_bases_learns_too(world, tmp_path):
+    card = train([world.dataset()], world.recipe(bases=0, epochs=6), tmp_path / "m")
+    assert card.scores["validation"]["shapes"]["ig"] > 0.4
+    assert load_model(tmp_path / "m").trained.bases is None
+
+
+def test_a_model_tells_the_two_kinds_of_image_that_it_learned_from(world, tmp_path):
+    random, photographs = np.random.default_rng(0), world.dataset()
+    pages = []
+    for index in range(8):
+        page = Image.new("RGB", (200, 150), "white")
+        for top in range(random.integers(2, 12), 140, 12):
+            ImageDraw.Draw(page).text((random.integers(4, 60), top), f"Line {random.integers(10**12)}", "black")
+        page.save(tmp_path / f"page{index}.png")
+        pages.append(Stimulus.open(tmp_path / f"page{index}.png"))
+    upper_left = {
+        page.name: Fixations(*random.uniform(5, 60, (2, 40)), np.full(40, "v"), np.full(40, 200.0)) for page in pages
+    }
+    site = replace(photographs, name="site", stimuli=tuple(pages[:-1]), fixations=upper_left, splits={})
+    train([photographs, site], world.recipe(epochs=2), tmp_path / "m", pages=["site"])
+    page, photograph = (sal.predict(image, tmp_path / "m") for image in (pages[-1], photographs.stimuli[-1]))
+    overruled = sal.predict(pages[-1], tmp_path / "m", centre_bias="photograph")
+    assert (page.kind, photograph.kind, overruled.kind) == ("page", "photograph", "photograph")
+    assert page.density[:60, :60].sum() > 2 * overruled.density[:60, :60].sum()
+
+
 def test_half_precision_trains_as_well(world, tmp_path, monkeypatch):
     monkeypatch.setattr("salengine.models.device._half_type", lambda device: torch.bfloat16)
     dataset = world.dataset()
-    train([replace(dataset, stimuli=dataset.stimuli[14:])], world.recipe(epochs=1), tmp_path / "m")
+    train([replace(dataset, stimuli=dataset.stimuli[14:])], world.recipe(epochs=5), tmp_path / "m")
     assert evaluate(dataset, {"m": load_model(tmp_path / "m")}, "val").models["m"].means()["ig"] > 0.3
 
 
@@ -219,7 +290,13 @@ def test_the_command_trains_on_two_sets_and_keeps_a_centre_bias_for_each(world, 
 
 @pytest.mark.parametrize(
     ("arguments", "reason"),
-    [(["--split", "test"], "test split"), (["--keep-stages"], "no stages"), (["--bases", "1"], "at least 2")],
+    [
+        (["--split", "test"], "test split"),
+        (["--keep-stages"], "no stages"),
+        (["--bases", "1"], "at least 2"),
+        (["--pages", "site"], "no data set named 'site'"),
+        (["--pages", "shapes"], "a data set of each"),
+    ],
 )
 def test_mistakes_exit_with_2_and_write_nothing(world, cli, tmp_path, arguments, reason):
     code, _, error = cli("train", world.data, "--out", tmp_path / "m", *arguments)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
-from salengine.models import library, maps
+from salengine.models import library
 from salengine.models.catalogue import available_models, load_model
 from salengine.models.factorized.architecture import BLOCKS, DINOV2_SMALL
 from salengine.models.factorized.head import FactorizedHead
@@ -38,18 +38,6 @@ def test_the_backbone_gives_timms_features():
         )
         ours = FrozenVit(weights, BLOCKS, torch.device("cpu"), torch.float32)(images)
     torch.testing.assert_close(ours, expected, atol=2e-3, rtol=0)
-
-
-def test_the_log_density_is_the_bases_parts_plus_a_centre_bias_plus_a_constant(world):
-    model, stimulus = load_model(world.model), world.dataset().stimuli[-1]
-    prediction, prior = predict(model, stimulus), model.readout()
-    active = 1 / (1 + np.exp(-prediction.features.astype(float) @ model.trained.bases.T))
-    parts = [prior.content(active[..., j] * weight) for j, weight in enumerate(model.trained.weights)]
-    rebuilt = sum(maps.resize(part, stimulus.shape) for part in [*parts, prior.centre(prediction.map.shape)])
-    log_density = prior.log_density(prediction.map, stimulus.shape)
-    assert np.ptp(log_density) > 2
-    assert np.ptp(log_density - rebuilt) < 1e-3
-    assert np.exp(log_density).sum() == pytest.approx(1, abs=1e-4)
 
 
 def test_cached_features_give_the_same_map_as_pixels(world, home):
