@@ -8,13 +8,15 @@ from torch.nn import functional as F
 
 from .architecture import BLOCKS, Architecture
 from .cues import measure_cues
-from .free_network import FreeNetworks, Projection
+from .free_network import DROPOUT, FreeNetworks, Projection
 
 CONTENT_BLOCKS = 2
 """How many of the last blocks say what a patch shows."""
 _MAX_TURN = 0.35
 """The sine of the largest angle (20 degrees) by which training may turn a patch's content or a prototype."""
 _TURN_SCALE = 0.1
+_UNEXPLAINED_DROPOUT = 0.15
+"""It learns from teachers' maps, which have far less noise than gaze."""
 
 
 def turned(directions: Tensor, change: Tensor) -> Tensor:
@@ -48,8 +50,8 @@ class Dinov2Encoder(nn.Module):
         super().__init__()
         channels = len(BLOCKS) * architecture.block_width
         self._has_bases = architecture.prototypes
-        self.unexplained = FreeNetworks(architecture, 1)
-        self.turn = Projection(architecture, architecture.features, bias=False)
+        self.unexplained = FreeNetworks(architecture, 1, _UNEXPLAINED_DROPOUT)
+        self.turn = Projection(architecture, architecture.features, 1, DROPOUT, bias=False)
         nn.init.zeros_(self.turn.weight)
         nn.init.zeros_(self.unexplained.out.weight)
         self.register_buffer("mean", torch.zeros(channels))

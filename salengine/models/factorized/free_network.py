@@ -9,25 +9,26 @@ from torch.nn import functional as F
 from .architecture import BLOCKS, Architecture
 
 _FINE = 32
-_DROPPED_INPUTS = 0.5
-_DROPPED_HIDDEN = 0.1
+DROPOUT = 0.5
+"""The share of the input channels that a network which learns from gaze does without in each step."""
+_HIDDEN_DROPOUT_RATIO = 0.2
 
 
 class Projection(nn.Conv2d):
     """From (B, rows, columns, channels) features to (B, members x width, rows, columns), by a 1x1 convolution.
 
-    In training each member does without a random half of the channels. That is done on the weights, which are far
+    In training each member does without a random share of the channels. That is done on the weights, which are far
     fewer than the features.
     """
 
-    def __init__(self, architecture: Architecture, width: int, members: int = 1, bias: bool = True):
+    def __init__(self, architecture: Architecture, width: int, members: int, dropout: float, bias: bool = True):
         super().__init__(len(BLOCKS) * architecture.block_width, members * width, 1, bias=bias)
-        self._members = members
+        self._members, self._dropout = members, dropout
 
     def forward(self, features: Tensor) -> Tensor:
         weight: Tensor = self.weight
         if self.training:
-            kept = F.dropout(weight.new_ones(self._members, 1, self.in_channels), _DROPPED_INPUTS)
+            kept = F.dropout(weight.new_ones(self._members, 1, self.in_channels), self._dropout)
             weight = (weight.view(self._members, -1, self.in_channels) * kept).view(weight.shape)
         return F.conv2d(features.permute(0, 3, 1, 2), weight, self.bias)
 
@@ -38,12 +39,13 @@ class FreeNetworks(nn.Module):
     The members are separate networks that run as the groups of one. In a model of format 1 the maps are twice as fine.
     """
 
-    def __init__(self, architecture: Architecture, members: int):
+    def __init__(self, architecture: Architecture, members: int, dropout: float = DROPOUT):
         super().__init__()
+        self._hidden_dropout = _HIDDEN_DROPOUT_RATIO * dropout
         self._members, self._zoom = members, 2 if architecture.post_hoc else 1
         width, fine = members * architecture.width, members * _FINE
         self.reduce = nn.ModuleList(
-            Projection(architecture, architecture.width, members) for _ in range(architecture.scales)
+            Projection(architecture, architecture.width, members, dropout) for _ in range(architecture.scales)
         )
         self.mix = nn.Conv2d(width, width, 3, padding=1, groups=members)
         self.surround = nn.Conv2d(width, width, 3, padding=3, dilation=3, groups=4 * members)
@@ -56,7 +58,7 @@ class FreeNetworks(nn.Module):
         values, *coarser = (reduce(features) for reduce, features in zip(self.reduce, scales, strict=True))
         for other in coarser:
             values = values + F.interpolate(other, values.shape[2:], mode="bilinear")
-        values = F.dropout2d(F.gelu(values), _DROPPED_HIDDEN, self.training)
+        values = F.dropout2d(F.gelu(values), self._hidden_dropout, self.training)
         values = values + F.gelu(self.mix(values) + self.surround(values) + self.scene(self._summary(values)))
         values = F.gelu(self.enlarge(values))
         if self._zoom > 1:
