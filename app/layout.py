@@ -7,7 +7,7 @@ from functools import partial
 
 from .areas.panel import AreasPanel, AreaTools
 from .compare.workspace import Compare
-from .explore.panels import LayersPanel, NotesPanel, ScoresPanel, TagsPanel
+from .explore.panels import LayersPanel, NotesPanel, ScoresPanel, TagsPanel, ViewportPanel
 from .explore.workspace import Explore
 from .gaze.order_panel import OrderPanel
 from .gaze.replay import ReplayBar
@@ -19,7 +19,7 @@ from .semantics.workspace import Semantics
 from .widgets.context import Context
 from .widgets.workspace import Workspace
 
-PANELS = (AreasPanel, LayersPanel, OrderPanel, ExplainPanel, ScoresPanel, TagsPanel, NotesPanel)
+PANELS = (AreasPanel, ViewportPanel, LayersPanel, OrderPanel, ExplainPanel, ScoresPanel, TagsPanel, NotesPanel)
 """Explore's inspector, from the top."""
 
 TOOLS_ABOVE_IMAGE = (AreaTools,)

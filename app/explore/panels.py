@@ -10,9 +10,17 @@ from salengine.words import counted
 
 from ..state.layers import Appearance, Layer
 from ..state.session import Session
+from ..widgets.fields import narrow_choice
 from ..widgets.messages import bulleted
 from ..widgets.parts import STRETCH, column, empty, frame, grid, label, row, tip
 from ..widgets.workspace import Panel
+
+_VIEWPORTS = {
+    "auto": "Screen by screen, if it is long",
+    "desktop": "Screens of a desktop",
+    "phone": "Screens of a phone",
+    "off": "As one view",
+}
 
 
 class LayerRow(QWidget):
@@ -71,6 +79,29 @@ class LayersPanel(Panel):
         for layer in layers:
             self.rows[layer.name].stand_for(layer)
         self.setVisible(bool(layers))
+
+
+class ViewportPanel(Panel):
+    """Shown for any image that a viewport could cut."""
+
+    def __init__(self, session: Session):
+        self.choice = narrow_choice(_VIEWPORTS, "Viewport")
+        self.summary = label(role="muted", wrap=True)
+        super().__init__(session, "Long pages", column(self.choice, self.summary))
+        self.choice.activated.connect(lambda _: session.data.set_viewport(self.choice.currentData()))
+        session.selection_changed.connect(self._follow)
+        session.scene_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        stimulus, scene, viewport = self.session.selected, self.session.scene, self.session.data.work.viewport
+        count = len(scene.static_map.prediction.screens) if scene and scene.static_map else 0
+        is_tall = stimulus is not None and stimulus.height > stimulus.width
+        self.setVisible(stimulus is not None and (count > 1 or is_tall or viewport != "auto"))
+        if self.choice.findData(viewport) < 0:
+            self.choice.addItem(viewport, viewport)
+        self.choice.setCurrentIndex(self.choice.findData(viewport))
+        by_screen = f"{count} screens. Figures are for people who have the screen before them."
+        self.summary.setText(by_screen if count > 1 else "Predicted as one view.")
 
 
 class ScoresPanel(Panel):

@@ -15,20 +15,24 @@ from salengine.data.dataset import Dataset
 from salengine.data.images import Rgb, Stimulus
 from salengine.data.names import natural
 from salengine.data.scanpaths import has_recorded_onsets, onsets_ms, scanpaths
+from salengine.data.screens import fit_screens
 from salengine.evaluation.metrics import heat_map
 from salengine.evaluation.results import Evaluation
 from salengine.figures.colours import MARKS, MASSES, SEQUENTIAL, lookup_table, mass_thresholds
 from salengine.models import catalogue, maps
 from salengine.models.base import Model, Prediction
 from salengine.models.running import predict
+from salengine.models.stitching import by_screens
 from salengine.progress import Progress
-from salengine.semantics.explaining import explainer_for
+from salengine.semantics.explainers import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
 from .layers import Appearance, Layer, Line, LineLayer, MapLayer, PathLayer, PointLayer, Scanpath, density_layer
 from .scene import Scene
 
 PHOTO_SIDE = 2560
+_LONGEST_PHOTO = 16_000
+"""Of a long page, each of whose screens may have `PHOTO_SIDE`."""
 _CONTOUR_SIDE = 256
 _USUAL_MS = 250.0
 _BOX_COLOURS = {"face": "#7ee081", "text": "#ffd23f"}
@@ -47,7 +51,7 @@ class LayerInputs:
     @property
     def shape(self) -> maps.Shape:
         """The size of maps for display."""
-        return maps.fit_within(self.stimulus.shape, DENSITY_SIDE)
+        return fit_screens(self.stimulus, DENSITY_SIDE)
 
     @cached_property
     def density(self) -> maps.Map | None:
@@ -63,7 +67,7 @@ def compose(
     progress: Progress,
 ) -> Scene:
     """Without a model, the scene has only what the data holds. Once scored, the density is the one that was scored."""
-    photo = _photo(stimulus, stimulus.digest())
+    photo = _photo(stimulus, stimulus.digest(), min(max(fit_screens(stimulus, PHOTO_SIDE)), _LONGEST_PHOTO))
     model = prediction = logits = explainer = static_map = None
     if model_name:
         model = catalogue.load_model(model_name)
@@ -80,8 +84,8 @@ def compose(
 
 
 @lru_cache(maxsize=2)
-def _photo(stimulus: Stimulus, _digest: str) -> Rgb:
-    return stimulus.pixels(PHOTO_SIDE)
+def _photo(stimulus: Stimulus, _digest: str, longest: int) -> Rgb:
+    return stimulus.pixels(longest)
 
 
 def _times_chance(name: str, explanation: str, appearance: Appearance, density: maps.Map) -> MapLayer:
@@ -99,7 +103,7 @@ def _density(inputs: LayerInputs) -> Iterator[Layer]:
 def _contours(inputs: LayerInputs) -> Iterator[Layer]:
     if inputs.density is None:
         return
-    coarse = maps.resize(inputs.density, maps.fit_within(inputs.shape, _CONTOUR_SIDE))
+    coarse = maps.resize(inputs.density, fit_screens(inputs.stimulus, _CONTOUR_SIDE))
     # The centres of the coarse map's cells, in image pixels.
     rows, columns = (
         (np.arange(cells) + 0.5) * pixels / cells
@@ -115,6 +119,17 @@ def _contours(inputs: LayerInputs) -> Iterator[Layer]:
     shares = ", ".join(f"{mass:.0%}" for mass in MASSES)
     meaning = f"From thick to thin, the smallest areas that hold {shares} of the predicted fixations."
     yield LineLayer("Contours", meaning, Appearance(False, 0.9), tuple(lines))
+
+
+def _folds(inputs: LayerInputs) -> Iterator[Layer]:
+    screens, lines = list(by_screens(inputs.prediction.map)) if inputs.prediction else [], []
+    for screen in screens[1:]:
+        x, y = screen.fold
+        end = (inputs.stimulus.width, y) if y else (x, inputs.stimulus.height)
+        lines.append(Line(np.array([(x, y), end], float), width=2))
+    if lines:
+        meaning = "Where each screen begins. Screens are predicted one by one, with nothing assumed about scrolling."
+        yield LineLayer("Folds", meaning, Appearance(True, 1), tuple(lines))
 
 
 def _gaze(inputs: LayerInputs) -> Iterator[Layer]:
@@ -160,5 +175,5 @@ def _intermediate(inputs: LayerInputs) -> Iterator[Layer]:
         )
 
 
-SOURCES = (_density, _contours, _gaze, _scanpaths, _boxes, _intermediate)
+SOURCES = (_density, _contours, _folds, _gaze, _scanpaths, _boxes, _intermediate)
 """Each yields layers for a `LayerInputs`, in the order in which they are listed."""

@@ -105,6 +105,9 @@ class OpenData:
     def set_area_rule(self, rule: AreaRule) -> None:
         self._edit(replace(self._work, area_rule=rule))
 
+    def set_viewport(self, viewport: str) -> None:
+        self._edit(replace(self._work, viewport=viewport))
+
     def note_area_table(self, path: Path) -> None:
         """No export may replace the table that areas were imported from."""
         self._work = replace(self._work, area_tables=(*self._work.area_tables, path))
@@ -181,6 +184,7 @@ def filtered_dataset(imported: Dataset, work: Work, progress: Progress) -> Datas
         or work.exclusions
         or work.offsets
         or work.area_rule != AreaRule()
+        or work.viewport != "auto"
     ):
         return imported
     return replace(work, areas={}).select(imported)

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ..data.areas import Area
 from ..data.images import Stimulus
 from ..data.memory_images import temporary_stimulus
+from ..data.pdf_files import page_images
+from ..data.screens import checked_viewport
 from ..errors import UserError
 from ..models import catalogue
 from ..models.base import Model
@@ -24,14 +29,22 @@ ImageArgument: TypeAlias = PathArgument | Stimulus | Image.Image | ArrayLike
 ModelArgument: TypeAlias = PathArgument | Model | Callable[..., Any] | object
 """A name or a folder, a loaded model, a function, a torch module or a pysaliency model."""
 ModelsArgument: TypeAlias = ModelArgument | Iterable[ModelArgument] | Mapping[str, ModelArgument]
+AreasArgument: TypeAlias = Mapping[str, Sequence[float]] | Sequence[Area]
+"""Boxes by name, each as left, top, width and height, or a study's areas."""
 
 
-def as_stimulus(image: ImageArgument) -> Stimulus:
+def as_stimulus(image: ImageArgument, viewport: str = "auto") -> Stimulus:
+    checked_viewport(viewport)
     if isinstance(image, Stimulus):
-        return image
-    if isinstance(image, str | PathLike):
-        return Stimulus.open(fspath(image))
-    return temporary_stimulus(image)
+        return image if viewport == "auto" else replace(image, viewport=viewport)
+    if not isinstance(image, str | PathLike):
+        return temporary_stimulus(image, viewport)
+    path = Path(image)
+    if path.suffix.lower() == ".pdf":
+        path, *others = page_images(path)
+        if others:
+            raise UserError(f"{image} has {1 + len(others)} pages. Open it with open_study, to have an image for each.")
+    return replace(Stimulus.open(path), viewport=viewport)
 
 
 def load_model(model: ModelArgument = catalogue.DEFAULT_MODEL) -> Model:
@@ -69,3 +82,20 @@ def load_models(models: ModelsArgument) -> dict[str, Model]:
     if not loaded:
         raise UserError("Give at least one model.")
     return loaded
+
+
+def as_areas(areas: AreasArgument) -> list[Area]:
+    shapes = [_box(name, box) for name, box in areas.items()] if isinstance(areas, Mapping) else list(areas)
+    if not shapes or not all(isinstance(shape, Area) for shape in shapes):
+        raise UserError('Give the areas by name, such as {"button": (left, top, width, height)}.')
+    return shapes
+
+
+def _box(name: str, box: Sequence[float]) -> Area:
+    try:
+        left, top, width, height = map(float, box)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"The area {name!r} needs four numbers: left, top, width and height.") from error
+    if not (width > 0 and height > 0):
+        raise UserError(f"The area {name!r} needs a width and a height above 0.")
+    return Area(str(name), "rectangle", ((left, top), (left + width, top + height)))

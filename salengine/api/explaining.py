@@ -13,7 +13,7 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from ..progress_bars import reporting
-from ..semantics import explaining
+from ..semantics import explainers, explaining
 from ..semantics.alignment import with_bases
 from ..semantics.concept_examples import ConceptExamples, read_examples
 from ..semantics.probe_set import CONCEPTS, open_probe_set
@@ -31,6 +31,7 @@ def explain(
     model: ModelArgument = DEFAULT_MODEL,
     *,
     centre_bias: str | None = None,
+    viewport: str = "auto",
     progress: Progress | bool = True,
 ) -> explaining.Explainer:
     """Take one image's prediction apart.
@@ -42,10 +43,11 @@ def explain(
         image: A path, a PIL image or an array.
         model: A trained model, such as "default".
         centre_bias: One of the model's centre biases, or "none".
+        viewport: How a long page is cut into screens, as for `predict`.
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """
     with reporting(progress) as progress:
-        return explaining.explain(load_model(model), as_stimulus(image), centre_bias, progress)
+        return explainers.explain(load_model(model), as_stimulus(image, viewport), centre_bias, progress)
 
 
 def weights(

@@ -29,6 +29,7 @@ def open_study(
     *,
     px_per_degree: float | None = None,
     settings: ImportSettings | PathArgument | None = None,
+    viewport: str | None = None,
     writing: bool = False,
     progress: Progress | bool = True,
     **import_options: Any,
@@ -42,6 +43,7 @@ def open_study(
             take the place of the gaze that lies in `source`.
         px_per_degree: How many image pixels make one degree of visual angle.
         settings: Import settings that were saved before.
+        viewport: How long pages are cut into screens, as for `predict`. A saved study has its own.
         writing: Hold a saved study's lock, so that nothing else changes it until `Study.close`.
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
         **import_options: What the files do not say, such as `screen=(1920, 1080)`, `placement="fit"`,
@@ -53,9 +55,13 @@ def open_study(
         saved = _saved_study(paths, writing, progress)
         if saved is None:
             inputs = Inputs(paths, gaze, amended_settings(settings or AUTOMATIC, options))
-            return Study(inputs.open(px_per_degree, progress), Work(px_per_degree=px_per_degree), inputs)
+            work = Work(px_per_degree=px_per_degree, viewport=viewport or "auto")
+            return Study(inputs.open(px_per_degree, progress), work, inputs)
         try:
-            return _reopened(saved, gaze, px_per_degree, settings, options, progress)
+            study = _reopened(saved, gaze, px_per_degree, settings, options, progress)
+            if viewport:
+                study.work = replace(study.work, viewport=viewport)
+            return study
         except BaseException:
             saved.close()
             raise

@@ -23,6 +23,7 @@ def predict(
     *,
     centre_bias: str | None = None,
     mute: str | Sequence[str] = (),
+    viewport: str = "auto",
     progress: Progress | bool = True,
 ) -> SaliencyMap:
     """Predict where people will look in one image. For a folder of images, use `open_study(folder).predict()`.
@@ -33,10 +34,13 @@ def predict(
         centre_bias: "photograph" or "page" to overrule what the model takes the image for, the name of one of its
             training sets, or "none".
         mute: Leave out concepts, phrases, categories or cues, or "unexplained", "meaning" or "centre bias".
+        viewport: A long page or a panorama is predicted screen by screen. "desktop", "phone" or a size such as
+            "1440x900" sets the screens' shape and cuts any taller image, and "off" takes the image as one view.
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """
+    stimulus = as_stimulus(image, viewport)
     with reporting(progress) as progress:
-        [result] = saliency_maps(load_model(model), [as_stimulus(image)], None, centre_bias, progress, mute)
+        [result] = saliency_maps(load_model(model), [stimulus], None, centre_bias, progress, mute)
     if isinstance(result, UserError):
         raise result
     return result

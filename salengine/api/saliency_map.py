@@ -12,14 +12,16 @@ from PIL import Image
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
+from ..data.screens import screen_images
 from ..errors import UserError
 from ..figures.colours import SEQUENTIAL
-from ..figures.overlay import in_grey, overlay
+from ..figures.overlay import in_grey, overlay, with_folds
 from ..models import maps
 from ..models.base import Model, Prediction, Readout
 from ..models.factorized.prior import KINDS, Prior
 from ..models.maps import Map
 from ..models.running import predict_all
+from ..models.stitching import by_screens
 from ..progress import Progress
 from ..results import Result
 
@@ -72,19 +74,29 @@ class SaliencyMap(Result):
         y, x = divmod(int(self.log_density.argmax()), self.image.width)
         return x, y
 
+    @cached_property
+    def screens(self) -> tuple[SaliencyMap, ...]:
+        """For a long page or a panorama, the map of each screen by itself. Any other image is its only screen."""
+        screen_maps = by_screens(self.prediction.map).values()
+        if not screen_maps:
+            return (self,)
+        predictions = self.prediction.screens or map(Prediction, screen_maps)
+        pairs = zip(screen_images(self.image), predictions, strict=True)
+        return tuple(SaliencyMap(image, self.model, prediction, self.readout) for image, prediction in pairs)
+
     def overlay(self, *, raw: bool = False) -> Image.Image:
-        """The density, or the raw map, laid over the image in colour."""
+        """The density, or the raw map, laid over the image in colour. Dashed lines mark a long page's folds."""
         values = self.raw if raw else self.density
-        return Image.fromarray(
-            overlay(self.image.pixels(), values - values.min() if raw else values, square_root=not raw)
-        )
+        coloured = overlay(self.image.pixels(), values - values.min() if raw else values, square_root=not raw)
+        return Image.fromarray(with_folds(coloured, list(by_screens(self.prediction.map))))
 
     def summary(self) -> str:
-        x, y = self.peak
+        (x, y), count = self.peak, len(by_screens(self.prediction.map))
         return (
             f"Attention on {self.image.name} ({self.image.width} × {self.image.height} px), predicted by "
             f"{self.model.name}. The peak is at x = {x}, y = {y}, with {self._peak_height:.1f} times chance."
             + (f" It was taken for {KINDS[self.kind]}." if self.kind else "")
+            + (f" Each of its {count} screens was predicted by itself." if count > 1 else "")
             + "".join(f" {name!r} was not found in it." for name in self.not_found)
         )
 
@@ -102,7 +114,8 @@ class SaliencyMap(Result):
         from ..figures.grids import Scale, Strip, Tile, grid
 
         photo = self.image.pixels(_PHOTO_SIDE)
-        tiles = [Tile(photo, "Image"), Tile(overlay(in_grey(photo), self.density, 0.85), self.model.name)]
+        coloured = with_folds(overlay(in_grey(photo), self.density, 0.85), list(by_screens(self.prediction.map)))
+        tiles = [Tile(photo, "Image"), Tile(coloured, self.model.name)]
         scale = Scale("Predicted density (× chance, square-root scale)", SEQUENTIAL, ("0", f"{self._peak_height:.1f}"))
         return grid([Strip(self.image.name, tiles)], [scale], width_mm)
 
@@ -137,9 +150,9 @@ def saliency_maps(
 
 def _muted(whole: SaliencyMap, names: Sequence[str], progress: Progress) -> SaliencyMap:
     # Explanations need SciPy, which a plain prediction should not wait for.
-    from ..semantics.explaining import Explainer
+    from ..semantics.explainers import explainer_of
 
-    explainer = Explainer(whole.model, whole.prediction, whole.readout, whole.image)
+    explainer = explainer_of(whole.model, whole.prediction, whole.readout, whole.image)
     not_found = tuple(name for name in names if not explainer.finds(name, progress))
     values, readout = explainer.without(names)
     return SaliencyMap(whole.image, whole.model, Prediction(values), readout, not_found)

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from ..data.areas import Area
 from ..data.dataset import Dataset
-from ..data.images import Stimulus
-from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from ..progress_bars import reporting
-from ..scanpaths import seen_areas
-from ..scanpaths.next_fixation import NextFixation, predict_next
-from ..scanpaths.predictor import ScanpathPredictor, predictor_from_map
+from ..scanpaths.by_screen import ScreenPredictors
+from ..scanpaths.next_fixation import NextFixation
 from ..scanpaths.seen_areas import SeenAreas
-from ..scanpaths.time_maps import TIME_SPANS_MS, TimeMaps, predict_time_maps
+from ..scanpaths.time_maps import TIME_SPANS_MS, TimeMaps
 from ..scanpaths.viewers import VIEWERS, SimulatedViewers, simulate_viewers
-from .arguments import ImageArgument, ModelArgument
+from .arguments import AreasArgument, ImageArgument, ModelArgument, as_areas
 from .predicting import predict, predict_each
 from .saliency_map import SaliencyMap
 from .study_data import StudyData
@@ -48,7 +44,7 @@ def next_fixation(
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """
     with reporting(progress) as progress:
-        return predict_next(*_predictor(image, model, centre_bias, progress), fixations)
+        return _predictors(image, model, centre_bias, progress).next_fixation(fixations)
 
 
 def simulate(
@@ -61,7 +57,9 @@ def simulate(
     centre_bias: str | None = None,
     progress: Progress | bool = True,
 ) -> SimulatedViewers:
-    """Simulate people who look freely at an image. The other arguments are those of `next_fixation`.
+    """Simulate people who look freely at an image, or at the first screen of a long page.
+
+    The other arguments are those of `next_fixation`.
 
     Args:
         viewers: How many.
@@ -69,7 +67,9 @@ def simulate(
         seed: The same seed gives the same viewers.
     """
     with reporting(progress) as progress:
-        return simulate_viewers(*_predictor(image, model, centre_bias, progress), viewers, within_ms, seed, progress)
+        predictors = _predictors(image, model, centre_bias, progress)
+        on_first_screen, _ = predictors.on(predictors.screens[0])
+        return simulate_viewers(on_first_screen, predictors.stimulus, viewers, within_ms, seed, progress)
 
 
 def simulate_each(
@@ -109,12 +109,12 @@ def time_maps(
     """
     spans = list(within_ms) if isinstance(within_ms, Iterable) else [within_ms]
     with reporting(progress) as progress:
-        return predict_time_maps(*_predictor(image, model, centre_bias, progress), spans, progress)
+        return _predictors(image, model, centre_bias, progress).time_maps(spans, progress)
 
 
 def predict_seen(
     image: ImageArgument | SaliencyMap,
-    areas: Mapping[str, Sequence[float]] | Sequence[Area],
+    areas: AreasArgument,
     model: ModelArgument = DEFAULT_MODEL,
     *,
     within_ms: float | None = None,
@@ -129,28 +129,15 @@ def predict_seen(
         within_ms: The time that viewers have. By default it is 3 s for a photograph and 5 s for a page.
         rules_of: A study's `dataset`, whose margin and rule for overlapping areas are then applied.
     """
-    shapes = [_box(name, box) for name, box in areas.items()] if isinstance(areas, Mapping) else list(areas)
-    if not shapes or not all(isinstance(shape, Area) for shape in shapes):
-        raise UserError('Give the areas by name, such as {"button": (left, top, width, height)}.')
+    shapes = as_areas(areas)
     with reporting(progress) as progress:
-        predictor, stimulus = _predictor(image, model, centre_bias, progress)
-        return seen_areas.predict_seen(predictor, stimulus, shapes, within_ms, rules_of, progress)
+        return _predictors(image, model, centre_bias, progress).seen(shapes, within_ms, rules_of, progress)
 
 
-def _predictor(
+def _predictors(
     image: ImageArgument | SaliencyMap, model: ModelArgument, centre_bias: str | None, progress: Progress
-) -> tuple[ScanpathPredictor, Stimulus]:
+) -> ScreenPredictors:
     static = (
         image if isinstance(image, SaliencyMap) else predict(image, model, centre_bias=centre_bias, progress=progress)
     )
-    return predictor_from_map(static.model, static.readout, static.prediction.map, static.image.shape), static.image
-
-
-def _box(name: str, box: Sequence[float]) -> Area:
-    try:
-        left, top, width, height = map(float, box)
-    except (TypeError, ValueError) as error:
-        raise UserError(f"The area {name!r} needs four numbers: left, top, width and height.") from error
-    if not (width > 0 and height > 0):
-        raise UserError(f"The area {name!r} needs a width and a height above 0.")
-    return Area(str(name), "rectangle", ((left, top), (left + width, top + height)))
+    return ScreenPredictors(static.model, static.readout, static.prediction.map, static.image)

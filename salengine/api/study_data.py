@@ -156,6 +156,8 @@ class StudyData:
             words += ["--find", *found]
         if work.area_rule != saved.area_rule:
             words += ["--margin-deg", f"{work.area_rule.margin_deg:g}", "--overlap", work.area_rule.overlap]
+        if work.viewport != saved.viewport:
+            words += ["--viewport", work.viewport]
         return words
 
     def __repr__(self) -> str:

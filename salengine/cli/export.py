@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> None:
     model = open_model(arguments.model)
-    open_images(arguments.paths, progress).export_maps(
+    open_images(arguments.paths, progress, arguments.viewport).export_maps(
         arguments.out,
         model,
         split=arguments.split,

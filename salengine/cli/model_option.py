@@ -8,6 +8,7 @@ from pathlib import Path
 from ..models.base import Model
 from ..models.catalogue import DEFAULT_MODEL, load_model
 from ..models.from_pysaliency import FromPysaliency
+from .options import add_viewport_option
 
 MODEL_HELP = (
     "a name from `salengine models`, a model's folder, a tuning file, maps:DIR, rarity:BACKBONE or "
@@ -20,6 +21,7 @@ def add_mapping_options(parser: argparse.ArgumentParser) -> None:
     """What the commands take that write one model's map of each image."""
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="images, folders of images or data sets")
     add_model_options(parser)
+    add_viewport_option(parser)
     parser.add_argument("--split", metavar="NAME", help="take only this split of split.csv")
     parser.add_argument("--raw", action="store_true", help="write the uncalibrated maps instead")
 

@@ -70,8 +70,15 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="fixations on DATA's images, in a file or a folder",
     )
+    add_viewport_option(parser)
     add_import_options(parser)
     add_filter_options(parser)
+
+
+def add_viewport_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--viewport", metavar="V", help="how long pages are cut into screens: auto, desktop, phone, WxH or off"
+    )
 
 
 def add_import_options(parser: argparse.ArgumentParser) -> None:
@@ -179,6 +186,7 @@ def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progr
         arguments.fixations,
         px_per_degree=arguments.px_per_degree,
         settings=arguments.import_settings,
+        viewport=getattr(arguments, "viewport", None),
         progress=progress,
         **import_options(arguments),
     )
@@ -187,9 +195,9 @@ def open_data(paths: Path | Sequence[Path], arguments: argparse.Namespace, progr
     return study
 
 
-def open_images(paths: Sequence[Path], progress: Progress) -> Study:
+def open_images(paths: Sequence[Path], progress: Progress, viewport: str | None = None) -> Study:
     """For a command without the options of DATA: any mix of folders and images, or one study."""
-    study = open_study(paths, progress=progress)
+    study = open_study(paths, viewport=viewport, progress=progress)
     note(*study.dataset.filtered)
     return study
 

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> int:
     model = open_model(arguments.model)
-    saved = open_images(arguments.paths, progress).save_maps(
+    saved = open_images(arguments.paths, progress, arguments.viewport).save_maps(
         arguments.out,
         model,
         split=arguments.split,

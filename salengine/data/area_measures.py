@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from .area_hits import area_cover, area_hits
 from .dataset import Dataset
 from .images import Stimulus
+from .screens import Screen, first_screen_of, fit_screens, screens_of
 from .trial_measures import TrialGaze, latency_horizon, measure_trials, restricted_latency, trial_gaze
+
+_COVER_SIDE = 256
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,37 @@ class Measures:
     predicted_first_ms: float | None = None
     predicted_first_low_ms: float | None = None
     predicted_first_high_ms: float | None = None
+    screen: int | None = None
+    """On a long page or a panorama, the first screen that shows it, from 1.
+
+    `image_share`, `predicted_share` and `observed_share` are then shares of that screen.
+    """
 
 
 def measure_areas(dataset: Dataset, stimulus: Stimulus, density: NDArray | None = None) -> list[Measures]:
     """One entry for each name, in order. `density` has any size and scale, and is stretched over the image."""
-    grid = (1, 1) if density is None else (density.shape[0], density.shape[1])
-    gaze = trial_gaze(dataset, stimulus.name)
+    screens, gaze = screens_of(stimulus), trial_gaze(dataset, stimulus.name)
+    unpredicted_grid = (1, 1) if len(screens) == 1 else fit_screens(stimulus, _COVER_SIDE)
+    grid = unpredicted_grid if density is None else (density.shape[0], density.shape[1])
     hits = area_hits(dataset, stimulus.name, gaze.x, gaze.y)
     measured = []
     for name, cover in area_cover(dataset, stimulus, grid).items():
-        predicted = None if density is None else float(np.average(cover, weights=density.astype(float)))
+        screen = first_screen_of(screens, dataset.areas[stimulus.name], name)
+        cells = screen.cells(stimulus.shape, grid)
+        predicted = None if density is None else float(np.average(cover[cells], weights=density[cells].astype(float)))
         measures = Measures(name, float(cover.mean(dtype=float)), predicted)
-        measured.append(with_observed(measures, gaze, hits[name]) if len(gaze) else measures)
+        if len(gaze):
+            measures = with_observed(measures, gaze, hits[name])
+        if len(screens) > 1:
+            measures = _within_screen(measures, screen, cover[cells], gaze, hits[name])
+        measured.append(measures)
     return measured
+
+
+def _within_screen(measures: Measures, screen: Screen, cover: NDArray, gaze: TrialGaze, inside: NDArray) -> Measures:
+    on_screen = screen.as_area().contains(gaze.x, gaze.y)
+    observed = float(inside[on_screen].mean()) if on_screen.any() else None
+    return replace(measures, screen=screen.number, image_share=float(cover.mean()), observed_share=observed)
 
 
 def with_observed(

@@ -6,7 +6,7 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -47,6 +47,8 @@ class Stimulus:
     path: Path
     width: int
     height: int
+    viewport: str = field(default="auto", compare=False)
+    """How it is cut into screens, if it is a long page. See `screens.screens_of`."""
 
     @classmethod
     def open(cls, path: Path | str, name: str | None = None) -> Stimulus:

@@ -7,6 +7,7 @@ import io
 import tempfile
 import weakref
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +24,13 @@ _ROUNDING = 0.05
 """How far resampling may have pushed values beyond their range, as a share of it."""
 
 
-def temporary_stimulus(image: Image.Image | ArrayLike) -> Stimulus:
+def temporary_stimulus(image: Image.Image | ArrayLike, viewport: str = "auto", name: str = "") -> Stimulus:
     """Its file is deleted with it."""
     content = _encoded(image, compression=0)
     with tempfile.NamedTemporaryFile(suffix=".png", delete=False) as file:
         file.write(content)
-    stimulus = Stimulus.open(file.name, Path(getattr(image, "filename", "") or "image").name)
+    name = name or Path(getattr(image, "filename", "") or "image").name
+    stimulus = replace(Stimulus.open(file.name, name), viewport=viewport)
     weakref.finalize(stimulus, stimulus.path.unlink, missing_ok=True)
     return stimulus
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import UserError
 from ..progress import Progress
 from .images import SUFFIXES, find_files
+from .pdf_files import is_own_output, page_images
 from .readers.file_names import CLOSED_FORMATS, FIXATION_SUFFIXES, is_companion
 from .readers.layouts import maps, recognise
 from .readers.layouts.layout import child
@@ -47,7 +48,14 @@ def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
     found = Sources()
     for path in map(_located, paths):
         if path.is_dir():
+            before, gaze_before = len(found.images), len(found.gaze)
             _add_folder(found, path, with_gaze=not fixations)
+            if len(found.images) == before and len(found.gaze) == gaze_before:
+                # Beside images or gaze, a PDF is more likely a consent form or a paper than a design.
+                pdfs = (pdf for pdf in find_files(path, (".pdf",)) if pdf.parent == path and not is_own_output(pdf))
+                found.images += (page for pdf in pdfs for page in page_images(pdf))
+        elif path.suffix.lower() == ".pdf":
+            found.images += page_images(path)
         elif path.suffix.lower() in SUFFIXES:
             found.images.append(path)
         elif path.name.lower() == _SPLIT_TABLE:

@@ -12,6 +12,7 @@ from typing import Any
 from ..data.dataset import Dataset
 from ..data.fingerprint import Digest, fingerprint
 from ..data.images import Stimulus
+from ..data.screens import screens_of
 from ..errors import UserError
 from ..files import read_json, refuse_newer, replacing
 from ..models.base import IdentityReadout, Readout
@@ -75,7 +76,9 @@ def load_evaluation(path: Path, dataset: Dataset, digest: Digest = Stimulus.dige
 
 
 def _scored_data(dataset: Dataset, digest: Digest) -> str:
-    return fingerprint(dataset.with_images(dataset.fixated), labels=False, digest=digest)
+    folds = [screen.fold for stimulus in dataset.fixated for screen in screens_of(stimulus)[1:]]
+    cutting = f"/{hashlib.sha256(ascii(folds).encode()).hexdigest()[:16]}" if folds else ""
+    return fingerprint(dataset.with_images(dataset.fixated), labels=False, digest=digest) + cutting
 
 
 def _format_1_fingerprint(dataset: Dataset) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
 from ..data.images import Rgb
+from ..data.screens import Screen
 from ..models import maps
 from ..models.maps import Map
 from .colours import DIVERGING, FADING, SEQUENTIAL, Colours, lookup_table
@@ -31,6 +32,22 @@ def signed_overlay(image: Rgb, values: Map, limit: float, colours: Colours = DIV
     """The image in grey under a map that is coloured from `-limit` to `limit`, so that no hue is the image's own."""
     levels = ((maps.resize(values, image.shape[:2]) / (limit or 1) + 1) * 127.5).clip(0, 255).round().astype(np.uint8)
     return np.asarray(cv2.addWeighted(lookup_table(colours)[levels], 0.7, in_grey(image), 0.3, 0))
+
+
+def with_folds(image: Rgb, screens: Sequence[Screen]) -> Rgb:
+    """A picture of the whole image at any size, with a dashed line where each screen after the first begins."""
+    if len(screens) < 2:
+        return image
+    marked, last = image.copy(), screens[-1]
+    axis = 0 if last.top else 1
+    lines = marked if axis == 0 else marked.swapaxes(0, 1)
+    scale = len(lines) / ((last.top, last.left)[axis] + last.shape[axis])
+    thickness = max(1, lines.shape[1] // 300)
+    dashes = np.arange(lines.shape[1]) // (5 * thickness) % 2 * 255
+    for screen in screens[1:]:
+        start = round(screen.fold[1 - axis] * scale)
+        lines[start : start + thickness] = dashes[:, None]
+    return marked
 
 
 def in_grey(image: Rgb) -> Rgb:

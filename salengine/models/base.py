@@ -16,6 +16,7 @@ from ..data.images import Stimulus
 from ..progress import Progress
 from . import maps
 from .maps import Map, Shape
+from .stitching import screen_by_screen
 from .training_images import TrainingImages
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class Prediction:
     """(rows, columns, channels), such as a factorized model's V."""
     boxes: tuple[Detection, ...] | None = None
     """What the model's detectors found, if it has any."""
+    screens: tuple[Prediction, ...] = ()
+    """For a long page or a panorama, the predictions that this one is stitched from."""
 
 
 class Readout(ABC):
@@ -59,6 +62,7 @@ class Readout(ABC):
 class IdentityReadout(Readout):
     """For a map that is a log density already."""
 
+    @screen_by_screen
     def logits(self, values: Map, shape: Shape) -> Map:
         return values
 
@@ -75,6 +79,8 @@ class Model(ABC):
     """The images whose fixations the model has learned from."""
     by_name: bool = False
     """Whether an image's map goes by its file's name rather than by its pixels."""
+    whole_images: bool = False
+    """Whether it must be given a long page whole, as when it may only look its maps up."""
     in_memory: bool = False
     """Whether it is an object of the user's program, so that no name can load it again."""
     paths: Sequence[Path] = ()

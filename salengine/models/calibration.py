@@ -12,6 +12,7 @@ import numpy as np
 from . import maps
 from .base import Readout
 from .maps import Map, Shape
+from .stitching import screen_by_screen
 
 GRID = 96
 VALUE_KNOTS = 20
@@ -46,6 +47,7 @@ class Calibration(Readout):
             raise ValueError("a calibration's numbers must be above 0")
         return cls(blur, values, distance, ellipse, origin)
 
+    @screen_by_screen
     def logits(self, values: Map, shape: Shape) -> Map:
         height = _piecewise(self.nonlinearity, blurred(coarse(values), shape, self.blur))
         return np.log(height * _piecewise(self.centre_bias, distances(self.ellipse))).astype(np.float32)

@@ -35,6 +35,7 @@ class FromPysaliency(PlainModel):
 
     version = None
     in_memory = True
+    whole_images = True
 
     def __init__(self, model: Any, name: str = ""):
         library = import_pysaliency()

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import tee
+from dataclasses import dataclass, replace
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..data.images import Stimulus
+from ..data.screens import screen_images, screens_of
 from ..errors import UserError
 from ..parallel import ordered_map
 from ..progress import SILENT, Progress
 from ..settings import Settings, cache_folder
 from .base import Model, Prediction
 from .cache import ArrayCache, Sweep, shared_cache
+from .stitching import StitchedMap, stitch
 
 _LAYER = "layer:"
 _CACHE_FORMAT = 2
@@ -35,8 +37,45 @@ class _Item:
 def predict_all(
     model: Model, stimuli: Iterable[Stimulus], progress: Progress = SILENT
 ) -> Iterator[tuple[Stimulus, Prediction | UserError]]:
-    """Each image with its prediction, or with the reason why it could not be read, in order and in bounded memory."""
-    return (_from_parts if model.parts else _from_images)(model, stimuli, progress)
+    """Each image with its prediction, or with the reason why it could not be read, in order and in bounded memory.
+
+    A long page or a panorama is predicted screen by screen, unless the model only looks up maps of whole images.
+    """
+
+    def is_cut(stimulus: Stimulus) -> bool:
+        return not (model.by_name or model.whole_images) and len(screens_of(stimulus)) > 1
+
+    for cut, alike in groupby(stimuli, is_cut):
+        if cut:
+            yield from ((stimulus, _from_screens(model, stimulus, progress)) for stimulus in alike)
+        else:
+            yield from (_from_parts if model.parts else _from_images)(model, alike, progress)
+
+
+def _from_screens(model: Model, stimulus: Stimulus, progress: Progress) -> Prediction | UserError:
+    try:
+        screens, images = screens_of(stimulus), screen_images(stimulus)
+    except UserError as error:
+        return error
+    each = []
+    for _, result in predict_all(model, images, progress):
+        if isinstance(result, UserError):
+            return result
+        each.append(result)
+    layers = {name: stitch(screens, [one.layers[name] for one in each]) for name in each[0].layers}
+    features = [one.features for one in each if one.features is not None]
+    boxes = tuple(
+        replace(box, x0=box.x0 + at.left, y0=box.y0 + at.top, x1=box.x1 + at.left, y1=box.y1 + at.top, landmarks=())
+        for at, one in zip(screens, each, strict=True)
+        for box in one.boxes or ()
+    )
+    return Prediction(
+        StitchedMap.of(screens, [one.map for one in each]),
+        layers,
+        stitch(screens, features) if features else None,
+        None if each[0].boxes is None else boxes,
+        tuple(each),
+    )
 
 
 def _from_parts(

@@ -8,7 +8,9 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.screens import Screen
 from ..errors import CannotWrite
+from .stitching import StitchedMap, by_screens
 
 
 class Spool:
@@ -17,16 +19,20 @@ class Spool:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `close`)
         self._offsets: dict[str, int] = {}
+        self._screens: dict[str, tuple[Screen, ...]] = {}
         self._lock = threading.Lock()
 
     def __contains__(self, name: str) -> bool:
         return name in self._offsets
 
     def __setitem__(self, name: str, values: NDArray) -> None:
+        parts = by_screens(values)
         with self._lock:
+            self._screens[name] = tuple(parts)
             try:
                 self._offsets[name] = self._file.seek(0, 2)
-                np.save(self._file, values)
+                for array in parts.values() or [values]:
+                    np.save(self._file, array)
                 self._file.flush()
             except OSError as error:
                 raise CannotWrite(f"a temporary file in {tempfile.gettempdir()}", error) from error
@@ -34,6 +40,8 @@ class Spool:
     def __getitem__(self, name: str) -> NDArray:
         with self._lock:
             self._file.seek(self._offsets[name])
+            if screens := self._screens[name]:
+                return StitchedMap.of(screens, [np.load(self._file) for _ in screens])
             return np.load(self._file)
 
     def close(self) -> None:

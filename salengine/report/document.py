@@ -107,6 +107,8 @@ class Document:
     sections: Sequence[Section]
     paper: str = "a4"
     title_key: str = field(default=TITLE, repr=False)
+    logo: bytes | None = None
+    """A PNG file's content, to stand above the title."""
 
     @property
     def parts(self) -> list[Part]:

@@ -14,6 +14,7 @@ from ..data.dataset import Dataset
 from ..data.images import Rgb, Stimulus
 from ..data.import_settings import AUTOMATIC, ImportSettings
 from ..data.redaction import redacted
+from ..data.screens import fit_screens
 from ..evaluation.centre_bias import BaselineReadout
 from ..evaluation.leaderboard import GOLD, Leaderboard
 from ..evaluation.results import Evaluation, Scores
@@ -27,7 +28,8 @@ from ..models.base import Model, Readout
 from ..models.catalogue import FLOOR, MAPS, model_title, model_titles
 from ..models.running import predict
 from ..progress import Progress
-from ..semantics.explaining import Explainer, explainer_for
+from ..semantics.explainers import explainer_for
+from ..semantics.explaining import Explainer
 from ..study.attention import DENSITY_SIDE
 from ..study.comparing.groups import conditions_of
 from ..words import counted
@@ -113,7 +115,7 @@ class Findings:
             logits = readout.baseline.logits(stimulus)
         else:
             logits = readout.logits(predict(self.models[model], stimulus, progress).map, stimulus.shape)
-        return maps.times_chance(logits, maps.fit_within(stimulus.shape, DENSITY_SIDE))
+        return maps.times_chance(logits, fit_screens(stimulus, DENSITY_SIDE))
 
     def explainer(self, model: str, stimulus: Stimulus, progress: Progress) -> Explainer | None:
         loaded = self.models[model]

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import io
 import logging
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 import pypdfium2 as pdfium
 from fpdf import FPDF, FontFace
 from numpy.typing import NDArray
+from PIL import Image
 
+from ..data.pdf_files import CREATOR, opened_pdf
 from ..figures.drawing import FAINT, INK, MUTED, POINT, Layers
 from ..figures.fonts import BOLD, MONO, REGULAR, fonts_for
 from ..progress import SILENT, Progress
@@ -22,6 +23,7 @@ from .document import TEXT, Block, Document, Figure, Paragraph, Section, Table
 from .outline import PAPERS
 
 _MARGIN = 18.0
+_LOGO_WIDTH, _LOGO_HEIGHT = 60.0, 14.0
 _LEADING = 1.38 * POINT
 _CAPTION, _CELL = 8.5, 8.0
 _SQUEEZE = 0.92
@@ -38,7 +40,6 @@ _STYLES = {
     "caption": (REGULAR, _CAPTION, INK, None),
 }
 """Font, size, colour and background."""
-_turn = threading.Lock()
 # Missing glyphs are reported once by the caller, in the user's terms.
 logging.getLogger("fpdf").setLevel(logging.ERROR)
 logging.getLogger("fontTools.subset").setLevel(logging.ERROR)
@@ -57,7 +58,7 @@ def typeset(document: Document, progress: Progress = SILENT) -> Pdf:
     for section in progress.track(document.sections, "Laying out pages"):
         pages.add_section(section, progress)
     file = io.BytesIO()
-    with _opened(bytes(pages.output())) as whole:
+    with opened_pdf(bytes(pages.output())) as whole:
         for number, top, scale, layers in pages.drawings:
             with closing(pdfium.PdfDocument(layers.vectors)) as source, closing(whole[number]) as page:
                 drawing = source.page_as_xobject(0, whole).as_pageobject()
@@ -72,18 +73,11 @@ def typeset(document: Document, progress: Progress = SILENT) -> Pdf:
 def page_picture(pdf: bytes, number: int, width: int) -> NDArray[np.uint8]:
     """(rows, `width`, 3) of the page with this number, from 0."""
     with (
-        _opened(pdf) as document,
+        opened_pdf(pdf) as document,
         closing(document[number]) as page,
         closing(page.render(width / page.get_width(), rev_byteorder=True)) as bitmap,
     ):
         return np.array(bitmap.to_numpy()[..., :3])
-
-
-@contextmanager
-def _opened(pdf: bytes) -> Iterator[pdfium.PdfDocument]:
-    """PDFium allows one thread at a time, even on different documents."""
-    with _turn, closing(pdfium.PdfDocument(pdf)) as document:
-        yield document
 
 
 class _Pages(FPDF):
@@ -99,12 +93,18 @@ class _Pages(FPDF):
         # Otherwise "{nb}" in a name would become the number of pages.
         self.alias_nb_pages(None)  # type: ignore[arg-type]
         self.set_title(printable(document.title))
-        self.set_creator("Saliency Studio")
+        self.set_creator(CREATOR)
         self.set_margin(_MARGIN)
         self.c_margin = 0
         self.add_page()
+        if document.logo:
+            with Image.open(io.BytesIO(document.logo)) as logo:
+                width = min(_LOGO_WIDTH, _LOGO_HEIGHT * logo.width / logo.height)
+            self.image(io.BytesIO(document.logo), _MARGIN, w=width)
+            self.ln(4)
         self._paragraph(document.title, "title")
-        self._paragraph(document.subtitle, "note")
+        if document.subtitle:
+            self._paragraph(document.subtitle, "note")
 
     def footer(self) -> None:
         self._use("note")
@@ -173,7 +173,8 @@ class _Pages(FPDF):
         self.ln(0.4 if style == "heading" else 1.8)
 
     def _caption(self, part: Figure | Table) -> None:
-        self.write(self._use("label"), f"{part.label}. ")
+        if part.label:
+            self.write(self._use("label"), f"{part.label}. ")
         self.write(line := self._use("caption"), printable(part.caption))
         self.ln(line)
 

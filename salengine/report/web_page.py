@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
@@ -30,6 +32,7 @@ def web_page(document: Document, progress: Progress = SILENT) -> bytes:
     return template.render(
         document=document,
         drawings=drawings,
+        logo=document.logo and base64.b64encode(document.logo).decode(),
         faces=Markup(font_faces(shares | {BOLD: shares[REGULAR]})),
         families=Markup(", ".join(f'"{font.family}"' for font in (REGULAR, *FALLBACKS))),
         TEXT=TEXT,

@@ -22,6 +22,7 @@ _MARGIN_MM = 20.0
 _PICTURE_DPI = 300
 _LONGEST_CELL = 26
 """In characters. Longer text wraps."""
+_LOGO_WIDTH, _LOGO_HEIGHT = Mm(60), Mm(14)
 _SMALL = Pt(8.5)
 _FONT, _COMMAND_FONT = "Arial", "Courier New"
 
@@ -29,6 +30,10 @@ _FONT, _COMMAND_FONT = "Arial", "Courier New"
 def word_file(document: Document, progress: Progress = SILENT) -> bytes:
     word = _empty_file(document)
     width_mm = PAPERS[document.paper][0] - 2 * _MARGIN_MM
+    if document.logo:
+        logo = word.add_picture(io.BytesIO(document.logo), height=_LOGO_HEIGHT)
+        if logo.width > _LOGO_WIDTH:
+            logo.width, logo.height = _LOGO_WIDTH, round(logo.height * _LOGO_WIDTH / logo.width)
     word.add_heading(printable(document.title), 0)
     _add_paragraph(word, Paragraph(document.subtitle, "note"))
     for section in progress.track(document.sections, "Writing the Word file"):
@@ -79,7 +84,8 @@ def _add_paragraph(word: WordDocument, paragraph: Paragraph) -> None:
 
 def _add_caption(word: WordDocument, part: Part) -> WordParagraph:
     caption = word.add_paragraph(style="Caption")
-    caption.add_run(f"{part.label}. ").bold = True
+    if part.label:
+        caption.add_run(f"{part.label}. ").bold = True
     caption.add_run(printable(part.caption))
     return caption
 

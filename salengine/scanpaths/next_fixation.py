@@ -65,7 +65,7 @@ class NextFixation(Result):
 
     def why(self, x: float, y: float) -> dict[str, float]:
         """The bits of the static map and of each cue at a place. One bit doubles the chance of looking there."""
-        point = _checked([(x, y)], self.image) / (self.image.width, self.image.height)
+        point = checked_places([(x, y)], self.image) / (self.image.width, self.image.height)
         return {name: float(maps.sample(bits, point)[0]) for name, bits in self.parts.items()}
 
     @staticmethod
@@ -107,7 +107,7 @@ def predict_next(predictor: ScanpathPredictor, stimulus: Stimulus, fixations: Ar
 
     The viewer began at the image's centre, and the list may begin with that place or leave it out.
     """
-    points, static = _checked(fixations, stimulus), predictor.static
+    points, static = checked_places(fixations, stimulus), predictor.static
     path = static.places(*points.T)
     if not len(path) or abs(path[0]) > _AT_CENTRE:
         path = np.insert(path, 0, 0)
@@ -129,7 +129,7 @@ def predict_next(predictor: ScanpathPredictor, stimulus: Stimulus, fixations: Ar
     return NextFixation(stimulus, points, log_density, {n: part / math.log(2) for n, part in parts.items()}, duration)
 
 
-def _checked(fixations: Any, stimulus: Stimulus) -> NDArray[np.float64]:
+def checked_places(fixations: Any, stimulus: Stimulus) -> NDArray[np.float64]:
     """(n, 2) places on the image, from pairs or from a table with the columns x and y."""
     if {"x", "y"} <= set(getattr(fixations, "columns", ())):
         fixations = fixations[["x", "y"]]

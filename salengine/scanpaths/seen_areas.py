@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..data.area_hits import area_cover
@@ -29,9 +29,12 @@ class SeenAreas(Result):
     within_ms: float
     areas: Mapping[str, Seen]
     """By name."""
+    screens: Mapping[str, int] = field(default_factory=dict)
+    """On a long page, each name's screen, from 1. Its figures are for viewers who have that screen before them."""
 
     def summary(self) -> str:
-        rows = [[name, one.share_text(), one.time_text()] for name, one in self.areas.items()]
+        titles = {name: f"{name} (screen {number})" for name, number in self.screens.items()}
+        rows = [[titles.get(name, name), one.share_text(), one.time_text()] for name, one in self.areas.items()]
         header = ["Area", f"Seen within {self.within_ms / 1000:g} s by", "First look after"]
         return (
             f"{text_table(header, rows)}\nThe ranges are the default model's error, and hold for {RANGE:.0%} of areas."
@@ -41,7 +44,8 @@ class SeenAreas(Result):
         """A row for each area."""
         import pandas as pd
 
-        return pd.DataFrame([{"image": self.image.name, "name": n, **one.columns()} for n, one in self.areas.items()])
+        table = pd.DataFrame([{"image": self.image.name, "name": n, **one.columns()} for n, one in self.areas.items()])
+        return table.assign(screen=list(self.screens.values())) if self.screens else table
 
     def draw(self, width_mm: float) -> Figure:
         from ..figures.charts import Panel, bars

@@ -18,7 +18,6 @@ from ..data.regions.region import Box
 from ..errors import UserError
 from ..models import maps
 from ..models.base import Model, Prediction, Readout
-from ..models.factorized.model import FactorizedModel
 from ..models.factorized.prior import Prior
 from ..models.maps import Map
 from ..models.running import predict
@@ -39,7 +38,7 @@ MEANING, UNEXPLAINED, CENTRE_BIAS = "meaning", "unexplained", "centre bias"
 _BITS = 1 / math.log(2)
 _POLAR_SHARE = 0.1
 _SMALLEST_BITS = 0.005
-_SIDE = 512
+DENSITY_SIDE = 512
 """Densities are normalised at this size, which is exact to a thousandth of a bit."""
 
 
@@ -65,7 +64,7 @@ class Explainer(Result):
         self.model, self.stimulus = model, stimulus
         self.prior = readout.for_map(prediction.map)
         self.alignment: Alignment | None = alignment_of(model)
-        self.shape = maps.fit_within(stimulus.shape, _SIDE)
+        self.shape = maps.fit_within(stimulus.shape, DENSITY_SIDE)
         self._map, self._parts = prediction.map, model.parts_of(prediction)
         self._weights = model.trained.weights
         terms = (MEANING, *model.cues, UNEXPLAINED, CENTRE_BIAS)
@@ -224,20 +223,9 @@ class Explainer(Result):
         return self.prior.log_density(self._map, self.shape)
 
 
-def explainer_for(model: Model, prediction: Prediction, readout: Readout, stimulus: Stimulus) -> Explainer | None:
-    """None for a model that has no bases."""
-    if isinstance(model, FactorizedModel) and model.trained.bases is not None and isinstance(readout, Prior):
-        return Explainer(model, prediction, readout, stimulus)
-    return None
-
-
-def explain(
-    model: Model, image: Stimulus | Path | str, centre_bias: str | None = None, progress: Progress = SILENT
-) -> Explainer:
-    (model, _), stimulus = with_bases(model), image if isinstance(image, Stimulus) else Stimulus.open(image)
-    explainer = Explainer(model, predict(model, stimulus, progress), model.readout(None, centre_bias), stimulus)
-    explainer.names.prepare(progress)
-    return explainer
+def explain(model: Model, image: Stimulus | Path | str) -> Explainer:
+    stimulus = image if isinstance(image, Stimulus) else Stimulus.open(image)
+    return Explainer(model, predict(model, stimulus), model.readout(), stimulus)
 
 
 def _leading(candidates: list[Candidate], count: int, at_point: bool) -> list[Reason]:

@@ -10,6 +10,7 @@ from ..data.areas import Area
 from ..data.images import Stimulus, load_image
 from ..data.regions import CATEGORIES, Vocabulary
 from ..data.regions.colours import COLOUR_NAMES, name_colours
+from ..data.screens import screen_at, screen_images, screens_of
 from ..models.detectors import Detection, detect
 from ..models.detectors.face_parts import FACE_PARTS, face_part
 from ..models.detectors.outlines import Polygon, outline_objects, trace
@@ -124,6 +125,15 @@ class AreaFinder:
     def find(self, stimulus: Stimulus, names: Sequence[str] | None = None) -> tuple[Area, ...]:
         """A model-labelled area for each thing that has one of the names, or one of those that are given here."""
         names = list(self._phrases) if names is None else names
+        screens, found = screens_of(stimulus), []
+        for screen, image in zip(screens, screen_images(stimulus), strict=True):
+            for area in map(screen.to_image, self._find_on_screen(image, names)):
+                # The last screen shows part of the one before it again.
+                if screen_at(screens, *np.reshape(area.box, (2, 2)).mean(0)) == screen:
+                    found.append(area)
+        return tuple(found)
+
+    def _find_on_screen(self, stimulus: Stimulus, names: Sequence[str]) -> tuple[Area, ...]:
         things: dict[str, list[Thing]] = {}
         boxes: dict[str, list[Detection]] = {}
         for name in names:

@@ -13,8 +13,8 @@ from ..data.area_measures import Measures, measure_areas, with_observed
 from ..data.areas import Areas
 from ..data.dataset import Dataset
 from ..data.filters import levels, spelled_as
-from ..data.images import Stimulus
 from ..data.names import natural
+from ..data.screens import fit_screens
 from ..data.trial_measures import trial_gaze
 from ..figures.bars import Bar, Row
 from ..figures.colours import AHEAD, NEUTRAL
@@ -24,8 +24,7 @@ from ..models.base import Model, Prediction, Readout
 from ..models.running import predict_all
 from ..progress import SILENT, Progress
 from ..results import Result
-from ..scanpaths.predictor import ScanpathPredictor, predictor_from_map
-from ..scanpaths.seen_areas import predict_seen
+from ..scanpaths.by_screen import ScreenPredictors
 from ..scanpaths.simulation import check_time
 from ..words import text_table
 
@@ -113,7 +112,7 @@ def measure_by(dataset: Dataset, column: str, progress: Progress = SILENT) -> li
             labels = {name: str(c[own][0]) for name, c in gaze.columns.items() if len(set(c[own].tolist())) == 1}
             for name, cover in covers.items():
                 measures = asdict(with_observed(Measures(name, float(cover.mean())), gaze, hits[name], own))
-                measures = {key: value for key, value in measures.items() if not key.startswith("predicted_")}
+                measures = {key: one for key, one in measures.items() if not key.startswith(("predicted_", "screen"))}
                 labels = {label: text for label, text in labels.items() if label not in measures}
                 rows.append({"image": stimulus.name, column: value, **labels, **measures})
     common = [name for name in rows[0] if all(name in row for row in rows)] if rows else []
@@ -141,8 +140,8 @@ def measure_dataset(
         if model and isinstance(prediction, Prediction):
             own = own or model.readout(dataset, centre_bias)
             readout = (readouts or {}).get(stimulus.name, own)
-            predictor = predictor_from_map(model, readout, prediction.map, stimulus.shape)
-            measured[stimulus.name] = _with_predictions(dataset, stimulus, predictor, within_ms)
+            predictors = ScreenPredictors(model, readout, prediction.map, stimulus)
+            measured[stimulus.name] = _with_predictions(dataset, predictors, within_ms)
         else:
             measured[stimulus.name] = measure_areas(dataset, stimulus)
             if model:
@@ -150,9 +149,9 @@ def measure_dataset(
     return MeasuredAreas(dataset.areas, measured, tuple(problems))
 
 
-def _with_predictions(
-    dataset: Dataset, stimulus: Stimulus, predictor: ScanpathPredictor, within_ms: float | None
-) -> list[Measures]:
-    density = np.exp(maps.log_density(predictor.static.logits, maps.fit_within(stimulus.shape, DENSITY_SIDE)))
-    seen = predict_seen(predictor, stimulus, dataset.areas[stimulus.name], within_ms, dataset).areas
+def _with_predictions(dataset: Dataset, predictors: ScreenPredictors, within_ms: float | None) -> list[Measures]:
+    stimulus = predictors.stimulus
+    logits = predictors.readout.logits(predictors.values, stimulus.shape)
+    density = np.exp(maps.log_density(logits, fit_screens(stimulus, DENSITY_SIDE)))
+    seen = predictors.seen(dataset.areas[stimulus.name], within_ms, dataset).areas
     return [replace(one, **seen[one.name].columns()) for one in measure_areas(dataset, stimulus, density)]

@@ -13,6 +13,7 @@ from ..data.cleaning import apply_exclusions, correct_offsets
 from ..data.dataset import Dataset, Offsets
 from ..data.exclusions import Exclusion
 from ..data.filters import EVERYTHING, Filter, apply_filter
+from ..data.screens import checked_viewport
 from ..errors import UserError
 
 T = TypeVar("T")
@@ -36,13 +37,18 @@ class Work:
     area_rule: AreaRule = field(default_factory=AreaRule)
     area_tables: tuple[Path, ...] = field(default=(), compare=False)
     """Where areas were read from since it was opened, so that no result overwrites those files."""
+    viewport: str = "auto"
+    """How long pages are cut into screens."""
 
     def __post_init__(self) -> None:
+        checked_viewport(self.viewport)
         if self.px_per_degree is not None and not 0 < self.px_per_degree < math.inf:
             raise UserError(f"The pixels per degree are {self.px_per_degree}; use a number above 0.")
 
     def annotate(self, dataset: Dataset) -> Dataset:
-        """With the areas, tags and pixels per degree. The gaze stays as it is."""
+        """With the areas, tags, viewport and pixels per degree. The gaze stays as it is."""
+        if self.viewport != "auto":
+            dataset = replace(dataset, stimuli=tuple(replace(s, viewport=self.viewport) for s in dataset.stimuli))
         return replace(
             dataset,
             areas=with_one_spelling(self.areas),
@@ -122,6 +128,7 @@ class Work:
             "areas": {image: [area.to_json() for area in areas] for image, areas in self.areas.items()},
             "area_rule": asdict(self.area_rule),
             "tags": {image: list(tags) for image, tags in self.tags.items()},
+            "viewport": self.viewport,
             "view": dict(self.view),
         }
 
@@ -137,4 +144,5 @@ class Work:
             offsets={viewer: (float(x), float(y)) for viewer, (x, y) in saved["offsets"].items()},
             columns=tuple(map(str, saved["columns"])),
             area_rule=AreaRule(**saved["area_rule"]),
+            viewport=saved.get("viewport", "auto"),
         )

@@ -11,6 +11,7 @@ import numpy as np
 from .. import maps
 from ..base import Readout
 from ..maps import Map, Shape
+from ..stitching import screen_by_screen
 
 OFF = "none"
 PHOTOGRAPH, PAGE = "photograph", "page"
@@ -96,6 +97,7 @@ class Prior(Readout):
     def centre(self, shape: Shape) -> Map:
         return maps.resize(self.centre_bias, shape)
 
+    @screen_by_screen
     def logits(self, values: Map, shape: Shape) -> Map:
         prior = self.for_map(values)
         return prior.content(values) + prior.centre(values.shape)
