@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("BENCHMARK_DATA", ROOT.parent / "shared" / "data"))
 
 
 def data(name: str) -> Path:
@@ -27,6 +28,19 @@ def empty_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SALSTUDIO_HOME"] = folder
         yield Path(folder)
+
+
+@contextmanager
+def environment_of(checkout: Path) -> Iterator[dict[str, str]]:
+    """Variables under which Python imports that checkout's packages, with no settings and nothing cached."""
+    with tempfile.TemporaryDirectory() as links, tempfile.TemporaryDirectory() as home:
+        for package, folder in {
+            "salengine": "salengine",
+            "salstudio": "app",
+            "salstudio_resources": "resources",
+        }.items():
+            Path(links, package).symlink_to(checkout.resolve() / folder, target_is_directory=True)
+        yield os.environ | {"PYTHONPATH": links, "SALSTUDIO_HOME": home}
 
 
 def seconds(function: Callable[[], object], repeats: int = 1, warm_up: bool = False) -> float:

@@ -1,7 +1,8 @@
 """Write the graphs that ONNX Runtime runs: python recipes/graphs.py [DATA...]
 
-They hold no weights. With data sets, it also measures the range of each of VGG16's channels on their `train` images;
-the shipped ranges are from MIT1003 and FiWI.
+They hold no weights. Run it again when a network's definition, or the shipped model's architecture, has changed.
+With data sets, it first measures the sizes of the networks' activations on their `train` images, which say how to round
+them to bytes. The shipped measurements are from MIT1003 and FiWI.
 """
 
 from __future__ import annotations
@@ -9,16 +10,23 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping, Sequence
 
+import dinov2_graph
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from safetensors.numpy import save_file
 
-from salengine.data.images import load_image
+from salengine.data.images import Stimulus, load_image
 from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
+from salengine.models.factorized.architecture import DINOV2_SMALL
+from salengine.models.factorized.folder import Trained, read_model
+from salengine.models.factorized.graph_inference import SMOOTHING, graph_file, graph_weights
+from salengine.models.factorized.inputs import read_inputs
 from salengine.models.rarity.deeprare import network_input
 from salengine.models.rarity.vgg import RANGES, FloatVgg, Layer, quantised, read_layers
+from salengine.models.weights import load_weights
 from salengine.progress import SILENT
 from salengine.settings import resource
 
@@ -26,15 +34,31 @@ OPSET, IR_VERSION = 18, 9
 IMAGES_PER_SET = 60
 
 
-def channel_ranges(layers: Sequence[Layer], folders: Sequence[str]) -> NDArray[np.float32]:
-    """The highest activation of each channel of each layer."""
+def channel_ranges(layers: Sequence[Layer], stimuli: Sequence[Stimulus]) -> NDArray[np.float32]:
+    """The highest activation of each channel of each of VGG16's layers."""
     network = FloatVgg(layers)
     peaks = []
-    for dataset in map(open_dataset, folders):
-        for stimulus in spread_sample(dataset.in_split("train"), IMAGES_PER_SET):
-            outputs = network.activations(network_input(load_image(stimulus.path)))
-            peaks.append(np.concatenate([values.max((0, 1)) for values in outputs]))
+    for stimulus in stimuli:
+        outputs = network.activations(network_input(load_image(stimulus.path)))
+        peaks.append(np.concatenate([values.max((0, 1)) for values in outputs]))
     return np.max(peaks, 0).clip(min=1e-3)
+
+
+def save_smoothing(trained: Trained, stimuli: Sequence[Stimulus]) -> None:
+    images = [read_inputs(stimulus.path, trained.card.architecture)[0] for stimulus in spread_sample(stimuli, 24)]
+    save_file(dinov2_graph.smoothing_factors(images), resource("calibrations") / SMOOTHING)
+
+
+def save_dinov2_graph(trained: Trained, precision: str) -> None:
+    weights = graph_weights(load_weights(DINOV2_SMALL, framework="np"), trained, precision)
+    model = dinov2_graph.export(trained, weights)
+    del model.graph.input[1:]
+    model.graph.initializer.extend(placeholders(weights))
+    # The exporter's notes name the files of this computer, and take most of the space.
+    del model.graph.value_info[:]
+    for part in (model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
+        del part.metadata_props[:]
+    graph_file(trained.card.architecture, precision).write_bytes(model.SerializeToString())
 
 
 def matmul_graph() -> onnx.GraphProto:
@@ -91,10 +115,17 @@ def save(graph: onnx.GraphProto) -> None:
 
 def main(folders: list[str]) -> None:
     layers = read_layers(SILENT)
+    trained, _ = read_model(resource("models") / "default")
     save(matmul_graph())
     save(vgg_graph(layers))
     if folders:
-        np.save(resource("calibrations") / RANGES, channel_ranges(layers, folders))
+        stimuli = [
+            s for data in map(open_dataset, folders) for s in spread_sample(data.in_split("train"), IMAGES_PER_SET)
+        ]
+        np.save(resource("calibrations") / RANGES, channel_ranges(layers, stimuli))
+        save_smoothing(trained, stimuli)
+    for precision in ("float32", "int8"):
+        save_dinov2_graph(trained, precision)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
@@ -36,6 +35,8 @@ class CentreBias:
     @classmethod
     def fit(cls, dataset: Dataset, stimuli: Sequence[Stimulus]) -> CentreBias:
         """Choose the bandwidth and uniform share that best predict each image's fixations from the others'."""
+        from scipy.optimize import minimize_scalar  # The window's first map should not wait for SciPy.
+
         points = [_points(dataset, stimulus) for stimulus in stimuli]
         counts = maps.cell_counts(np.concatenate(points), GRID)
         if len(points) == 1:

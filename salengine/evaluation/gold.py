@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
 from ..data.dataset import Dataset
 from ..data.fixations import Fixations
@@ -109,6 +108,8 @@ def _against_the_image(
 
 def _others_density(fixations: Fixations, scored: NDArray, shape: Shape, bandwidths: NDArray) -> NDArray:
     """(bandwidths, scored): the density of the other viewers' fixations at each scored one."""
+    from scipy.special import ndtr  # The window's first map should not wait for SciPy.
+
     y, x = ((pixels + 0.5).astype(np.float32) for pixels in fixations.pixels())
     viewer = np.unique(fixations.subject, return_inverse=True)[1]
     sigma = bandwidths[:, None].astype(np.float32)

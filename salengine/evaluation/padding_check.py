@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
@@ -48,6 +47,8 @@ def refuse_padded_maps(model: str, dataset: Dataset, stimuli: Sequence[Stimulus]
 def _clearly_positive(gains: Sequence[float]) -> bool:
     if len(gains) < _FEWEST_IMAGES or np.mean(gains) < _LEAST_GAIN:
         return False
+    from scipy import stats
+
     return stats.ttest_1samp(gains, 0, alternative="greater").pvalue < _SIGNIFICANT
 
 

@@ -13,7 +13,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..settings import Settings
+from . import processor
+
 _ERRORS_ONLY = 3
+
+
+def graph_precision() -> str | None:
+    """Either "int8" or "float32". None if torch must run the network: on a GPU, or in a forced half precision."""
+    settings = Settings.load()
+    if settings.precision in ("bfloat16", "float16"):
+        return None
+    if settings.device != "cpu" and (settings.device != "auto" or processor.may_have_gpu()):
+        from .device import choose_hardware
+
+        if choose_hardware().device.type != "cpu":
+            return None
+    return "int8" if settings.precision == "auto" and processor.has_int8() else "float32"
 
 
 class Graph:

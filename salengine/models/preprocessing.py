@@ -15,6 +15,12 @@ MEAN = (0.485, 0.456, 0.406)
 STD = (0.229, 0.224, 0.225)
 
 
+def normalised_array(image: np.ndarray) -> np.ndarray:
+    """An (H, W, 3) array in 0..255 as float32 of the same shape."""
+    shift, scale = np.tile(np.array([MEAN, STD], np.float32) * 255, image.shape[1])
+    return ((image.reshape(len(image), -1) - shift) / scale).reshape(image.shape)
+
+
 def normalised(
     images: Sequence[np.ndarray], device: torch.device, mean: Sequence[float] = MEAN, std: Sequence[float] = STD
 ) -> Tensor:

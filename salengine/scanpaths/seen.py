@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, ndtri
 
 from ..progress import SILENT, Progress
 from .network import PAGE, PHOTOGRAPH
@@ -116,6 +115,8 @@ def _first_looks(
 
 
 def _with_ranges(seen: float, first_ms: float | None, within_ms: float, kind: str) -> Seen:
+    from scipy.special import expit, logit, ndtri
+
     deviations = ndtri(0.5 + RANGE / 2) * np.array([-1, 1])
     low, high = expit(logit(seen) + deviations * _SEEN_ERROR[kind]).tolist()
     if first_ms is None:

@@ -9,7 +9,6 @@ from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from ..data.fixations import Fixations
 from ..errors import UserError
@@ -85,6 +84,8 @@ def check_time(duration_ms: float) -> None:
 def _view(
     predictor: ScanpathPredictor, viewers: NDArray[np.intp], duration_ms: float, random: np.random.Generator
 ) -> Iterator[Step]:
+    from scipy.special import softmax
+
     static, timing = predictor.static, predictor.style.timing
     histories = Histories.at_start(len(viewers))
     onsets = timing.latency_ms * random.lognormal(0, _LATENCY_SPREAD, len(viewers))

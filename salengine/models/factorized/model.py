@@ -19,9 +19,11 @@ from ...errors import UserError
 from ...progress import Progress
 from ...settings import resource
 from ..base import Lazy, Model, Prediction
+from ..onnx_graphs import graph_precision
 from ..training_images import TrainingImages
 from .architecture import CUES
 from .folder import read_model
+from .graph_inference import GraphInference, has_graph
 from .inputs import feature_cache, feature_key, read_inputs
 from .parts import Parts, activations, take_apart
 from .prior import KINDS, OFF, PAGE, PHOTOGRAPH, Prior
@@ -62,15 +64,15 @@ class FactorizedModel(Model):
     def prepare(self, stimulus: Stimulus) -> list[NDArray]:
         """The pixels, or the frozen backbone's features where training or teaching has left them in the cache."""
         architecture = self.trained.card.architecture
-        cached = feature_cache().get(feature_key(stimulus, architecture)) if architecture.frozen else None
+        takes_features = architecture.frozen and not self._graph_precision
+        cached = feature_cache().get(feature_key(stimulus, architecture)) if takes_features else None
         return list(cached.values()) if cached else read_inputs(stimulus.path, architecture)
 
     def batch_size(self, progress: Progress) -> int:
-        return self._network(progress).hardware.batch
+        return self._network(progress).batch
 
     def compute(self, prepared: Sequence[list[NDArray]], progress: Progress) -> list[Prediction]:
-        network = self._network(progress)
-        return [Prediction(values, features=v) for values, v in network.hardware.in_batches(network, prepared)]
+        return [Prediction(values, features=v) for values, v in self._network(progress).predict(prepared)]
 
     def activations(self, features: NDArray, bases: NDArray | slice = slice(None)) -> NDArray[np.float32]:
         """(..., N) activations in 0..1, of all bases or the chosen ones, from a prediction's (..., C) features."""
@@ -127,7 +129,14 @@ class FactorizedModel(Model):
         known = {name: TrainingImages(records).among(sample) for name, records in sets.items()}
         return next((name for name in sets if 2 * len(known[name]) > len(sample)), "")
 
-    def _load_network(self, progress: Progress) -> Inference:
+    @cached_property
+    def _graph_precision(self) -> str | None:
+        """None if it runs in torch."""
+        return graph_precision() if has_graph(self.trained.card.architecture) else None
+
+    def _load_network(self, progress: Progress) -> GraphInference | Inference:
+        if self._graph_precision:
+            return GraphInference(self.trained, self._graph_precision, progress)
         from .network import Inference
 
         return Inference(self.trained, progress)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ...data.images import Rgb
 from ...errors import UserError
 from ...progress import Progress
-from ..device import Hardware, choose_hardware
+from ..device import Hardware, choose_hardware, to_host
 from ..maps import Map
 from ..preprocessing import normalised
 from ..weights import load_weights
@@ -137,8 +137,12 @@ class Inference:
         self._frontend = build_frontend(architecture, self.hardware, progress) if architecture.frozen else None
         self._network = on_device(TrainedNetwork(trained), self.hardware)
 
-    def __call__(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
-        return by_shape(self._stacked, images, shapes_of)
+    @property
+    def batch(self) -> int:
+        return self.hardware.batch
+
+    def predict(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
+        return self.hardware.in_batches(lambda batch: by_shape(self._stacked, batch, shapes_of), images)
 
     @torch.inference_mode()
     def _stacked(self, images: Sequence[Sequence[NDArray]]) -> list[tuple[Map, NDArray[np.float16]]]:
@@ -148,4 +152,5 @@ class Inference:
             scales = stack(images, self.hardware)
         with autocast(self.hardware):
             values, features = self._network(*(scale.to(self.hardware.dtype) for scale in scales))
-        return list(zip(values.cpu().numpy(), features.cpu().numpy(), strict=True))
+        maps, stored = to_host([values, features])
+        return list(zip(maps, stored.astype(np.float16), strict=True))

@@ -11,10 +11,10 @@ import numpy as np
 from ...data.images import Rgb, Stimulus, load_image
 from ...files import read_json
 from ...progress import Progress
-from ...settings import Settings, resource
-from .. import processor
+from ...settings import resource
 from ..base import Lazy, Prediction
 from ..maps import Map, unit_range
+from ..onnx_graphs import graph_precision
 from ..tuning import PlainModel
 
 if TYPE_CHECKING:
@@ -27,19 +27,14 @@ OUTPUT = (240, 240)
 
 
 def _load_network(progress: Progress) -> FloatVgg | TorchVgg:
-    """Without torch, unless there is a GPU or the settings ask for half precision."""
     from .vgg import FloatVgg, IntegerVgg, read_layers
 
-    settings, layers = Settings.load(), read_layers(progress)
-    halved = settings.precision in ("bfloat16", "float16")
-    if halved or settings.device in ("cuda", "mps") or (settings.device == "auto" and processor.may_have_gpu()):
-        from ..device import choose_hardware
-        from .vgg_torch import TorchVgg
+    if precision := graph_precision():
+        return (IntegerVgg if precision == "int8" else FloatVgg)(read_layers(progress))
+    from ..device import choose_hardware
+    from .vgg_torch import TorchVgg
 
-        hardware = choose_hardware()
-        if halved or hardware.device.type != "cpu":
-            return TorchVgg(layers, hardware)
-    return IntegerVgg(layers) if settings.precision == "auto" and processor.has_int8() else FloatVgg(layers)
+    return TorchVgg(read_layers(progress), choose_hardware())
 
 
 class VggRarity(PlainModel):

@@ -13,7 +13,7 @@ from ...parallel import WORKERS, ordered_map
 from ...progress import Progress
 from ...settings import resource
 from ..onnx_graphs import Graph
-from ..preprocessing import MEAN, STD
+from ..preprocessing import normalised_array
 from ..weights import VGG16, load_weights
 from .layers import bin_layer, rarity_maps
 from .winograd import Winograd
@@ -77,7 +77,7 @@ class FloatVgg:
 
     def activations(self, image: Rgb) -> Iterator[NDArray]:
         """Each layer's (rows, columns, channels) output."""
-        values = _normalised(image)
+        values = normalised_array(image)
         for convolution, pools_first in self._layers:
             values = convolution(_max_pool(values) if pools_first else values)
             yield values
@@ -111,7 +111,7 @@ class IntegerVgg(FloatVgg):
 
     def activations(self, image: Rgb) -> Iterator[NDArray]:
         """In each channel's steps."""
-        return iter(self._graph(_normalised(image)[None]))
+        return iter(self._graph(normalised_array(image)[None]))
 
     def _in_true_units(self, conv5_1: NDArray) -> NDArray[np.float32]:
         return conv5_1 * self._steps[CONV5_1]
@@ -127,12 +127,6 @@ def quantised(layers: Sequence[Layer], steps: Sequence[NDArray[np.float32]]) -> 
         weights[f"bias{index}"] = np.rint(layers[index].bias / unit).astype(np.int32)
         weights[f"scale{index}"] = unit / steps[index]
     return weights
-
-
-def _normalised(image: Rgb) -> NDArray[np.float32]:
-    # Broadcasting over rows of pixels is several times faster than over three channels.
-    shift, scale = np.tile(np.array([MEAN, STD], np.float32) * 255, image.shape[1])
-    return ((image.reshape(len(image), -1) - shift) / scale).reshape(image.shape)
 
 
 def _max_pool(values: NDArray) -> NDArray:

@@ -1,41 +1,43 @@
-"""DeepRARE's speed against the published method: a float32 VGG16, then an OpenCV loop over every channel."""
+"""The published programs that ours are timed against, on the same device and in float32."""
 
 from __future__ import annotations
 
-from unittest.mock import patch
+from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
+import timm
 import torch
-from harness import data, duration, empty_home, seconds, show, show_speed_up
+from harness import seconds
 from torchvision.models.vgg import cfgs, make_layers
 
-from salengine.data.images import find_images, load_image
+from salengine.data.images import load_image
 from salengine.models.catalogue import load_model
+from salengine.models.device import choose_hardware
 from salengine.models.preprocessing import normalised
-from salengine.models.rarity.deeprare import network_input
 from salengine.models.weights import VGG16, load_weights
-from salengine.progress import SILENT
 
-IMAGES = 4
+DEEPGAZE = ("resnet50", "efficientnet_b5", "densenet201", "resnext50_32x4d")
 
 
-class Published:
-    """The steps of Mancas, Kong and Gosselin (2020), one channel at a time, with our face feature."""
+class PublishedDeepRare:
+    """The steps of Mancas, Kong and Gosselin (2020): VGG16, then OpenCV on each channel. The face feature is ours."""
 
     def __init__(self, channels: list[int], scale: float):
         self.layers = make_layers(cfgs["D"])[:-1].eval()
         weights = load_weights(VGG16, prefix="features.")
         self.layers.load_state_dict({name.removeprefix("features."): value for name, value in weights.items()})
-        self.channels, self.scale = channels, scale
+        self.channels, self.scale, self.device = channels, scale, choose_hardware().device
+        self.layers.to(self.device)
 
     @torch.inference_mode()
     def network(self, image: np.ndarray) -> list[np.ndarray]:
-        values, outputs = normalised([cv2.resize(image, (224, 224))], torch.device("cpu")).contiguous(), []
+        values, outputs = normalised([cv2.resize(image, (224, 224))], self.device).contiguous(), []
         for layer in self.layers:
             values = layer(values)
             if isinstance(layer, torch.nn.ReLU):
-                outputs.append(values[0].numpy())
+                outputs.append(values[0].cpu().numpy())
         return outputs
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
@@ -75,32 +77,23 @@ def fuse(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return sum(part * peakedness(part) for part in (scaled(a), scaled(b)))
 
 
-def main() -> None:
-    images = [load_image(path) for path in find_images(data("osie") / "stimuli")[:IMAGES]]
+def time_deeprare(paths: Sequence[Path]) -> tuple[float, np.ndarray]:
+    """Seconds for an image from its file, and the first image's map."""
     model = load_model("deeprare")
-    [part] = model.parts
-    network, published = part.network(SILENT), Published(part.face_channels, model.scales["face-feature"])
-
-    def ours(image: np.ndarray) -> np.ndarray:
-        [prediction] = model.compute([part.compute([network_input(image)], SILENT)], SILENT)
-        return model.raw_map(prediction.map, image.shape[:2])
-
-    def each(function: object) -> float:
-        return seconds(lambda: [function(image) for image in images], repeats=3) / len(images)
-
-    agreement = np.corrcoef(ours(images[0]).ravel(), published(images[0]).ravel())[0, 1]
-    show("Correlation of the two maps", f"{agreement:.5f}", target="0.99", met=agreement >= 0.99)
-    target = 8 if network.hardware.dtype == torch.bfloat16 else 3.5
-    show_speed_up(f"DeepRARE per image ({network.hardware})", each(ours), each(published), "published method", target)
-    plain = each(published.network)
-    with torch.inference_mode():
-        activations = list(network.activations([network_input(images[0])]))
-    with patch.object(network, "activations", lambda _: activations):
-        rest = each(ours)
-    measured = f"{duration(rest)}, {rest / plain:.3f} of a pass"
-    show("Everything but the network", measured, f"plain VGG16: {duration(plain)}", "under 0.1", rest < plain / 10)
+    published = PublishedDeepRare(model.parts[0].face_channels, model.scales["face-feature"])
+    first = published(load_image(paths[0]))
+    return seconds(lambda: [published(load_image(path)) for path in paths], repeats=3) / len(paths), first
 
 
-if __name__ == "__main__":
-    with empty_home():
-        main()
+@torch.inference_mode()
+def time_deepgaze_backbones() -> float:
+    """Seconds for an image. That does not depend on the weights. Each gets the memory layout that suits it best."""
+    device, total = choose_hardware().device, 0.0
+    for name in DEEPGAZE:
+        network, times = timm.create_model(name).eval(), []
+        for layout in (torch.contiguous_format, torch.channels_last):
+            network.to(device, memory_format=layout)
+            image = torch.randn(1, 3, 384, 512, device=device).contiguous(memory_format=layout)
+            times.append(seconds(lambda n=network, i=image: n.forward_features(i).sum().item(), 3, True))
+        total += min(times)
+    return total
