@@ -26,6 +26,7 @@ from salengine.data.cleaning import on_their_images
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
+from salengine.data.scanpaths import with_onsets
 from salengine.models.catalogue import load_model
 from salengine.models.detectors import Detection, detect
 from salengine.progress import SILENT
@@ -86,7 +87,7 @@ def dealt(dataset: Dataset, plant: Plant) -> Dataset:
         own, places = np.isin(found.subject, second), np.c_[found.x, found.y]
         places[own] = plant(stimulus, places[own])
         group = np.where(own, "b", "a").astype(object)
-        fixations[stimulus.name] = replace(found, x=places[:, 0], y=places[:, 1], extra={"group": group})
+        fixations[stimulus.name] = replace(found, x=places[:, 0], y=places[:, 1], extra={**found.extra, "group": group})
     return on_their_images(replace(dataset, fixations=fixations), "off the image")
 
 
@@ -111,6 +112,7 @@ def main(deals: int, name: str, cases: list[str]) -> None:
     whole = open_dataset(data(name))
     train = whole.in_split("train")
     dataset = whole.with_images([train[number * len(train) // IMAGES] for number in range(IMAGES)])
+    dataset = replace(dataset, fixations={image: with_onsets(found) for image, found in dataset.fixations.items()})
     model, degree = load_model("default"), dataset.degree_px
     maps, regions = image_maps(model, dataset.stimuli, SILENT), find_concepts(model, dataset.stimuli, (), SILENT)
 

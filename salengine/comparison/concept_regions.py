@@ -28,8 +28,6 @@ from .trials import Showing
 CATEGORY = "category: "
 """Before a category's name, since some concepts have the names of their categories."""
 _DETECTORS = {**dict.fromkeys(("face", *FACE_PARTS), "crowd_faces"), "text": "text"}
-_MARGINS_DEG = {"face": 0.25, "text": 0.25}
-"""Detectors draw tighter boxes than people do. The parts of a face get no margin, lest they run into each other."""
 _MASK_SIDE = 72
 """Masks have about as many cells as a square with this side."""
 _BOUNDARY = 0.5
@@ -53,11 +51,10 @@ class ConceptRegions:
     categories: Mapping[str, str]
     """Of each concept that was looked for."""
 
-    def at(self, stimulus: Stimulus, degree_px: float, places: NDArray) -> dict[str, NDArray[np.bool_]]:
+    def at(self, stimulus: Stimulus, places: NDArray) -> dict[str, NDArray[np.bool_]]:
         """For each concept in the image, which of the (n, 2) places in its pixels lie on it."""
-        regions, inside = self.images[stimulus.path], {}
-        for name, boxes in regions.boxes.items():
-            inside[name] = _in_any_box(boxes, places, _MARGINS_DEG.get(name, 0) * degree_px)
+        regions = self.images[stimulus.path]
+        inside = {name: _in_any_box(boxes, places) for name, boxes in regions.boxes.items()}
         rows, columns = maps.cells(
             places / (stimulus.width, stimulus.height), (regions.masks.shape[1], regions.masks.shape[2])
         )
@@ -65,7 +62,7 @@ class ConceptRegions:
 
     def with_categories(self, showing: Showing, places: NDArray) -> dict[str, NDArray[np.bool_]]:
         """Likewise, and for each category, which covers all of its concepts."""
-        inside = self.at(showing.stimulus, showing.dataset.degree_px, places)
+        inside = self.at(showing.stimulus, places)
         for name, hits in list(inside.items()):
             category = CATEGORY + self.categories[name]
             inside[category] = inside.get(category, hits) | hits
@@ -129,14 +126,14 @@ def _corners(box: Detection) -> NDArray:
     return np.array([(box.x0, box.y0), (box.x1, box.y0), (box.x1, box.y1), (box.x0, box.y1)])
 
 
-def _in_any_box(boxes: NDArray, places: NDArray, margin_px: float) -> NDArray[np.bool_]:
+def _in_any_box(boxes: NDArray, places: NDArray) -> NDArray[np.bool_]:
     """For (n, 4, 2) corners of rectangles, which may be tilted, and (places, 2) points."""
     inside = np.ones((len(boxes), len(places)), bool)
     for side in (boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 0]):
         length = np.linalg.norm(side, axis=1, keepdims=True)
         direction = side / length.clip(1e-9)
         along = direction @ places.T - (direction * boxes[:, 0]).sum(1, keepdims=True)
-        inside &= (along >= -margin_px) & (along < length + margin_px)
+        inside &= (along >= 0) & (along < length)
     return inside.any(0)
 
 

@@ -6,7 +6,6 @@ import math
 
 import numpy as np
 
-from ..data.dataset import ASSUMED_PX_PER_DEGREE
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..models import maps
@@ -38,7 +37,7 @@ def difference_map(a: Condition, b: Condition, stimulus: Stimulus, progress: Pro
     rows, columns = np.indices(shape).reshape(2, -1) + 0.5
     places = np.c_[columns * stimulus.width / shape[1], rows * stimulus.height / shape[0]]
     totals, counts = np.zeros((2, len(places)), np.float32)
-    for name, inside in regions.at(stimulus, ASSUMED_PX_PER_DEGREE, places).items():
+    for name, inside in regions.at(stimulus, places).items():
         totals += inside * np.float32(a.effects[name] - b.effects[name])
         counts += inside
     return maps.blur((totals / counts.clip(1)).reshape(shape), 1, 1)

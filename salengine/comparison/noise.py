@@ -23,12 +23,12 @@ Regions = Callable[[Showing, NDArray], Mapping[str, NDArray]]
 """For (n, 2) places in an image's pixels, how far each lies in each of the image's regions, from 0 to 1."""
 
 _SCATTER_DEG = (0.6, 1.4)
-_SCATTERED = 600
+_SCATTERED = 300
 _BLURS_DEG = (0.75, 2.0)
 _CENTRE_SPREAD = 0.2
 _LIKELY_AMOUNT = 1.0
 """A weak prior on the amount of each kind of noise, for images on which the signs tell little."""
-_GRID = even_points(40)
+_GRID = even_points(32)
 _KINDS, _SIGNS = 2 + len(_SCATTER_DEG), 3 + len(_BLURS_DEG)
 
 
@@ -133,15 +133,14 @@ def _measure_image(showings: Sequence[Showing], regions: Regions, image_maps: Im
     places = np.concatenate([fixated, _GRID * size, *scattered]).clip(0, size - 1e-3)
     inside = regions(first, places)
     degrees = size / first.dataset.degree_px
-    values = np.column_stack(
-        [*_signs(image_maps[first.stimulus.path].density, degrees, places / size), *inside.values()]
-    )
+    signs = _signs(image_maps[first.stimulus.path].density, degrees, places / size)
+    values = np.array([*signs, *inside.values()], float).T
     at_fixations, on_grid, at_scattered = np.split(values, np.cumsum([len(fixated), len(_GRID)]))
 
-    mean, surface = weights @ at_fixations, on_grid.mean(0)
-    noise = [surface - mean, np.average(on_grid, 0, _centre_bias(_GRID)) - mean]
+    mean, surface, central = weights @ at_fixations, on_grid.mean(0), _centre_bias(_GRID)
+    noise = [surface - mean, central @ on_grid / central.sum() - mean]
     for moved in np.split(at_scattered, len(_SCATTER_DEG)):
-        noise.append(np.average(moved - at_fixations[drawn], 0, weights[drawn]))
+        noise.append(weights[drawn] @ (moved - at_fixations[drawn]) / weights[drawn].sum())
     sums = np.zeros((len(counts), values.shape[1]))
     np.add.at(sums, trial, at_fixations)
     trial_means = sums / np.where(counts > 0, counts, np.nan)[:, None]

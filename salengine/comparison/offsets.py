@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
@@ -145,8 +144,11 @@ class _Looks:
         resampled = cv2.warpAffine(log_likelihood(density), to_density, size, None, flags, cv2.BORDER_REPLICATE)
         columns, rows = np.rint(self.places / step).astype(np.intp).T
         windows = sliding_window_view(resampled, (_SIDE, _SIDE))[rows, columns].reshape(len(rows), _SIDE**2)
-        members = sparse.csr_array((np.ones(len(rows), np.float32), (group, np.arange(len(rows)))), (groups, len(rows)))
-        return (members @ windows).reshape(groups, _SIDE, _SIDE)[:, ::-1, ::-1]
+        present, member = np.unique(group, return_inverse=True)
+        sums = np.zeros((groups, _SIDE**2), np.float32)
+        sums[present] = np.eye(len(present), dtype=np.float32)[:, member] @ windows
+        # Subtracting an offset moves a fixation the other way.
+        return sums[:, ::-1].reshape(groups, _SIDE, _SIDE)
 
     def near(self, boxes: NDArray, offsets_deg: NDArray) -> NDArray[np.bool_]:
         """Whether each fixation, less its viewer's offset, lies near one of the (n, 4) boxes."""

@@ -67,7 +67,7 @@ def cross_prediction(
     for showings, stimulus in zip(chosen, stimuli, strict=True):
         size = np.array([stimulus.width, stimulus.height])
         points = np.concatenate([_GRID, *(np.c_[one.gaze.x, one.gaze.y] / size for one in showings)])
-        inside = regions.at(stimulus, showings[0].dataset.degree_px, points * size)
+        inside = regions.at(stimulus, points * size)
         columns = [
             maps.sample(baseline.logits(stimulus), points),
             log_likelihood(maps.sample(image_maps[stimulus.path].density, points)),
