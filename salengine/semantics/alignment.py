@@ -31,8 +31,6 @@ _DOUBT = 10
 """A response counts as if this many further images had shown none, so that a rare concept names few bases."""
 _FACTS = ("held_back", "images", "weights_digest", "bases_digest", "source")
 _ARRAYS = ("thresholds", "overlap", "response", "other_effect")
-_HALVED = ("overlap", "response")
-"""These large tables are stored in half precision, each as shares of its largest value."""
 _INTERVALS, _PLACES = "intervals.", "places."
 
 Floats = NDArray[np.float32]
@@ -58,7 +56,7 @@ class Alignment:
     thresholds: Floats
     """(N,) activations above which each basis counts as present."""
     overlap: Floats
-    """(P, N) IoU of Eq. 4, averaged over the images that hold the concept."""
+    """(P, N) IoU of Eq. 4, averaged over the images that hold the concept. A file keeps each basis's top five."""
     response: Floats
     """(P, N) mean blurred activation inside the concept minus the image's mean, averaged likewise."""
     other_effect: Floats
@@ -133,11 +131,13 @@ def required_alignment(model: Model) -> Alignment:
 
 def save_alignment(alignment: Alignment, folder: Path) -> None:
     facts = {name: getattr(alignment, name) for name in _FACTS}
-    facts |= {"format": FORMAT, "concepts": [asdict(concept) for concept in alignment.concepts], "scales": {}}
+    facts |= {"format": FORMAT, "concepts": [asdict(concept) for concept in alignment.concepts]}
     arrays = {name: getattr(alignment, name).astype(np.float32) for name in _ARRAYS}
-    for name in _HALVED:
-        facts["scales"][name] = scale = float(abs(arrays[name]).max()) or 1.0
-        arrays[name] = (arrays[name] / scale).astype(np.float16)
+    # The two large tables are made small: one by half precision, and one by leaving out what Eq. 5 does not use.
+    facts["response_scale"] = scale = float(abs(alignment.response).max()) or 1.0
+    arrays["response"] = (alignment.response / scale).astype(np.float16)
+    arrays["overlap_rows"] = np.argsort(-alignment.overlap, 0)[:TOP].astype(np.int32)
+    arrays["overlap"] = np.take_along_axis(arrays["overlap"], arrays["overlap_rows"], 0)
     arrays |= {_INTERVALS + measure: values for measure, values in alignment.intervals.items()}
     if alignment.places:
         arrays |= {_PLACES + field.name: getattr(alignment.places, field.name) for field in fields(ProbePlaces)}
@@ -152,8 +152,8 @@ def _read(path: Path, _saved: int, bases: str) -> Alignment:
             facts = json.loads(file.metadata()["facts"])
             refuse_newer(path, facts["format"], FORMAT)
             arrays = {name: file.get_tensor(name) for name in list(file.keys())}
-        alignment = _assemble(facts, _from_format_1(arrays) if facts["format"] == 1 else arrays)
-    except (SafetensorError, OSError, AttributeError, KeyError, TypeError, ValueError) as error:
+        alignment = _assemble(facts, _from_format_1(arrays) if facts["format"] == 1 else _expanded(facts, arrays))
+    except (SafetensorError, OSError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise UserError(f"{path} is damaged. Copy the model again, or align it again.") from error
     if alignment.bases_digest != bases:
         raise UserError(f"{path} belongs to another model. Align this one again.")
@@ -167,12 +167,19 @@ def _from_format_1(arrays: dict[str, NDArray]) -> dict[str, NDArray]:
     return arrays | added | {"other_effect": np.zeros(len(arrays["response"]), np.float32)}
 
 
+def _expanded(facts: dict[str, Any], arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+    response = arrays["response"].astype(np.float32) * facts["response_scale"]
+    overlap = np.zeros_like(response)
+    np.put_along_axis(overlap, arrays["overlap_rows"], arrays["overlap"], 0)
+    return arrays | {"response": response, "overlap": overlap}
+
+
 def _assemble(facts: dict[str, Any], arrays: dict[str, NDArray]) -> Alignment:
     def under(prefix: str) -> dict[str, NDArray]:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
     concepts = tuple(Concept(**concept) for concept in facts["concepts"])
-    tables = {name: arrays[name].astype(np.float32) * facts.get("scales", {}).get(name, 1) for name in _ARRAYS}
+    tables = {name: arrays[name] for name in _ARRAYS}
     if {tables["overlap"].shape, tables["response"].shape} != {
         (len(tables["other_effect"]), len(tables["thresholds"]))
     }:

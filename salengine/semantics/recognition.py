@@ -72,17 +72,18 @@ class Recognition:
         return PAGE_PARTS[0] in self._classified
 
     def presence(self, phrase: str, progress: Progress = SILENT) -> Map:
-        """How surely each cell shows a concept, else a category, else any phrase, from 0 to 1.
+        """How surely each cell shows a category, a concept or any phrase, from 0 to 1.
 
         0.5 is the boundary of what it shows. A cell can show several things: a face, a person and "smiling".
         """
         name = self._vocabulary.concept(checked_phrase(phrase))
         if name == UNNAMED:
             return (self.naming[1] == 0).astype(np.float32)
+        # "text" alone means the letters, and not every sign or poster of its category.
+        if (category := name.replace("colour", "color")) in CATEGORIES and category != "text":
+            return self.category(category)
         if name in self._lexicon.index:
             return self._concept(name)
-        if name in CATEGORIES:
-            return self.category(name)
         vector = self._lexicon.vector(phrase, progress)
         return self._described(self._lexicon.logits(self.places.meaning, vector))
 

@@ -6,10 +6,11 @@ so that every place has a vector of its own.
 
 from __future__ import annotations
 
+import string
 from collections.abc import Sequence
 
 import torch
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -26,6 +27,8 @@ _TOKENS = 64
 """The text tower was trained on phrases padded to this length, and reads its answer at the last place."""
 _END = 1
 """The token that ends a phrase, and pads it."""
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+"""SigLIP was trained on text in lower case and without punctuation."""
 _HALF = (0.5, 0.5, 0.5)
 
 
@@ -70,14 +73,16 @@ class _Tower:
 class TextTower(_Tower):
     def __init__(self, hardware: Hardware, progress: Progress):
         super().__init__("text_model.", hardware, progress)
-        self._tokenizer = Tokenizer.from_file(str(weights_file(SIGLIP, progress, "tokenizer.json"))).compile()
+        self._tokenizer = SentencePieceProcessor(
+            model_proto=weights_file(SIGLIP, progress, "spiece.model").read_bytes()
+        )
 
     @torch.inference_mode()
     def __call__(self, phrases: Sequence[str]) -> Tensor:
         """(phrases, 768) unit vectors. What follows a phrase's first 63 tokens is ignored."""
         ids = torch.full((len(phrases), _TOKENS), _END)
         for row, phrase in enumerate(phrases):
-            own = list(self._tokenizer.encode(phrase, padding=None).ids)[: _TOKENS - 1]
+            own = self._tokenizer.encode(phrase.lower().translate(_NO_PUNCTUATION))[: _TOKENS - 1]
             ids[row, : len(own)] = torch.tensor(own)
         tokens = self._weights["embeddings.token_embedding.weight"][ids.to(self._hardware.device)]
         tokens = self._encode(tokens + self._weights["embeddings.position_embedding.weight"])

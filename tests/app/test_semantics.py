@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -62,6 +63,33 @@ def test_a_concept_is_shown_and_muted_from_image_to_image(world, window, session
     qtbot.wait(1)
     assert [layer.name for layer in shown(session)] == ["Density"]
     assert panel.isHidden()
+
+
+def test_any_phrase_is_shown_and_a_mistake_is_taken_back(world, window, session, settle, qtbot):
+    panel = window.findChild(ExplainPanel)
+    for text in ("blue square", "5000"):
+        qtbot.keyClicks(panel.entry, text)
+        qtbot.keyClick(panel.entry, Qt.Key.Key_Return)
+        settle()
+    [overlay] = shown(session)
+    on_square, on_disc = (
+        overlay.value_at(*np.divide(middle(world, session, s), (200, 150))) for s in ("square", "disc")
+    )
+    assert on_square > 5 * on_disc
+    assert list(panel.selections) == ["blue square"]
+    assert "no basis 5000" in panel.what_if.text()
+
+
+def test_the_unexplained_part_is_muted_from_its_row(world, window, session):
+    def unexplained():
+        return next(row for row in panel.reasons.rows if row.label == "Unexplained")
+
+    panel = window.findChild(ExplainPanel)
+    session.image_clicked.emit(*middle(world, session, "disc"))
+    assert unexplained().bars[0].value != 0
+    panel.reasons.opened.emit(unexplained())
+    panel.mutes["unexplained"].click()
+    assert unexplained().bars[0].value == 0
 
 
 def test_concepts_open_their_bases_and_patches(window, session, settle):

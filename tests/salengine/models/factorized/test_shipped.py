@@ -1,39 +1,44 @@
-"""The shipped model, which is also the sample of model and alignment format 1."""
+"""The shipped model."""
 
 import numpy as np
 import pytest
-from PIL import Image
 from skimage import data
 
-from salengine.data.images import Stimulus
+import salengine as sal
 from salengine.data.opening import open_dataset
 from salengine.models.catalogue import load_model
-from salengine.semantics.explaining import explain
-from salengine.semantics.weights import semantic_weights
 
 
-def test_it_looks_at_a_face_and_says_why(tmp_path):
-    Image.fromarray(data.astronaut()).save(tmp_path / "a.png")
-    explainer = explain(load_model("default"), Stimulus.open(tmp_path / "a.png"))
+def test_it_looks_at_a_face_because_of_the_face():
+    photo, face = data.astronaut(), np.s_[65:175, 175:275]
+    explainer = sal.explain(photo)
     x, y = explainer.peak()
     assert 180 < x < 270
     assert 80 < y < 170
-    reason = explainer.why((x, y, x, y)).reasons[0]
-    assert semantic_weights(explainer.model).concepts[reason.name].category in ("social", "action")
-    muted = explainer.log_density(explainer.bases_named("social"))
-    assert np.exp(muted[80:170, 180:270]).sum() < 0.5 * np.exp(explainer.log_density()[80:170, 180:270]).sum()
+    why = explainer.why()
+    assert (why.reasons[0].name, why.reasons[0].kind) == ("face", "concept")
+    assert why.reasons[0].bits > max(2, why.unexplained, why.cues)
+    muted = explainer.log_density(explainer.bases_named("face"))
+    assert np.exp(muted[face]).sum() < 0.5 * np.exp(explainer.log_density()[face]).sum()
+
+    painted = photo.copy()
+    painted[20:200, 150:300] = photo[60, 320]
+    after = sal.explain(painted).why((x, y))
+    assert "face" not in [reason.name for reason in after.reasons]
+    assert after.meaning < why.meaning - 0.75 * why.reasons[0].bits
 
 
 def test_it_is_small_and_its_concepts_make_sense():
-    model = load_model("default")
-    concepts = semantic_weights(model).concepts
+    model, weights = load_model("default"), sal.weights(phrases=["a smiling woman", "an empty beach"])
     assert sum(path.stat().st_size for path in model.folder.iterdir()) < 20e6
-    assert model.centre_biases == ("mit1003", "osie", "none")
-    assert len(concepts) >= 150
-    assert all(concepts[name].model_labelled for name in ("sky", "water", "grass", "sitting"))
-    assert min(concepts[n].effect for n in ("face", "text", "sign")) > 1 + max(
-        concepts[n].effect for n in ("road", "tree")
-    )
+    assert model.centre_biases == ("photograph", "page", "mit1003", "osie", "fiwi", "scene", "none")
+    assert len(weights.concepts) >= 1000
+    assert weights.concepts.keys() >= {"running", "wood", "wall", "headline", "body text", "logo", "button", "menu"}
+    assert weights.phrases["a smiling woman"].effect > 2 + weights.phrases["an empty beach"].effect
+    # The signs that Chen et al. report.
+    signs = {name: np.sign(one.weight) for name, one in weights.categories.items()}
+    assert [signs[name] for name in ("action", "social", "animal", "vehicle", "clothing", "text")] == [1] * 6
+    assert [signs[name] for name in ("sky", "ground", "scene")] == [-1] * 3
 
 
 @pytest.mark.parametrize("name", ["mit1003", "osie"])
