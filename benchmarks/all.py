@@ -23,6 +23,7 @@ BENCHMARKS = {
     "scale": [],
     "scale_models": [],
     "odd_one_out": [],
+    "scanpaths": [],
 }
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():

@@ -1,6 +1,6 @@
-"""Fit the shipped scanpath model: python recipes/scanpaths.py DATA
+"""Fit the shipped scanpath model: python recipes/scanpaths.py DATA [MODEL]
 
-DATA holds mit1003, osie, scene and fiwi. Their train and val images are used, with the default model's maps.
+DATA holds mit1003, osie, scene and fiwi. Their train and val images are used, with the maps of MODEL or of default.
 """
 
 from __future__ import annotations
@@ -19,11 +19,12 @@ from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
 from salengine.data.scanpaths import scanpaths
 from salengine.models.catalogue import load_model
+from salengine.models.factorized.prior import PAGE, PHOTOGRAPH
 from salengine.models.running import predict
 from salengine.progress_bars import reporting
 from salengine.scanpaths.examples import gather_examples
 from salengine.scanpaths.fitting import fit_scanpath_model
-from salengine.scanpaths.network import PAGE, PHOTOGRAPH, ScanpathModel, Style, save_scanpath_model, shipped_path
+from salengine.scanpaths.network import ScanpathModel, Style, save_scanpath_model, shipped_path
 from salengine.scanpaths.predictor import VIEWING_MS, ScanpathPredictor
 from salengine.scanpaths.simulation import simulate
 from salengine.scanpaths.static_map import StaticMap
@@ -64,8 +65,8 @@ def matching_gap(model: ScanpathModel, style: Style, dataset: Dataset, static_ma
     return style.timing.gap_ms + float(real_period - simulated_period)
 
 
-def main(data: str) -> None:
-    model, datasets = load_model("default"), [open_dataset(Path(data) / name) for name in KINDS]
+def main(data: str, name: str = "default") -> None:
+    model, datasets = load_model(name), [open_dataset(Path(data) / folder) for folder in KINDS]
     static_maps: dict[str, StaticMaps] = {}
     with reporting() as progress:
         for dataset in datasets:

@@ -18,7 +18,9 @@ from .cues import KNOTS, split_tables
 from .examples import Examples, StepTable
 from .network import HIDDEN, LAYERS, OUTPUTS, ScanpathModel, Style, outputs
 
-_EPOCHS = 8
+_FEWEST_EPOCHS, _MOST_EPOCHS = 4, 8
+_ENOUGH_STEPS = 600_000
+"""Seen over all epochs. More add little."""
 _WEIGHT_DECAY = 0.2
 _LAST_LAYER_SCALE = 0.15
 """Slows the last layer, so that the tables take their usual shape before they come to depend on the history."""
@@ -133,6 +135,7 @@ def _optimise(network: _NewNetwork | _AdaptedNetwork, sets: Sequence[Examples], 
     context = torch.from_numpy(steps.context)
     set_of_step = torch.arange(len(sets)).repeat_interleave(torch.tensor([len(one.steps) for one in sets]))
     learned, held_out = np.flatnonzero(~steps.held_out), np.flatnonzero(steps.held_out)
+    epochs = int(np.clip(_ENOUGH_STEPS // len(learned), _FEWEST_EPOCHS, _MOST_EPOCHS))
     batches = math.ceil(len(learned) / np.clip(len(learned) // 20, 32, 256))
 
     @torch.no_grad()
@@ -150,10 +153,10 @@ def _optimise(network: _NewNetwork | _AdaptedNetwork, sets: Sequence[Examples], 
         for name, values in network.named_parameters()
     ]
     optimiser = torch.optim.AdamW(groups, network.learning_rate)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, network.learning_rate, _EPOCHS * batches, pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, network.learning_rate, epochs * batches, pct_start=0.15)
     random = np.random.default_rng(seed)
     lowest, best = held_out_loss(), copy.deepcopy(network.state_dict())
-    for _ in progress.track(range(_EPOCHS), "Fitting the scanpath model"):
+    for _ in progress.track(range(epochs), "Fitting the scanpath model"):
         for rows in np.array_split(random.permutation(learned), batches):
             progress.check()
             predicted = network(context[rows], set_of_step[rows])

@@ -21,7 +21,6 @@ from .history import FEATURES
 from .static_map import Values
 
 FORMAT = 1
-PHOTOGRAPH, PAGE = "photograph", "page"
 HIDDEN = 64
 OUTPUTS = KNOTS + 2
 """The tables' knots, then the mean and the log of the deviation of the present fixation's log duration."""

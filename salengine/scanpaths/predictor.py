@@ -8,11 +8,11 @@ import numpy as np
 
 from ..models.base import Model, Readout
 from ..models.factorized.model import FactorizedModel
-from ..models.factorized.prior import Prior
+from ..models.factorized.prior import PAGE, PHOTOGRAPH, Prior
 from ..models.maps import Map, Shape
 from .cues import CUES, KNOTS, measurements, read_table, split_tables
 from .history import Histories, context
-from .network import PAGE, PHOTOGRAPH, ScanpathModel, Style, open_scanpath_model, outputs
+from .network import ScanpathModel, Style, open_scanpath_model, outputs
 from .static_map import Places, StaticMap, Values
 
 VIEWING_MS = {PHOTOGRAPH: 3000.0, PAGE: 5000.0}
@@ -60,8 +60,19 @@ def kind_of_image(readout: Readout) -> str:
 
 
 def predictor_from_map(model: Model, readout: Readout, values: Map, shape: Shape) -> ScanpathPredictor:
-    """For `model`'s map `values` of an image of (height, width). The style is that of the readout's centre bias."""
+    """For `model`'s map `values` of an image of (height, width)."""
     readout = readout.for_map(values)
     scanpath_model, kind = scanpath_model_of(model), kind_of_image(readout)
-    style = scanpath_model.style(readout.name if isinstance(readout, Prior) else kind, kind)
+    style = scanpath_model.style(_data_set_of(model, readout), kind)
     return ScanpathPredictor(StaticMap(readout.logits(values, shape), shape), scanpath_model, style, kind)
+
+
+def _data_set_of(model: Model, readout: Readout) -> str:
+    """The training set whose centre bias is in use, or empty text if the image could come from anywhere.
+
+    The first centre bias of each kind also serves unknown images, which must not inherit one tracker's quirks.
+    """
+    if not (isinstance(model, FactorizedModel) and isinstance(readout, Prior)):
+        return ""
+    first = next((prior.name for prior in model.trained.priors if prior.kind == readout.kind), "")
+    return "" if readout.name == first else readout.name

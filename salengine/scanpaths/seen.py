@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..models.factorized.prior import PAGE, PHOTOGRAPH
 from ..progress import SILENT, Progress
-from .network import PAGE, PHOTOGRAPH
 from .predictor import ScanpathPredictor
 from .simulation import Step, simulated_steps
 
@@ -19,11 +19,11 @@ COVER_SIDE = 512
 RANGE = 0.8
 """The share of areas whose true figure lies within its range."""
 _VIEWERS = 500
-_SEEN_ERROR = {PHOTOGRAPH: 0.65, PAGE: 0.8}
-_FIRST_ERROR = {PHOTOGRAPH: 0.17, PAGE: 0.2}
-"""The default model's standard errors on unseen images, in the log odds of being seen and in the log of the time.
+_SEEN_ERROR = {PHOTOGRAPH: 1.0, PAGE: 0.6}
+_FIRST_ERROR = 0.25
+"""The default model's standard errors in the log odds of being seen, and in the log of the time.
 
-Real viewers' own sampling noise is taken out. benchmarks/scanpaths.py measures them.
+benchmarks/scanpaths.py measured them on held-out validation images, with real viewers' sampling noise taken out.
 """
 
 
@@ -114,12 +114,19 @@ def _first_looks(
     return min(1.0, float(first_looks.sum())), float(np.average(mean_onsets, weights=first_looks))
 
 
-def _with_ranges(seen: float, first_ms: float | None, within_ms: float, kind: str) -> Seen:
+def _with_ranges(expected: float, first_ms: float | None, within_ms: float, kind: str) -> Seen:
+    """The simulated share is the mean of what the truth may be. The figure given is the median, which misses by less.
+
+    The two differ by 4 points at most. Their ratio in log odds is the probit approximation's.
+    """
     from scipy.special import expit, logit, ndtri
 
+    error = _SEEN_ERROR[kind]
+    log_odds = logit(expected) * np.sqrt(1 + np.pi * error**2 / 8)
+    seen = float(expit(log_odds))
     deviations = ndtri(0.5 + RANGE / 2) * np.array([-1, 1])
-    low, high = expit(logit(seen) + deviations * _SEEN_ERROR[kind]).tolist()
+    low, high = expit(log_odds + deviations * error).tolist()
     if first_ms is None:
         return Seen(within_ms, seen, low, high, None, None, None)
-    early, late = (first_ms * np.exp(deviations * _FIRST_ERROR[kind])).tolist()
+    early, late = (first_ms * np.exp(deviations * _FIRST_ERROR)).tolist()
     return Seen(within_ms, seen, low, high, first_ms, early, min(late, within_ms))

@@ -34,7 +34,7 @@ def test_the_viewing_time_sets_the_map_and_the_share_who_look(window, panel, set
     usual = settle().areas.seen[image.name]["Square"]
     [exported] = session.study.measure_areas(progress=False).measures[image.name]
     assert (exported.predicted_seen, exported.predicted_within_ms) == (usual.seen, 3000)
-    assert window.findChild(AreaTools).editors[0]._caption("Square") == f"  {usual.seen:.0%} will look, 4 of 4 looked"
+    assert window.findChild(AreaTools).editors[0]._caption("Square") == f"  {usual.rounded} will look, 4 of 4 looked"
 
     select(panel.span, 500)
     assert settle().areas.seen[image.name]["Square"].seen < usual.seen - 0.2

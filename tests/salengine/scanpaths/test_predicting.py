@@ -149,7 +149,8 @@ def test_seen_agrees_with_a_count_of_simulated_viewers(hills):
     for name, (left, top, width, height) in boxes.items():
         inside = table[table.x.between(left, left + width) & table.y.between(top, top + height)]
         first_looks = inside.groupby("subject").onset_ms.min()
-        assert predicted[name].seen == pytest.approx(len(first_looks) / 1500, abs=0.04)
+        # The count has 1 point of noise, and a median lies up to 4 points from a mean.
+        assert predicted[name].seen == pytest.approx(len(first_looks) / 1500, abs=0.06)
         assert predicted[name].first_ms == pytest.approx(first_looks.mean(), rel=0.1)
         assert predicted[name].seen_low < predicted[name].seen < predicted[name].seen_high
     assert predicted["strong"].first_ms < predicted["weak"].first_ms
