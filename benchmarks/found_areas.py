@@ -51,9 +51,9 @@ def objects():
     print(f"Mean IoU {np.mean(overlaps):.3f} over {len(overlaps)} pairs of an image and a name.")
 
 
-def large_faces(split, images):
+def large_faces():
     """Each with as much again around it. OWL-ViT picks them, so they are not just those that MTCNN finds easy."""
-    for stimulus in open_dataset(DATA / "osie").in_split(split)[:images]:
+    for stimulus in open_dataset(DATA / "osie").in_split("test"):
         for face in detect_phrase("human face", stimulus):
             side, x, y = max(face.x1 - face.x0, face.y1 - face.y0), (face.x0 + face.x1) / 2, (face.y0 + face.y1) / 2
             if face.confidence > 0.2 and side >= 40:
@@ -71,8 +71,8 @@ def crowd(portraits, side, size, path):
     return np.array(middles)
 
 
-def faces(split="test", images=None):
-    portraits = list(large_faces(split, images))
+def faces():
+    portraits = list(large_faces())
     print(f"{len(portraits)} faces.")
     finder, count = AreaFinder(["face"]), COLUMNS * ROWS
     with tempfile.TemporaryDirectory() as folder:

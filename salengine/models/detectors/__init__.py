@@ -13,7 +13,7 @@ from .networks import LONGEST_SIDE, Arrays, cached, network
 
 __all__ = ["KINDS", "VERSIONS", "Detection", "detect", "detect_pixels"]
 
-VERSIONS = {"faces": 1, "crowd_faces": 1, "text": 1, "objects": 1}
+VERSIONS = {"faces": 1, "crowd_faces": 2, "text": 1, "objects": 1}
 """Each kind is a module with a `Detector`. Raise its number when its results change, to retire the cached ones."""
 KINDS = ("faces", "text", "objects")
 """Those that label an image between them. `crowd_faces` is a slower and more thorough `faces`."""

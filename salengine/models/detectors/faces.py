@@ -90,6 +90,10 @@ class Detector:
             found.append(face.resized(image.shape, original.shape))
         return distinct(found)
 
+    def chance_of_face(self, image: Rgb, boxes: Tensor) -> Tensor:
+        """The last network's judgement of each of (n, 4) boxes."""
+        return _examine(self._judge, image, boxes, 48, -1)[1]
+
     def _propose(self, image: Rgb) -> Tensor:
         rows = [torch.empty(0, 9)]
         level = scaled(image, _WINDOW / self.smallest_face)
