@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPainter, QShortcut
 from PySide6.QtWidgets import QDialog, QListView, QStyle, QStyledItemDelegate
 
-from salengine.data.areas import Area
+from salengine.data.areas import Area, count_by_name
 from salengine.data.images import Stimulus
 from salengine.words import counted
 
@@ -121,9 +120,7 @@ class _Tile(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, palette.highlight())
         painter.translate(option.rect.x() + _PADDING, option.rect.y() + _PADDING)
-        counts = Counter(area.name for area in areas)
-        found = ", ".join(name + (f" ×{count}" if count > 1 else "") for name, count in counts.items())
-        lines = (stimulus.name, palette.text()), (found or "none", palette.placeholderText())
+        lines = (stimulus.name, palette.text()), (count_by_name(areas) or "none", palette.placeholderText())
         for number, (text, brush) in enumerate(lines):
             painter.setPen(brush.color())
             baseline = _PICTURE.height() + _PADDING + number * metrics.height() + metrics.ascent()

@@ -62,8 +62,8 @@ class FindDialog(FormDialog):
 class RuleDialog(FormDialog):
     def __init__(self, context: Context):
         introduction = (
-            "A margin allows for the tracker's error: fixations that near an area count for it. Where the margins of "
-            "neighbouring areas meet, the nearer area takes the fixation. This holds for all areas and measures."
+            "A margin allows for the tracker's error: a fixation within it still counts for the area. Where the "
+            "margins of neighbouring areas meet, the nearer one takes it. This holds for all areas and measures."
         )
         super().__init__(context.window, "Margin and overlaps", introduction, "Apply")
         self._data = context.session.data

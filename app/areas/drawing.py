@@ -19,6 +19,15 @@ def handles(area: Area) -> NDArray:
     return (area if area.shape == "polygon" else Area(area.name, "rectangle", area.points)).outline()
 
 
+def _found_parts(areas: Sequence[Area]) -> set[str]:
+    """The names of found areas that lie within others, as eyes do in a face, which their labels would cover."""
+    boxes = np.array([area.box for area in areas]).reshape(-1, 4)
+    within = (boxes[:, None, :2] >= boxes[:, :2]).all(2) & (boxes[:, None, 2:] <= boxes[:, 2:]).all(2)
+    # Each box lies within itself.
+    wholes = {area.name for area, holders in zip(areas, within.sum(1), strict=True) if holders == 1}
+    return {area.name for area in areas if area.model_labelled} - wholes
+
+
 class AreaDrawing(Overlay):
     def __init__(self, colour: Callable[[str], str], caption: Callable[[str], str]):
         super().__init__(QRectF())
@@ -39,7 +48,8 @@ class AreaDrawing(Overlay):
                 painter.setPen(pen)
                 painter.drawPolygon(outline)
         # In a crowd, a label on each face would hide the faces, and they share their measures anyway.
-        labelled = {area.name: index for index, area in reversed(list(enumerate(self.areas)))}
+        parts = _found_parts(self.areas)
+        labelled = {area.name: index for index, area in reversed(list(enumerate(self.areas))) if area.name not in parts}
         if self.chosen is not None:
             labelled[self.areas[self.chosen].name] = self.chosen
         for index in sorted(labelled.values()):

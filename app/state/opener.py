@@ -18,7 +18,7 @@ from salengine.errors import UserError
 from salengine.progress import Progress
 from salengine.study import recent, reimport
 from salengine.study.imported import Imported
-from salengine.study.removals import WouldShrink, check_nothing_removed
+from salengine.study.removals import TrialsDoubled, WouldShrink, check_no_trial_doubled, check_nothing_removed
 from salengine.study.resizing import accept_new_sizes
 from salengine.study.state import EarlierState
 from salengine.study.store import NotWritable, study_folder
@@ -163,6 +163,8 @@ class Opener:
                 self._messages.inform(f"Now add the images that the fixations in {new[0].name} lie on.")
             elif alone:
                 self.start_with(inputs, source.complete)
+            elif any(map(Inputs.is_table, set(new) - set(base.paths))):
+                self._take_recordings(source)
             else:
                 self._take(source, data.work)
 
@@ -189,6 +191,22 @@ class Opener:
                 self._take(source, replace(self._data.work, **work_changes))
 
         self._jobs.submit(importer, imported, title=title, lane=Lane.FILES, key="open", disposable=True)
+
+    def _take_recordings(self, source: Imported) -> None:
+        held = self._data.source
+
+        def keep_both() -> None:
+            if self._data.source is held:
+                self._take(source, self._data.work)
+
+        try:
+            if held:
+                check_no_trial_doubled(held.complete, source.complete)
+        except TrialsDoubled as error:
+            advice = "If the new file replaces an earlier one, exchange them under File ▸ Import fixations."
+            self._messages.warn(f"{error.cause} {advice}", Remedy("Add it as further trials", keep_both))
+        else:
+            keep_both()
 
     def _take(self, source: Imported, work: Work) -> None:
         """Go on with another import. If a study would shrink by it, the user is asked first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
@@ -134,6 +135,12 @@ def with_one_spelling(areas: Areas) -> Areas:
     if len(first) == len(names):
         return areas
     return {image: tuple(replace(a, name=spelling[a.name]) for a in on_image) for image, on_image in areas.items()}
+
+
+def count_by_name(areas: Sequence[Area]) -> str:
+    """As in "face ×3, text"."""
+    counts = Counter(area.name for area in areas)
+    return ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in counts.items())
 
 
 def colours_by_name(areas: Areas, marks: Sequence[str]) -> dict[str, str]:

@@ -15,6 +15,7 @@ from .exclusions import Exclusion
 from .filters import levels, spelled_as
 from .fixations import Fixations
 from .names import ImageIndex
+from .redaction import without_viewers
 from .scanpaths import with_onsets
 from .viewings import VIEWER, keep_fixations, keep_viewings
 
@@ -41,7 +42,10 @@ def exclusion_for(
 
 
 def apply_exclusions(dataset: Dataset, exclusions: Sequence[Exclusion]) -> Dataset:
-    """Without what is excluded. Its `exclusions` are those that took something away."""
+    """Without what is excluded. Its `exclusions` are those that took something away.
+
+    Their reasons go into reports, so any viewer's name is taken out of them.
+    """
     if not exclusions:
         return dataset
     images = {one.image for one in exclusions if one.kind == "image"}
@@ -63,7 +67,10 @@ def apply_exclusions(dataset: Dataset, exclusions: Sequence[Exclusion]) -> Datas
         return keep
 
     remaining = keep_viewings(dataset.with_images([s for s in dataset.stimuli if s.name not in images]), admitted)
-    return replace(remaining, exclusions=(*dataset.exclusions, *(one for one in exclusions if one in used)))
+    applied = [one for one in exclusions if one in used]
+    reasons = without_viewers([one.reason for one in applied], dataset.viewers)
+    applied = [replace(one, reason=reason) for one, reason in zip(applied, reasons, strict=True)]
+    return replace(remaining, exclusions=(*dataset.exclusions, *applied))
 
 
 def correct_offsets(dataset: Dataset, offsets: Offsets) -> Dataset:

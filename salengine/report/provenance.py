@@ -81,7 +81,7 @@ def file_hash(path: Path) -> str:
 
 def _notes(dataset: Dataset) -> list[str]:
     """The data set's notes, less viewers' names and what errors quote from the files."""
-    errors = {report.error for report in dataset.files if report.error}
+    errors = {str(report.failure) for report in dataset.files if report.error}
     unread = [f"{counted(len(errors), 'file')} could not be read."] if errors else []
     tables = [report.path.name for report in dataset.files if report.joined]
     problems = [one for one in dataset.problems if one not in errors and not any(name in one for name in tables)]

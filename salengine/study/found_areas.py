@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +14,7 @@ import pypdfium2
 from matplotlib.figure import Figure
 
 from ..data.area_tables import area_table
-from ..data.areas import Areas, colours_by_name, name_key
+from ..data.areas import Areas, count_by_name, name_key
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
 from ..errors import UserError
@@ -75,21 +75,14 @@ class FoundAreas(Result):
             write_bytes(path, file.getvalue())
 
     def _draw(self, stimuli: Sequence[Stimulus], width_mm: float) -> Figure:
-        colours = colours_by_name(self.areas, MARKS)
+        colours = dict(zip(self.names, cycle(MARKS[1:])))
         strips = [Strip("", [self._tile(stimulus, colours)]) for stimulus in stimuli]
-        return grid(strips, (), width_mm, tallest=_ROW_MM * len(strips))
+        return grid(strips, (), width_mm, tallest=_ROW_MM * len(strips), legend=list(colours.items()))
 
     def _tile(self, stimulus: Stimulus, colours: dict[str, str]) -> Tile:
-        areas, outlines = self.areas.get(stimulus.name, ()), []
-        for index, area in enumerate(areas):
-            # In a crowd, a number on each face would hide the faces.
-            is_first = all(earlier.name != area.name for earlier in areas[:index])
-            tag = str(self.names.index(area.name) + 1) if is_first and len(self.names) > 1 else ""
-            outlines.append(Outlined(tag, colours[area.name], area.outline() / stimulus.shape[::-1]))
-        numbers = {name: f"{n}: " if len(self.names) > 1 else "" for n, name in enumerate(self.names, 1)}
-        counts = Counter(area.name for area in areas)
-        detail = ", ".join(numbers[name] + name + (f" ×{n}" if n > 1 else "") for name, n in counts.items())
-        return Tile(stimulus.pixels(_TILE_PX), stimulus.name, detail or "nothing found", areas=outlines)
+        areas = self.areas.get(stimulus.name, ())
+        outlines = [Outlined("", colours[area.name], area.outline() / stimulus.shape[::-1]) for area in areas]
+        return Tile(stimulus.pixels(_TILE_PX), stimulus.name, count_by_name(areas) or "nothing found", areas=outlines)
 
 
 def check_sheet(path: Path, images: int) -> str:

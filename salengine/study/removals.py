@@ -31,6 +31,17 @@ class WouldShrink(UserError):
         self.loss = loss
 
 
+class TrialsDoubled(UserError):
+    """Only the user knows whether the new trials replace the earlier ones."""
+
+    def __init__(self, cause: str):
+        super().__init__(
+            f"{cause} If the new file replaces an earlier one, take that out with --remove FILE. If it holds further "
+            "trials, confirm it with --yes (in Python, confirmed=True)."
+        )
+        self.cause = cause
+
+
 def check_nothing_removed(before: Imported, after: Imported) -> None:
     """Raise `WouldShrink` if `after` lacks fixations or joined columns that `before` has, unless that is confirmed."""
     if after.removal_confirmed:
@@ -52,11 +63,8 @@ def check_no_trial_doubled(before: Dataset, after: Dataset) -> None:
             more = Counter(new.subject.tolist()) - Counter(old.subject.tolist())
             viewers.update(more.keys() & set(old.subject.tolist()))
     if viewers:
-        raise UserError(
-            f"The study has gaze of {some(sorted(name or 'unnamed viewers' for name in viewers), 3)} on these images "
-            "already. If the new file replaces an earlier one, take that out with --remove FILE. If it holds further "
-            "trials, confirm it with --yes (in Python, confirmed=True)."
-        )
+        names = some(sorted(name or "unnamed viewers" for name in viewers), 3)
+        raise TrialsDoubled(f"There is gaze of {names} on these images already.")
 
 
 def lost_fixations(before: Dataset, after: Dataset) -> int:

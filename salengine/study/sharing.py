@@ -79,7 +79,7 @@ def export_for_sharing(
     kept = tuple(dict.fromkeys(spelled_as(name, offered, "column") for name in chosen))
     dataset = apply_exclusions(work.annotate(recorded), work.exclusions)
     viewers = _random_names(_present(dataset))
-    shared = _anonymous(dataset, viewers, kept, _exclusion_notes(dataset, recorded))
+    shared = _anonymous(dataset, viewers, kept, tuple(describe_exclusions(dataset.exclusions)))
     shared_work = Work(
         areas={
             stimulus.name: dataset.areas[stimulus.name]
@@ -112,14 +112,6 @@ def _random_names(viewers: Collection[str]) -> dict[str, str]:
     shuffled = random.SystemRandom().sample(sorted(viewers), len(viewers))
     digits = max(2, len(str(len(viewers))))
     return {name: f"viewer{number:0{digits}}" for number, name in enumerate(shuffled, 1)}
-
-
-def _exclusion_notes(dataset: Dataset, recorded: Dataset) -> tuple[str, ...]:
-    """A reason is free text, which may name the viewer."""
-    reasons = without_viewers([one.reason for one in dataset.exclusions], recorded.viewers)
-    return tuple(
-        describe_exclusions([replace(one, reason=r) for one, r in zip(dataset.exclusions, reasons, strict=True)])
-    )
 
 
 def _anonymous(

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from ..data.dataset import Dataset
 from ..data.fingerprint import fingerprint
 from ..data.images import Stimulus
+from ..data.redaction import without_folders
 from ..errors import UserError
 from ..files import read_json
 from ..progress import SILENT, Progress
@@ -314,5 +315,7 @@ def _gaze_fingerprint(imported: Imported) -> str:
 
 
 def _named(evaluation: Evaluation, name: str) -> Evaluation:
+    """One model's scores under this name, without folders in the reasons why images failed."""
     [scores] = evaluation.models.values()
-    return replace(evaluation, models={name: scores})
+    reasons = without_folders(list(scores.failed.values()), evaluation.dataset.paths)
+    return replace(evaluation, models={name: replace(scores, failed=dict(zip(scores.failed, reasons, strict=True)))})

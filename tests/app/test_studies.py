@@ -182,3 +182,10 @@ def test_an_export_cannot_replace_the_study_or_its_data(window, settle, folder, 
         file_actions.save_view(window.context)
         settle()
         assert "Choose another name" in window.banner.text.text() and path.read_bytes()[:40] == before[:40]
+
+
+def test_a_dropped_second_export_of_the_same_trials_is_added_only_on_request(window, settle, folder, tmp_path):
+    (tmp_path / "again.csv").write_text("image,subject,x,y\na-half.png,s0,150,110\na-half.png,s0,120,70")
+    assert settle(tmp_path / "again.csv").dataset.fixation_count == 24 and "gaze of s0" in window.banner.text.text()
+    window.banner.buttons["Add it as further trials"].click()
+    assert settle().dataset.fixation_count == 26

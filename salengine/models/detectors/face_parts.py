@@ -29,4 +29,5 @@ def face_part(face: Detection, part: str) -> NDArray[np.float64]:
     reach, top, bottom = np.multiply(_BANDS[part], unit)
     places = (landmarks[part] - origin) @ across
     left, right = places.min() - reach, places.max() + reach
-    return origin + np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ np.array([across, down])
+    corners = origin + np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ np.array([across, down])
+    return corners.clip(face.box[:2], face.box[2:])

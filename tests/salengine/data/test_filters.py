@@ -4,6 +4,7 @@ import pytest
 from salengine.data.filters import VIEWER, Filter, apply_filter, image_tags, levels, onsets_ms
 from salengine.data.import_settings import ImportSettings
 from salengine.data.opening import open_dataset
+from salengine.data.viewings import viewings_of
 from salengine.errors import UserError
 
 TABLE = """image,subject,x,y,duration,group,trial
@@ -85,3 +86,11 @@ def test_nothing_left_is_an_error(load, table, chosen, message):
 def test_empty_windows_are_refused(window):
     with pytest.raises(UserError, match="time window"):
         Filter({}, (), *window)
+
+
+def test_a_time_window_keeps_everyone_who_saw_the_image_and_a_group_does_not(load):
+    # Only p10's first trial on a.png has a fixation that begins after 250 ms, and nobody's on b.png has.
+    late = apply_filter(load(TABLE), Filter(from_ms=250))
+    assert [len(viewings_of(late, stimulus.name)) for stimulus in late.viewed] == [3, 1] and xs(late) == [5]
+    old = apply_filter(late, Filter({"group": ("old",)}))
+    assert [len(viewings_of(old, stimulus.name)) for stimulus in old.viewed] == [2]

@@ -1,5 +1,6 @@
 """What a study, a copy to share and a report must not tell."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,6 @@ import pandas as pd
 import pytest
 
 import salengine as sal
-from salengine.report.provenance import describe_data
 
 
 def all_text(folder):
@@ -95,7 +95,7 @@ def test_new_names_are_not_in_the_order_of_the_old(lab, tmp_path):
         study.share(lab / "images")
 
 
-def test_the_description_of_the_data_names_no_folder_recording_or_viewer(lab):
+def test_a_report_names_no_folder_recording_or_viewer(lab, tmp_path):
     (lab / "recordings").mkdir()
     for name in ("anna_berg", "carl_dahl", "eva_falk"):
         lab.table(
@@ -106,6 +106,9 @@ def test_the_description_of_the_data_names_no_folder_recording_or_viewer(lab):
     lab.table("recordings/gus_holm.csv", ["1,2"], "what,ever")
     study = sal.open_study(lab / "images", lab / "recordings", joins=[lab / "people.csv"])
     study.exclude("eva_falk", reason="eva_falk wore glasses")
-    text = " ".join(describe_data(study.filter(viewers="anna_berg").dataset))
-    assert not [word for word in ("anna", "carl", "eva", "gus", "secret-lab", ".csv") if word in text]
-    assert "3 sources" in text and "1 viewer was excluded (a viewer wore glasses)" in text
+    study.import_areas(lab.table("areas.txt", ["a,Box,0,0,40,40"], "image,name,x,y,w,h"))
+    study.filter(viewers=["anna_berg", "carl_dahl"]).report(tmp_path / "r.html", "centerbias", progress=False)
+    # Pictures and fonts are long runs of random letters.
+    text = re.sub(r"base64,[\w+/=]+", "", (tmp_path / "r.html").read_text("utf-8"))
+    assert not [word for word in ("anna_", "carl_", "eva_", "gus_", "secret-lab") if word in text]
+    assert "a viewer wore glasses" in text
