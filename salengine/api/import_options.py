@@ -21,11 +21,13 @@ def amended_settings(settings: ImportSettings | PathArgument, options: Mapping[s
     if unknown := options.keys() - set(known):
         raise UserError(f"There is no import option named {min(unknown)!r}; use any of {', '.join(known)}.")
     joins = (str(path.resolve()) for path in as_paths(options.get("joins", ())))
-    added = {
+    added: dict[str, Any] = {
         "columns": {**settings.columns, **dict(options.get("columns", ()))},
         "joins": tuple(dict.fromkeys([*settings.joins, *joins])),
     }
-    given = {name: tuple(value) if isinstance(value, list) else value for name, value in options.items()}
+    given: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in options.items()
+    }
     return replace(settings, **(given | added))
 
 

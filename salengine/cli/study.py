@@ -6,6 +6,7 @@ import argparse
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..api.opening import open_study
 from ..api.study import Study
@@ -35,7 +36,7 @@ _CHANGES = (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    several = {"nargs": "+", "action": "extend", "default": []}
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add = parser.add_argument
     add("folder", type=Path, metavar="STUDY", help="the study's folder")
     add("--from", dest="paths", type=Path, nargs="+", metavar="PATH", help="create it from these folders and files")
@@ -53,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for verb, does in (("exclude", "leave out"), ("readmit", "take back")):
         add(f"--{verb}-viewer", metavar="NAME", help=f"{does} these viewers", **several)
         add(f"--{verb}-image", metavar="NAME", help=f"{does} these images", **several)
-        trial = {"nargs": 2, "action": "append", "default": [], "metavar": ("VIEWER", "IMAGE")}
+        trial: dict[str, Any] = {"nargs": 2, "action": "append", "default": [], "metavar": ("VIEWER", "IMAGE")}
         add(f"--{verb}-trial", help=f"{does} this viewer's gaze on this image", **trial)
     add("--reason", default="", metavar="TEXT", help="for the exclusions; it goes into a report's methods")
 

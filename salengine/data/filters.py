@@ -131,7 +131,8 @@ def apply_filter(dataset: Dataset, chosen: Filter) -> Dataset:
     """
     if not chosen:
         return dataset
-    passed, remarks = dataset, []
+    passed = dataset
+    remarks: list[str] = []
     if chosen.tags:
         tags = image_tags(dataset)
         passed = dataset.with_images([s for s in dataset.stimuli if not tags[s.name].isdisjoint(chosen.tags)])

@@ -40,7 +40,7 @@ def upgraded_sources(sources: Mapping[str, Any], px_per_degree: float | None) ->
         )
     if px_per_degree not in (None, imported_scale) and any(report["detected_px_per_degree"] for report in reports):
         problems.append("The fixations were detected before the pixels per degree were changed. Import them again.")
-    added = {"recorded_sizes": {}, "other_files": [], "trials": {}, "benchmark_blur_px": None}
+    added: dict[str, Any] = {"recorded_sizes": {}, "other_files": [], "trials": {}, "benchmark_blur_px": None}
     return {
         **sources,
         **added,

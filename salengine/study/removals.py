@@ -63,8 +63,8 @@ def check_no_trial_doubled(before: Dataset, after: Dataset) -> None:
             more = Counter(new.subject.tolist()) - Counter(old.subject.tolist())
             viewers.update(more.keys() & set(old.subject.tolist()))
     if viewers:
-        names = some(sorted(name or "unnamed viewers" for name in viewers), 3)
-        raise TrialsDoubled(f"There is gaze of {names} on these images already.")
+        who = some(sorted(name or "unnamed viewers" for name in viewers), 3)
+        raise TrialsDoubled(f"There is gaze of {who} on these images already.")
 
 
 def lost_fixations(before: Dataset, after: Dataset) -> int:

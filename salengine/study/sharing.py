@@ -22,7 +22,6 @@ from ..data.fixations import Fixations
 from ..data.images import Stimulus
 from ..data.inputs import Inputs
 from ..data.names import natural
-from ..data.redaction import without_viewers
 from ..data.viewings import VIEWER
 from ..errors import UserError
 from ..files import check_outputs, rename

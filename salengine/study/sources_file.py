@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from .joined_columns import with_private_columns
 from .links import Link, State, follow
 from .paths import StudyPaths, bookmark
 
-_PLAIN_FIELDS = ("name", "splits", "px_per_degree", "benchmark_blur_px", "dropped", "tags")
+_PLAIN_FIELDS = ("name", "splits", "px_per_degree", "benchmark_blur_px", "dropped")
 
 
 def write_sources(path: Path, imported: Imported, dataset: Dataset, folder: Path) -> None:
@@ -47,6 +47,7 @@ def write_sources(path: Path, imported: Imported, dataset: Dataset, folder: Path
         "reports": [report_fields(report) for report in dataset.files],
         "problems": without_folders(dataset.problems, mentioned),
         "trials": dataset.trials,
+        "tags": dataset.tags,
         **{name: getattr(dataset, name) for name in _PLAIN_FIELDS},
     }
     path.write_text(json.dumps(saved))
@@ -72,11 +73,12 @@ def read_sources(
         stimuli=tuple(Stimulus(name, images[name][1].path, width, height) for name, width, height, *_ in rows),
         fixations=fixations,
         empty_viewings=empty_viewings,
-        files=tuple(FileReport(**_with_tuples(one) | {"path": place(one["path"])}) for one in saved["reports"]),
+        files=tuple(replace(FileReport(**_with_tuples(one)), path=place(one["path"])) for one in saved["reports"]),
         other_files=tuple(map(place, saved["other_files"])),
         problems=tuple(saved["problems"]),
         trials={image: tuple(Trial(*one) for one in trials) for image, trials in saved["trials"].items()},
-        **{name: saved[name] for name in _PLAIN_FIELDS} | {"tags": _with_tuples(saved["tags"])},
+        tags=_with_tuples(saved["tags"]),
+        **{name: saved[name] for name in _PLAIN_FIELDS},
     )
     joins = [str(place(table)) for table in saved["settings"]["joins"]]
     settings = ImportSettings.from_json(saved["settings"] | {"joins": joins})
