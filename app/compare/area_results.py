@@ -64,7 +64,7 @@ class AreaResults(QWidget):
         if not (comparison := self.comparison) or place < 0:
             return
         difference, colour = comparison.differences[place], colours(comparison.conditions)
-        notes = " ".join(filter(None, [*comparison.notes, difference.caution]))
+        notes = " ".join(filter(None, [*comparison.notes, "" if difference.significant else difference.caution]))
         self.notes.setText(notes)
         self.notes.setVisible(bool(notes))
         means = comparison.means_of(difference)

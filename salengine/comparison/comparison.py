@@ -94,13 +94,20 @@ class Comparison(Result):
         tested = counted(len({one.concept for one in self.differences}), noun)
         if self.unit is None:
             return f"This comparison of {tested} is descriptive: nothing was tested."
-        found = list(dict.fromkeys(one.concept for one in self.differences if one.significant))
+        found = [one for one in self.differences if one.significant]
+        names = list(dict.fromkeys(one.concept for one in found))
         verb = "change" if self.differences[0].is_slope else "differ"
-        claim = f"{verb}{'s' * (len(found) < 2)}{f' with {self.by}' * self.differences[0].is_slope}"
+        claim = f"{verb}s" if len(names) < 2 else verb
+        if self.differences[0].is_slope:
+            claim += f" with {self.by}"
         corrected = " and corrected for the number of tests" if len(self.differences) > 1 else ""
-        verdict = f"{len(found) or 'None'} of {tested} {claim} at p < {SIGNIFICANT}, tested over {self.unit}{corrected}"
-        doubted = any(one.significant and one.caution for one in self.differences)
-        return f"{verdict}{f': {some(found, 5)}' * bool(found)}.{' Mind the cautions.' * doubted}"
+        listed = f": {some(names, 5)}" if names else ""
+        count = f"{len(names) or 'None'} of {tested}"
+        sentences = [f"{count} {claim} at p < {SIGNIFICANT}, tested over {self.unit}{corrected}{listed}."]
+        for caution in dict.fromkeys(one.caution for one in found if one.caution):
+            doubted = list(dict.fromkeys(one.concept for one in found if one.caution == caution))
+            sentences.append(f"For {some(doubted, 3)}: {caution[0].lower()}{caution[1:]}")
+        return " ".join(sentences)
 
     def summary(self) -> str:
         counts = ([one.name, one.viewers, one.images, one.fixations, one.gain] for one in self.conditions)
@@ -115,7 +122,9 @@ class Comparison(Result):
         if self.prediction:
             rows = ([name, *row.values()] for name, row in self.prediction.items())
             tables.append(text_table(["Held-out IG: fitted to / on", *self.prediction], rows))
-        cautions = dict.fromkeys(f"{one.concept}: {one.caution}" for one in self.differences if one.caution)
+        cautions = dict.fromkeys(
+            f"{one.concept}: {one.caution}" for one in self.differences if one.caution and not one.significant
+        )
         closing = [self.prediction_note, *list(cautions)[:_SHOWN], *self.notes, self.verdict()]
         return "\n\n".join([*tables, "\n".join(filter(None, closing))])
 

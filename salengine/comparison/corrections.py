@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -105,7 +105,11 @@ def thinned(conditions: Conditions, most: int) -> Conditions:
     for place, paths in enumerate(sorted(sets.values(), key=len)):
         count = min(len(paths), (most - len(kept)) // (len(sets) - place))
         kept.update(paths[index * len(paths) // count] for index in range(count))
+    return on_images(conditions, kept)
+
+
+def on_images(conditions: Conditions, files: Container[Path]) -> Conditions:
     parts = {
-        name: part.with_images([s for s in part.stimuli if s.path in kept]) for name, part in conditions.parts.items()
+        name: part.with_images([s for s in part.stimuli if s.path in files]) for name, part in conditions.parts.items()
     }
     return replace(conditions, parts=parts)

@@ -17,6 +17,7 @@ from ..models.detectors import detect
 from ..models.factorized.prior import OFF
 from ..models.running import predict_all
 from ..progress import Progress
+from ..words import some
 
 _STRAY_SHARE = 0.1
 """A floor under the density, so that one stray fixation cannot outweigh many others."""
@@ -35,16 +36,24 @@ ImageMaps = Mapping[Path, ImageMap]
 
 
 def image_maps(model: Model, stimuli: Sequence[Stimulus], progress: Progress) -> ImageMaps:
-    """An image that cannot be read is an error, since leaving it out would change the result unseen."""
-    readout, found = model.readout(None, OFF), {}
+    """Of the images that can be read. It is an error if none can."""
+    readout, found, errors = model.readout(None, OFF), {}, []
     predictions = predict_all(model, stimuli, progress)
     for stimulus, prediction in progress.track(predictions, f"Running {model.name}", len(stimuli)):
         if isinstance(prediction, UserError):
-            raise prediction
+            errors.append(prediction)
+            continue
         logits = readout.logits(prediction.map, stimulus.shape)
         faces = np.array([face.box for face in detect("faces", stimulus, progress)], float).reshape(-1, 4)
         found[stimulus.path] = ImageMap(maps.times_chance(logits, (logits.shape[0], logits.shape[1])), faces)
+    if not found:
+        raise errors[0]
     return found
+
+
+def unreadable_notes(stimuli: Sequence[Stimulus], found: ImageMaps) -> list[str]:
+    names = [stimulus.name for stimulus in stimuli if stimulus.path not in found]
+    return [f"Left out, since the model has no map of them: {some(names, 5)}."] if names else []
 
 
 def log_likelihood(density: NDArray) -> NDArray:

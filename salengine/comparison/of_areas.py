@@ -18,7 +18,7 @@ from ..words import some
 from .area_values import measure_area_values, time_courses, trial_ends
 from .comparison import AREAS, Comparison
 from .conditions import Conditions, names_of_areas
-from .corrections import NO_CORRECTION, plan_correction, thinned, viewed_images
+from .corrections import NO_CORRECTION, on_images, plan_correction, thinned, viewed_images
 from .describing import describe_conditions, describe_tests, design_notes
 from .image_maps import ImageMaps, image_maps
 from .noise import measure_shares
@@ -28,7 +28,7 @@ from .testing import Outcome, compare_outcomes, estimate, group_means
 from .trials import Showing, Trials, list_trials
 
 _CHECKED_IMAGES = 200
-_NOISE = "The conditions differ in how noisy their gaze is, and this difference fades once the noise is made equal."
+_NOISE = "The difference fades once the conditions' noise is made equal, so noisy gaze may explain it."
 
 
 def compare_on_areas(conditions: Conditions, question: Question, progress: Progress) -> Comparison:
@@ -41,6 +41,7 @@ def compare_on_areas(conditions: Conditions, question: Question, progress: Progr
     correction, sample, maps = NO_CORRECTION, thinned(conditions, _CHECKED_IMAGES), None
     if question.offsets == CORRECT or (question.offsets != KEEP and _viewers_differ(trials)):
         maps = image_maps(load_model(question.model), viewed_images(sample), progress)
+        sample = on_images(sample, maps)
         correction = plan_correction(sample, maps, progress, areas=names, always=question.offsets == CORRECT)
     if correction.offsets:
         conditions, sample = correction.apply(conditions), correction.apply(sample)

@@ -13,9 +13,9 @@ from .comparison import CONCEPTS, SCAN, Comparison
 from .concept_regions import CATEGORY, ConceptRegions, find_concepts
 from .concept_tests import FAVOURED, MIN_IMAGES, compare_concepts, is_testable
 from .conditions import Conditions
-from .corrections import NO_CORRECTION, plan_correction, thinned, viewed_images
+from .corrections import NO_CORRECTION, on_images, plan_correction, thinned, viewed_images
 from .describing import describe_conditions, describe_tests, design_notes
-from .image_maps import ImageMaps, image_maps
+from .image_maps import ImageMaps, image_maps, unreadable_notes
 from .noise import measure_shares
 from .prediction import cross_prediction
 from .question import KEEP, Question
@@ -27,14 +27,15 @@ _PREDICTING_CONCEPTS = 12
 
 def compare_on_concepts(conditions: Conditions, question: Question, progress: Progress) -> Comparison:
     model = load_model(question.model)
-    sample = thinned(conditions, MAX_IMAGES)
+    sample, notes = thinned(conditions, MAX_IMAGES), []
     stimuli = viewed_images(sample)
-    maps = image_maps(model, stimuli, progress)
-    regions = find_concepts(model, stimuli, question.concepts, progress)
-    result = compare_in_regions(sample, question, maps, regions, progress)
-    notes = list(result.notes)
     if sample is not conditions:
         notes.append(f"A sample of {len(stimuli):,} of the {len(viewed_images(conditions)):,} images was used.")
+    maps = image_maps(model, stimuli, progress)
+    sample = on_images(sample, maps)
+    regions = find_concepts(model, viewed_images(sample), question.concepts, progress)
+    result = compare_in_regions(sample, question, maps, regions, progress)
+    notes = [*result.notes, *unreadable_notes(stimuli, maps), *notes]
     name, digest = lasting_name(question.model), getattr(model, "digest", "")
     described = [replace(one, model=name, model_digest=digest) for one in result.conditions]
     result = replace(result, conditions=described, notes=notes)

@@ -37,9 +37,9 @@ def assess_quality(recorded: Dataset, model: Model, progress: Progress = SILENT)
     """Of gaze as it was recorded, before exclusions and corrections."""
     if not recorded.fixations:
         raise UserError(f"{recorded.name} has no fixations, so there is no quality to check. Add a fixation file.")
-    sample = recorded.with_images(spread_sample(recorded.fixated, OFFSET_IMAGES))
-    maps = image_maps(model, sample.stimuli, progress)
-    estimates = estimate_offsets([sample], maps, progress)
+    sample = spread_sample(recorded.fixated, OFFSET_IMAGES)
+    maps = image_maps(model, sample, progress)
+    estimates = estimate_offsets([recorded.with_images([one for one in sample if one.path in maps])], maps, progress)
     corrected = correct_offsets(recorded, {viewer: one.px for viewer, one in estimates.reliable.items()})
     tables = [
         _trials_on(recorded, corrected, stimulus, maps, estimates.reliable)

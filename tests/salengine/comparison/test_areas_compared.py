@@ -74,8 +74,8 @@ def test_on_portraits_nothing_is_corrected_and_the_shift_is_pointed_out(spots):
 def test_a_difference_that_noise_explains_carries_a_caution_and_a_real_one_does_not(spots):
     gaze, random = spots.gaze(), np.random.default_rng(0)
     noisy = gaze.assign(**{a: gaze[a] + (gaze["group"] == "b") * random.normal(0, 14, len(gaze)) for a in "xy"})
-    [doubtful] = compare(spots, noisy, areas="spot").differences
-    assert doubtful.significant and "noisy" in doubtful.caution
+    doubtful = compare(spots, noisy, areas="spot")
+    assert found(doubtful) == {"spot": 1} and "noisy gaze may explain it" in doubtful.verdict()
     avoiding = gaze[(gaze["group"] == "a") | (gaze["spot"] != 1) | (random.random(len(gaze)) < 0.3)]
     [real] = compare(spots, avoiding, areas="spot").differences
     assert real.significant and not real.caution

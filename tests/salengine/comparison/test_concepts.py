@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 from salengine.comparison.comparison import Comparison
+from salengine.comparison.concept_regions import find_concepts
 from salengine.comparison.difference_maps import difference_map
 from salengine.comparison.models import compare_models, retrain_and_compare
 from salengine.comparison.trials import list_trials
 from salengine.data.fixations import Fixations
+from salengine.data.images import Stimulus
 from salengine.errors import UserError
+from salengine.models.catalogue import load_model
+from salengine.progress import SILENT
 from salengine.study.comparing.conditions import divide, of_datasets, ways_to_divide
 from salengine.study.comparing.groups import compare
 
@@ -146,6 +150,20 @@ def test_mistakes_are_named(world, cli, arguments, reason):
     code, _, error = cli("compare", world.data, "--model", world.aligned, *arguments)
     assert code == 2
     assert reason in error
+
+
+def test_the_default_finds_the_animals_that_people_labelled_and_no_others(shared):
+    labels = json.loads(next((shared / "coco").rglob("*.json")).read_text())
+    ids = {category["name"]: category["id"] for category in labels["categories"]}
+    files = {image["id"]: Path(image["file_name"]).name for image in labels["images"]}
+    stimuli = {}
+    for animal in ("zebra", "elephant"):
+        largest = max(
+            (one for one in labels["annotations"] if one["category_id"] == ids[animal]), key=lambda one: one["area"]
+        )
+        stimuli[animal] = Stimulus.open(next((shared / "coco").rglob(files[largest["image_id"]])))
+    regions = find_concepts(load_model("default"), list(stimuli.values()), ["zebra", "elephant", "giraffe"], SILENT)
+    assert {animal: regions.images[one.path].masked for animal, one in stimuli.items()} == {a: [a] for a in stimuli}
 
 
 def test_a_comparison_of_format_1_opens_whole_and_says_how_it_was_made():
