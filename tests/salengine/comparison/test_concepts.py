@@ -157,7 +157,7 @@ def test_the_default_finds_the_animals_that_people_labelled_and_no_others(shared
     ids = {category["name"]: category["id"] for category in labels["categories"]}
     files = {image["id"]: Path(image["file_name"]).name for image in labels["images"]}
     stimuli = {}
-    for animal in ("zebra", "elephant"):
+    for animal in ("zebra", "giraffe"):
         largest = max(
             (one for one in labels["annotations"] if one["category_id"] == ids[animal]), key=lambda one: one["area"]
         )
