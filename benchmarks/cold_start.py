@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from harness import ROOT, data, environment_of, seconds, show_speed_up, show_time
@@ -35,11 +36,11 @@ launch.main(sys.argv[1:])
 """
 
 
-def cold(checkout: Path, arguments: list[str]) -> float:
-    with environment_of(checkout) as environment, tempfile.TemporaryDirectory() as folder:
-        environment.setdefault("QT_QPA_PLATFORM", "offscreen")
+def cold(environment: dict[str, str], arguments: list[str]) -> float:
+    with tempfile.TemporaryDirectory() as home:
+        variables = {"QT_QPA_PLATFORM": "offscreen"} | environment | {"SALSTUDIO_HOME": home}
         command = [sys.executable, *arguments]
-        return seconds(lambda: subprocess.run(command, env=environment, cwd=folder, check=True, capture_output=True))
+        return seconds(lambda: subprocess.run(command, env=variables, cwd=home, check=True, capture_output=True))
 
 
 def main() -> None:
@@ -51,15 +52,16 @@ def main() -> None:
         "`salengine predict` on one image": ["-m", "salengine", "predict", image, "--out", "maps"],
         "From launching the window to the first map": ["-c", WINDOW, image],
     }
-    for what, arguments in starts.items():
-        checkouts = [ROOT, earlier] if earlier else [ROOT]
-        # The first round compiles Python's bytecode and reads the libraries from the disk.
-        _, *rounds = ([cold(checkout, arguments) for checkout in checkouts] for _ in range(1 + REPEATS))
-        medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-        if earlier:
-            show_speed_up(what, *medians, "earlier release", 2)
-        else:
-            show_time(what, *medians)
+    with ExitStack() as stack:
+        environments = [stack.enter_context(environment_of(checkout)) for checkout in (ROOT, earlier) if checkout]
+        for what, arguments in starts.items():
+            # The first round compiles Python's bytecode and reads the libraries from the disk.
+            _, *rounds = ([cold(one, arguments) for one in environments] for _ in range(1 + REPEATS))
+            medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+            if earlier:
+                show_speed_up(what, *medians, "earlier release", 2)
+            else:
+                show_time(what, *medians)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import resource
+import shutil
 import statistics
 import sys
 import tempfile
@@ -32,15 +33,13 @@ def empty_home() -> Iterator[Path]:
 
 @contextmanager
 def environment_of(checkout: Path) -> Iterator[dict[str, str]]:
-    """Variables under which Python imports that checkout's packages, with no settings and nothing cached."""
-    with tempfile.TemporaryDirectory() as links, tempfile.TemporaryDirectory() as home:
-        for package, folder in {
-            "salengine": "salengine",
-            "salstudio": "app",
-            "salstudio_resources": "resources",
-        }.items():
-            Path(links, package).symlink_to(checkout.resolve() / folder, target_is_directory=True)
-        yield os.environ | {"PYTHONPATH": links, "SALSTUDIO_HOME": home}
+    """Variables under which Python imports a copy of that checkout's packages, with an empty home."""
+    packages = {"salengine": "salengine", "salstudio": "app", "salstudio_resources": "resources"}
+    with tempfile.TemporaryDirectory() as copy, tempfile.TemporaryDirectory() as home:
+        for package, folder in packages.items():
+            shutil.copytree(checkout / folder, Path(copy, package))
+        # An installed program has its bytecode.
+        yield os.environ | {"PYTHONPATH": copy, "SALSTUDIO_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def seconds(function: Callable[[], object], repeats: int = 1, warm_up: bool = False) -> float:
