@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ..models import maps
 from ..models.maps import Map, Shape
@@ -24,6 +23,8 @@ def evidence_in_box(box: NDArray, looks: NDArray[np.float32], shape: Shape) -> M
 
     `box` is x0, y0, x1, y1, as shares of the image's sides. `looks` is (rows, columns, channels) unit vectors.
     """
+    from scipy.special import expit
+
     grid = looks.shape[:2]
     middle = _coverage(box, grid) * _nearness_to_middle(box, grid) + 1e-12
     typical = np.tensordot(middle, looks, 2)

@@ -10,7 +10,6 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from scipy.special import expit
 
 from ..errors import UserError
 from ..progress import SILENT, Progress
@@ -85,6 +84,8 @@ def best_logits(logits: Floats) -> Floats:
 
 def phrase_presence(lead: NDArray) -> Floats:
     """0..1, from a phrase's logit at a place less that of the best concept there. 0.5 is the boundary."""
+    from scipy.special import expit
+
     return expit(_STEEPNESS * (lead + _MARGIN))
 
 

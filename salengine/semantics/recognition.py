@@ -8,7 +8,6 @@ from functools import cached_property
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
 
 from ..data.images import Stimulus, load_image
 from ..data.regions import CATEGORIES, Vocabulary
@@ -161,6 +160,8 @@ class Recognition:
 
     def _classify(self) -> dict[str, Map]:
         """The presence of faces, their parts and text, and on a web page of the page's parts."""
+        from scipy.special import expit, softmax
+
         logits = _enlarged(classifier_inputs(self.places) @ self._lexicon.classifiers, self.shape)
         page, *separate = logits[: -len(PAGE_PARTS)]
         found = dict(zip(CLASSIFIED[1:], expit(separate), strict=False))
@@ -170,6 +171,8 @@ class Recognition:
 
     def _share_among_things(self, detections: Sequence[detectors.Detection]) -> dict[str, Map]:
         """The shares, which sum to 1 in each cell, of the things that the image may show."""
+        from scipy.special import softmax
+
         lexicon = self._lexicon
         logits = self._logits + lexicon.preference
         contenders = (logits - logits.max(-1, keepdims=True)).max((0, 1)) > -_CONTENDER

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from ..data.regions import CATEGORIES, Skipped, Vocabulary
 from ..errors import UserError
@@ -257,5 +256,7 @@ def _from_matches(matches: Matches, category: str, reference: NDArray) -> Import
 
 def _mean_and_interval(values: NDArray) -> NDArray:
     """The mean over images, and the ends of its 95% t interval."""
+    from scipy.special import stdtrit
+
     half = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / math.sqrt(len(values))
     return values.mean() + np.array([0, -half, half])
