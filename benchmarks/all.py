@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = {
-    "deeprare": [],
+    "prediction": [],
+    "cold_start": [],
     "training": ["--train"],
     "training_step": [],
     "scoring": ["753"],

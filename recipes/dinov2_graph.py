@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -73,11 +74,11 @@ class ExportedVit(FrozenVit):
         return _runtime_operator("MultiHeadAttention", qkv.chunk(3, -1), self.width, num_heads=HEADS)
 
 
-def _runtime_operator(name: str, inputs: Sequence[Tensor], channels: int, **attributes: int) -> Tensor:
+def _runtime_operator(name: str, inputs: Sequence[Tensor], channels: int, **attributes: Any) -> Tensor:
     shape = (*inputs[0].shape[:-1], channels)
     return torch.onnx.ops.symbolic(
         f"com.microsoft::{name}", inputs, attributes, dtype=torch.float32, shape=shape, version=1
-    )  # type: ignore[arg-type]
+    )
 
 
 class WholeModel(nn.Module):

@@ -2,13 +2,14 @@
 
 They hold no weights. Run it again when a network's definition, or the shipped model's architecture, has changed.
 With data sets, it first measures the sizes of the networks' activations on their `train` images, which say how to round
-them to bytes. The shipped measurements are from MIT1003 and FiWI.
+them to bytes. The shipped measurements are from MIT1003 and FiWI. It needs the packages onnx and onnxscript.
 """
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import dinov2_graph
 import numpy as np
@@ -45,7 +46,7 @@ def channel_ranges(layers: Sequence[Layer], stimuli: Sequence[Stimulus]) -> NDAr
 
 
 def save_smoothing(trained: Trained, stimuli: Sequence[Stimulus]) -> None:
-    images = [read_inputs(stimulus.path, trained.card.architecture)[0] for stimulus in spread_sample(stimuli, 24)]
+    images = [read_inputs(stimulus.path, trained.card.architecture)[0] for stimulus in spread_sample(list(stimuli), 24)]
     save_file(dinov2_graph.smoothing_factors(images), resource("calibrations") / SMOOTHING)
 
 
@@ -56,7 +57,8 @@ def save_dinov2_graph(trained: Trained, precision: str) -> None:
     model.graph.initializer.extend(placeholders(weights))
     # The exporter's notes name the files of this computer, and take most of the space.
     del model.graph.value_info[:]
-    for part in (model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
+    parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output]
+    for part in parts:
         del part.metadata_props[:]
     graph_file(trained.card.architecture, precision).write_bytes(model.SerializeToString())
 
@@ -71,10 +73,15 @@ def vgg_graph(layers: Sequence[Layer]) -> onnx.GraphProto:
 
     Rounding to a byte cuts off what is below 0, and so stands for the ReLU.
     """
-    constants = {"one": np.array(1, np.float32), "zero": np.array(0, np.uint8), "batch_axis": np.array([0])}
-    nodes, outputs = [], []
+    constants: dict[str, NDArray] = {
+        "one": np.array(1, np.float32),
+        "zero": np.array(0, np.uint8),
+        "batch_axis": np.array([0]),
+    }
+    nodes: list[onnx.NodeProto] = []
+    outputs = []
 
-    def apply(operator: str, *inputs: str, **attributes: object) -> str:
+    def apply(operator: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(operator, inputs, [f"{operator}{len(nodes)}"], **attributes))
         return nodes[-1].output[0]
 

@@ -28,7 +28,7 @@ _SIGNIFICANT = 0.01
 
 def refuse_padded_maps(model: str, dataset: Dataset, stimuli: Sequence[Stimulus], spool: Spool) -> None:
     """Raise `UserError` if the spooled maps fit the fixations clearly better once they are cropped."""
-    sample = spread_sample(stimuli, _MOST_IMAGES)
+    sample = spread_sample(list(stimuli), _MOST_IMAGES)
     points = {s.name: dataset.fixations[s.name].relative(s.shape) for s in sample}
     everywhere = spread_sample(np.concatenate(list(points.values())), 2000)
     gains: dict[Placement, list[float]] = {Placement.LETTERBOXED: [], Placement.FITTED_TOP_LEFT: []}

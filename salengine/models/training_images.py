@@ -98,7 +98,7 @@ def _colour_layout(path: Path, _digest: str) -> NDArray[np.int8]:
     channels = Image.fromarray(load_image(path, _READ_AT)).split()
     # In floats, since all that sets a sparse display apart may be a fraction of a grey level.
     grids = [channel.convert("F").resize((_CELLS, _CELLS), Image.Resampling.BILINEAR) for channel in channels]
-    cells = np.stack(grids).reshape(3, -1)
+    cells = np.array(grids, np.float32).reshape(3, -1)
     cells -= cells.mean(1, keepdims=True)
     peak = np.abs(cells).max()
     scaled = cells * (127 / peak) if peak > _FLAT else np.zeros_like(cells)

@@ -63,7 +63,7 @@ def weights_digest(repository: str, filename: str = WEIGHTS) -> str | None:
     if pinned := _pinned_digest(repository, filename):
         return pinned
     path = local_weights(repository, filename)
-    return path and file_digest(path)
+    return file_digest(path) if path else None
 
 
 def local_weights(repository: str, filename: str = WEIGHTS) -> Path | None:
