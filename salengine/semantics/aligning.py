@@ -141,6 +141,10 @@ class _Run:
         return np.quantile(np.concatenate(sampled), 1 - ACTIVE_SHARE, axis=0, overwrite_input=True).astype(np.float32)
 
     def _add(self, stimulus: Stimulus, prediction: Prediction, regions: tuple[Region, ...]) -> None:
+        if prediction.screens and prediction.features is not None:
+            # Joining a long page's screens rounds the sizes of the map and of the features separately.
+            zoom, (rows, columns, _) = self._model.trained.card.architecture.zoom, prediction.features.shape
+            prediction = Prediction(maps.resize(prediction.map, (zoom * rows, zoom * columns)), {}, prediction.features)
         vocabulary, weights, grid = self._vocabulary, self._model.trained.weights, prediction.map.shape
         seen = recognise(stimulus, self._progress, detector=False) if self._recognised else None
         regions = tuple(region for region in regions if vocabulary.concept(region.label) in self._rows)

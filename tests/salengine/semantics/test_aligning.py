@@ -5,7 +5,9 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from salengine.data.images import Stimulus
 from salengine.data.regions import Region, Vocabulary, concept_masks, open_regions
 from salengine.errors import Cancelled, UserError
 from salengine.models import maps
@@ -96,6 +98,19 @@ def test_aligning_needs_no_annotations_and_then_weighs_any_phrase(world, cli, tm
     code, _, error = cli("weights", world.aligned, "--of", "red circle")
     assert code == 2
     assert "--label concepts" in error
+
+
+def test_long_pages_can_be_aligned_on(world, tmp_path):
+    pages = {}
+    for first in range(3):
+        scenes = world.dataset().stimuli[first : first + 5]
+        Image.fromarray(np.vstack([scene.pixels() for scene in scenes])[:-37]).resize((800, 2852)).save(
+            tmp_path / f"{first}.png"
+        )
+        boxes = [np.add(world.boxes[scene.name]["disc"], (0, 150 * n) * 2) * 4 for n, scene in enumerate(scenes[:4])]
+        pages[Stimulus.open(tmp_path / f"{first}.png")] = [Region("disc", tuple(box.tolist())) for box in boxes]
+    align(load_model(world.model), labelled_regions(pages, lambda page, _: pages[page], 1, SILENT), tmp_path / "m")
+    assert semantic_weights(load_model(tmp_path / "m")).concepts["disc"].effect > 0.5
 
 
 def test_a_stopped_alignment_resumes_to_the_same_result(world, tmp_path, stop_at):
