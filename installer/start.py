@@ -12,6 +12,8 @@ from pathlib import Path
 import environment
 from environment import OPTIONAL, ROOT
 
+TESTS = ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -31,7 +33,7 @@ def main() -> int:
         return 0
     python = set_up(ROOT, ["dev", OPTIONAL] if arguments.test else [OPTIONAL])
     paths = [str(Path(path).absolute()) for path in arguments.paths]
-    return subprocess.call([str(python), "-m", "pytest" if arguments.test else "salstudio", *paths], cwd=ROOT)
+    return subprocess.call([str(python), "-m", *(TESTS if arguments.test else ["salstudio"]), *paths], cwd=ROOT)
 
 
 def set_up(root: Path, extras: list[str]) -> Path:
