@@ -90,6 +90,7 @@ class ImportDialog(QDialog):
         self._found: tuple[Inputs, Dataset] | None = None
         self.sources, self.form, self.viewer = SourceList(inputs), SettingsForm(), Viewer()
         self._needed: tuple[str, ...] = ()
+        self.headline, self.problem = Caption("title"), label(role="warning", wrap=True)
         self.first_rows = FirstRows()
         self.first_rows.hide()
         self.form.tabs.currentChanged.connect(self._show_first_rows)
@@ -99,7 +100,6 @@ class ImportDialog(QDialog):
         self.images = narrow_choice({})
         self.images.setAccessibleName("Image to preview")
         self.images.currentIndexChanged.connect(self._draw)
-        self.headline, self.problem = Caption("title"), label(role="warning", wrap=True)
         self.report = label(role="muted", wrap=True)
         self._viewer_tables: list[Path] = []
         self.as_groups = button(AS_GROUPS, lambda: self.join(self._viewer_tables))

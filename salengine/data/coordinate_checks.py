@@ -30,6 +30,15 @@ def check_coordinates(placed: Sequence[Placed], settings: ImportSettings, only_g
     source = f"{tables[0].report.path}" + (" and the other files" if len(tables) > 1 else "")
     gaze = pd.concat([one.unchecked for one in tables])
     _check_units(gaze, source, settings)
+    if len(tables) == 1 and settings.measured_on == "auto" and gaze["subject"].nunique() > 1:
+        # A table may have been put together from exports in different units.
+        many = gaze[gaze.groupby("subject", observed=True)["x"].transform("size") >= _FEWEST_FOR_EXTENT]
+        for viewer, own in many.groupby("subject", observed=True):
+            try:
+                _check_units(own, f"{source}, for the viewer {str(viewer)[:40]} but not for most others,", settings)
+            except SettingNeeded as error:
+                remedy = f"Convert that viewer's rows in the file. {_AS_IMAGE_PIXELS}"
+                raise SettingNeeded(error.cause, remedy) from error
     if settings.measured_on != "auto" or settings.units != "auto" or settings.image_scale or settings.from_centre:
         return
     if tables[0].on_image:
@@ -49,7 +58,8 @@ def _check_units(gaze: pd.DataFrame, source: str, settings: ImportSettings) -> N
     if not len(points):
         return
     enough = len(np.unique(points, axis=0)) >= _FEWEST_POINTS
-    around_zero = enough and settings.origin == "auto" and ((points < 0).mean(0) > 0.15).all()
+    near_corner = (np.abs(np.median(points / sizes, axis=0)) < 0.2).all()
+    around_zero = enough and settings.origin == "auto" and near_corner and ((points < 0).mean(0) > 0.15).all()
     if (np.abs(points) <= 1.5).all(1).mean() > 0.8 and (points % 1).any() and sizes.min() > 8:
         if around_zero:
             cause = f"x and y in {source} lie between about -1 and 1, so they seem to be parts of the screen."

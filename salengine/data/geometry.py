@@ -163,7 +163,7 @@ class _Layout:
             left, top, width, height = settings.rectangle
             return np.tile(settings.rectangle, (len(self.sizes), 1)), f"{width:g}x{height:g} at ({left:g}, {top:g})"
         boxes = self._stated_boxes() if settings.placement == "auto" else np.full((len(self.sizes), 4), np.nan)
-        unstated = ~np.isfinite(boxes).all(1)
+        unstated = np.asarray(~np.isfinite(boxes).all(1))
         if not unstated.any():
             return boxes, "placed as the file states"
         screen, own = self._needed_screen(), self._shown_sizes[unstated]

@@ -167,7 +167,7 @@ def _reports(table: GazeTable, repeats: pd.Series) -> Iterator[FileReport]:
 
 
 def _splits(dataset: Dataset, tables: Sequence[Path], index: ImageIndex) -> dict[str, str]:
-    splits = {}
+    splits: dict[str, str] = {}
     for path in tables:
         beside = ImageIndex(s for s in dataset.stimuli if s.path.is_relative_to(path.parent))
         splits |= read_splits(path, beside if beside.stimuli else index)

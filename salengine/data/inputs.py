@@ -24,7 +24,7 @@ class Inputs:
     @staticmethod
     def is_table(path: Path) -> bool:
         """Whether it is named as files of fixations are."""
-        return path.suffix.lower() in FIXATION_SUFFIXES and not path.is_dir()
+        return path.name.lower().endswith(FIXATION_SUFFIXES) and not path.is_dir()
 
     @property
     def files(self) -> tuple[Path, ...]:

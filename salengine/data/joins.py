@@ -18,6 +18,7 @@ from .readers.columns import IMAGE, SUBJECT
 from .readers.tables import Table, read_columns
 from .readers.text import Text, open_texts
 
+_KEYS: dict[str, tuple[str, ...]] = {"subject": SUBJECT, "image": IMAGE}
 _ID = ("id|code|kennung",)
 _MOST_LEVELS = 50
 _SPLITS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
@@ -51,7 +52,7 @@ def lists_viewers(report: FileReport) -> bool:
 
 def _key_columns(table: Table) -> dict[str, tuple[str, ...]]:
     """The patterns that find a table's column of viewers, of images, or both. It is empty if there is neither."""
-    keys = {role: patterns for role, patterns in (("subject", SUBJECT), ("image", IMAGE)) if table.column(*patterns)}
+    keys = {role: patterns for role, patterns in _KEYS.items() if table.column(*patterns)}
     return keys or ({"subject": _ID} if table.column(*_ID) else {})
 
 

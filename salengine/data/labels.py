@@ -37,7 +37,8 @@ def is_design_column(name: str) -> bool:
 
 def joined_labels(parts: Sequence[pd.Series]) -> pd.Categorical:
     """Columns of any kind, one after another, as categories of text. A missing value is empty text."""
-    codes, cells = [], []
+    codes = []
+    cells: list[str] = []
     for part in parts:
         own_codes, own_cells = pd.factorize(part)
         codes.append(np.where(own_codes < 0, len(own_cells), own_codes) + len(cells))

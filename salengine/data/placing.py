@@ -209,7 +209,7 @@ def _rows_to_check(recording: Recording, placed: pd.DataFrame, sizes: np.ndarray
     chosen = chosen[:: len(chosen) // _MOST_CHECKED + 1]
     given, placed = recording.rows.iloc[chosen], placed.iloc[chosen]
     width, height = sizes[placed["image"].cat.codes].T
-    return given[["x", "y"]].assign(width=width, height=height, image_x=placed["x"], image_y=placed["y"])
+    return given[["subject", "x", "y"]].assign(width=width, height=height, image_x=placed["x"], image_y=placed["y"])
 
 
 def _with_reasons(rows: pd.DataFrame, sizes: np.ndarray, drop_first: bool) -> pd.DataFrame:

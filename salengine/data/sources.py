@@ -121,4 +121,4 @@ def _gaze_in(folder: Path) -> list[Source]:
         return [Source(folder, True, maps.reader(folder))]
     if closed := find_files(folder, tuple(CLOSED_FORMATS)):
         return [Source(closed[0], named=True)]  # Its error names the converter.
-    raise UserError(f"{folder} holds no fixation files ({', '.join(FIXATION_SUFFIXES)}) and no fixation maps.")
+    raise UserError(f"{folder} holds no tables, no eye tracker's exports and no fixation maps.")

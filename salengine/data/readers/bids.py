@@ -139,7 +139,8 @@ def _metadata(path: Path, suffix: str) -> dict[str, Any]:
 
 def _applying(path: Path, ending: str) -> list[Path]:
     """By BIDS's inheritance, the files here or above whose entities are all this file's. The nearest is last."""
-    own, found = _entities(path).items(), []
+    own = _entities(path).items()
+    found: list[Path] = []
     # A recording lies at most three folders below the data set's root: subject, session and data type.
     for folder in path.parents[:4]:
         fitting = [file for file in folder.glob(f"*_{ending}") if _entities(file).items() <= own]

@@ -180,7 +180,8 @@ class Log:
 
     def _picture(self, time: float, mode: str, arguments: str) -> Picture:
         """The arguments are a name, which may have spaces, and up to four numbers."""
-        name, given = arguments, []
+        name = arguments
+        given: list[float] = []
         while len(given) < 4 and len(parts := name.rsplit(maxsplit=1)) == 2 and re.fullmatch(_NUMBER, parts[1]):
             name, given = parts[0], [float(parts[1]), *given]
         name = name.strip('"')

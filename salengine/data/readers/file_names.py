@@ -8,7 +8,7 @@ from pathlib import Path
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 TEXT_SUFFIXES = (*TABLE_SUFFIXES, ".txt", ".asc", ".json")
-FIXATION_SUFFIXES = (*TEXT_SUFFIXES, ".mat", ".hdf5", ".h5", ".gz", ".zip")
+FIXATION_SUFFIXES = (*TEXT_SUFFIXES, ".mat", ".hdf5", ".h5", ".zip", *(f"{one}.gz" for one in TEXT_SUFFIXES))
 
 _AS_CSV = "Save it as CSV from the program that wrote it."
 CLOSED_FORMATS = {

@@ -23,6 +23,7 @@ _EYE_EVENTS = "data_collection/events/eyetracker"
 _MESSAGES = "data_collection/events/experiment/MessageEvent"
 _CONDITIONS = "data_collection/condition_variables"
 _SESSIONS = "data_collection/session_meta_data"
+_SAMPLE_TABLES: tuple[str, ...] = ("BinocularEyeSampleEvent", "GazepointSampleEvent", "MonocularEyeSampleEvent")
 _RIGHT_EYE = 22
 _LEFT_LOST, _RIGHT_LOST = (20, 22), (2, 22)
 """A binocular sample's status."""
@@ -80,13 +81,13 @@ def _fixations(tables: dict[str, h5py.Dataset]) -> pd.DataFrame | None:
 
 
 def _samples(tables: dict[str, h5py.Dataset], eye: str) -> pd.DataFrame | None:
-    if name := next((name for name in ("BinocularEyeSampleEvent", "GazepointSampleEvent") if name in tables), None):
+    if not (name := next((name for name in _SAMPLE_TABLES if name in tables), None)):
+        return None
+    if name != "MonocularEyeSampleEvent":
         positions = {"left_gaze_x": "x", "left_gaze_y": "y", "right_gaze_x": "x2", "right_gaze_y": "y2"}
         lost = {"x": _LEFT_LOST, "x2": _RIGHT_LOST}
-    elif (name := "MonocularEyeSampleEvent") in tables:
-        positions, lost = {"gaze_x": "x", "gaze_y": "y"}, {"x": _RIGHT_LOST}
     else:
-        return None
+        positions, lost = {"gaze_x": "x", "gaze_y": "y"}, {"x": _RIGHT_LOST}
     events = _frame(tables[name], "session_id", "time", "status", *positions)
     rows = events[list(positions)].rename(columns=positions).astype(float)
     for column, codes in lost.items():

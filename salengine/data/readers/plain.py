@@ -130,11 +130,11 @@ def _with_position(table: Table, roles: Roles, settings: ImportSettings) -> Impo
 def _with_viewers_by_id(columns: Columns) -> Columns:
     """A column called ID names the viewers, unless it counts the rows, the fixations or the images."""
     name = columns.table.column("id|code|kennung")
-    if "subject" in columns.names or "subject" in columns.settings.columns or name not in columns.extra:
+    if "subject" in columns.names or "subject" in columns.settings.columns or not name or name not in columns.extra:
         return columns
     ids, rows = columns.extra[name], columns.rows
     numbers = pd.to_numeric(ids.cat.categories, errors="coerce").to_numpy(float)[ids.cat.codes]
-    counts_up = 2 * np.count_nonzero(np.diff(numbers) == 1) > len(ids) - 1
+    counts_up = 2 * int(np.count_nonzero(np.diff(numbers) == 1)) > len(ids) - 1
     all_differ = len(ids) > 10 and ids.is_unique
     if "image" in rows and not counts_up and not all_differ:
         pairs = len(pd.DataFrame({"id": ids, "image": rows["image"]}).drop_duplicates())

@@ -39,9 +39,11 @@ def read_tobii(text: Text, settings: ImportSettings) -> Recording | None:
     is_message = rows["x"].isna() & (rows["message"] != "")
     # The older writer restarts its clock with each recording, and lists a recording's messages after its samples.
     restarts = clock[~is_message].diff() < -100
-    clock += _NEW_CLOCK_MS * restarts.reindex(rows.index, fill_value=False).cumsum()
+    earlier_recordings = restarts.reindex(rows.index, fill_value=False).cumsum()
+    clock += _NEW_CLOCK_MS * earlier_recordings
+    rows = rows.assign(clock_ms=clock, trial=earlier_recordings + 1)
     messages = list(zip(clock[is_message], rows["message"][is_message], strict=True))
-    rows = both_eyes(rows.assign(clock_ms=clock)[~is_message].drop(columns="message"), settings.eye)
+    rows = both_eyes(rows[~is_message].drop(columns="message"), settings.eye)
     return in_showings(_recording(columns, "PyGaze Tobii log", rows, text), showings_from(messages))
 
 
@@ -62,4 +64,6 @@ def read_eyetribe(text: Text, settings: ImportSettings) -> Recording | None:
 def _recording(columns: Columns, title: str, rows: pd.DataFrame, text: Text) -> Recording:
     stated = _SCREEN.search(text.data)
     screen = (int(stated[1]), int(stated[2])) if stated else None
-    return columns.recording(title, rows, frame="screen", screen=screen, samples=True, viewer=text.stem)
+    return columns.recording(
+        title, rows, frame="screen", screen=screen, samples=True, viewer=text.stem, latest_start_ms=0
+    )

@@ -84,9 +84,13 @@ def viewings(rows: pd.DataFrame) -> pd.Series:
     keys = [name for name in VIEWING if name in rows]
     if not keys:
         return pd.Series(0, rows.index)
-    firsts = run_starts(rows[keys])
-    numbers = rows[keys].iloc[firsts].groupby(keys, observed=True, sort=False, dropna=False).ngroup()
-    return pd.Series(np.repeat(numbers.to_numpy(np.int32), np.diff(firsts, append=len(rows))), rows.index)
+    labels = rows[keys]
+    firsts = run_starts(labels)
+    numbers = np.zeros(len(firsts), np.intp)
+    for _, column in labels.iloc[firsts].items():
+        codes, distinct = pd.factorize(column.array, use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(distinct) + codes)[0]
+    return pd.Series(np.repeat(numbers.astype(np.int32), np.diff(firsts, append=len(rows))), rows.index)
 
 
 def run_starts(columns: pd.DataFrame) -> NDArray[np.intp]:

@@ -21,10 +21,11 @@ from python_calamine import CalamineWorkbook
 from ...errors import UserError
 from ..encoding import encoding_of
 from .file_names import TEXT_SUFFIXES, is_companion, unpacked_name
+from .numbers import is_number
 
 MAX_BYTES, MAX_ROWS = 4 << 30, 50_000_000
 SEPARATORS = ("\t", ";", ",", "|", " ")
-_HEAD_LINES, _HEAD_WIDTH = 300, 100_000
+_TITLE_LINES, _HEAD_LINES, _HEAD_WIDTH = 10, 300, 100_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP = b"\x1f\x8b"
 
@@ -70,7 +71,9 @@ class Text:
         for number, line in enumerate(self.head, 1):
             for separator in (one for one in SEPARATORS if one in line):
                 names = split_cells(line, separator)
-                if len(list(islice(filter(_has_letter, names), 2))) == 2:
+                # Every reader tries every candidate, so the table's own rows are left out.
+                is_row = number > _TITLE_LINES and sum(map(is_number, names)) >= 2
+                if not is_row and len(list(islice(filter(_has_letter, names), 2))) == 2:
                     unnamed = [""] if number == 1 and self._has_row_names(separator) else []
                     found.append(Header(separator, number, (*unnamed, *names)))
         # A title is more likely to look like a header when it is split at spaces, so those come last.

@@ -87,11 +87,13 @@ def test_gaze_that_really_keeps_to_a_corner_can_be_vouched_for(read, gaze):
     assert_same(read(corner, measured_on="image"), corner)
 
 
-def test_one_file_in_other_coordinates_is_named(folder, gaze):
+def test_one_file_in_other_coordinates_is_named(folder, read, gaze):
     files = {f"{name}.csv": own for name, own in gaze.groupby("subject")}
     files["p3.csv"] = files["p3.csv"].assign(x=gaze.x / 8, y=gaze.y / 6)
     with pytest.raises(SettingNeeded, match=r"p3\.csv lie between about 0 and 100"):
         folder(files)
+    with pytest.raises(SettingNeeded, match="for the viewer p3"):
+        read(pd.concat(files.values()))
 
 
 def test_a_screen_that_was_given_for_its_degrees_does_not_move_image_pixels(put, gaze):
