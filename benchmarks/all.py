@@ -17,6 +17,7 @@ BENCHMARKS = {
     "comparing": [],
     "report": [],
     "importing": [],
+    "gaze_samples": [],
     "study": [],
     "window": [],
     "rank": [],
