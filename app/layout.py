@@ -7,6 +7,7 @@ from functools import partial
 
 from .areas.panel import AreasPanel, AreaTools
 from .compare.workspace import Compare
+from .explore.designs import Designs
 from .explore.panels import LayersPanel, NotesPanel, ScoresPanel, TagsPanel, ViewportPanel
 from .explore.workspace import Explore
 from .gaze.order_panel import OrderPanel
@@ -32,5 +33,6 @@ WORKSPACES: dict[str, Callable[[Context], Workspace]] = {
     "Compare": Compare,
     "Report": Report,
     "Quality": QualityView,
+    "Designs": Designs,
 }
 """In the order of their tabs."""

@@ -12,7 +12,7 @@ from salengine.models.running import predict
 from salengine.parallel import numpy_on_one_thread
 from salengine.semantics.alignment import required_alignment, with_bases
 from salengine.semantics.alignment_sums import measure
-from salengine.semantics.explainers import explain
+from salengine.semantics.explaining import explain
 from salengine.semantics.weights import semantic_weights
 
 model, bases = with_bases(load_model("default"))

@@ -1,6 +1,8 @@
 from .api.arguments import load_model as load_model
 from .api.comparing import compare_models as compare_models
 from .api.comparing import compare_studies as compare_studies
+from .api.designs import Designs as Designs
+from .api.designs import compare_designs as compare_designs
 from .api.explaining import align as align
 from .api.explaining import explain as explain
 from .api.explaining import weights as weights
@@ -31,7 +33,7 @@ from .models.library import remove_model as remove_model
 from .models.library import rename_model as rename_model
 from .progress import Progress as Progress
 from .report.result import Report as Report
-from .semantics.explaining import Explainer as Explainer
+from .semantics.explainer import Explainer as Explainer
 from .semantics.weights import SemanticWeights as SemanticWeights
 from .study.found_areas import FoundAreas as FoundAreas
 

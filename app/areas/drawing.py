@@ -10,8 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from salengine.data.areas import Area
+from salengine.figures.labels import place_labels
 
 from ..widgets.overlay import INK, Overlay, edged, polygon
+
+_PADDING, _LABEL_HEIGHT = 12, 17
 
 
 def handles(area: Area) -> NDArray:
@@ -52,8 +55,7 @@ class AreaDrawing(Overlay):
         labelled = {area.name: index for index, area in reversed(list(enumerate(self.areas))) if area.name not in parts}
         if self.chosen is not None:
             labelled[self.areas[self.chosen].name] = self.chosen
-        for index in sorted(labelled.values()):
-            self._label(painter, self.areas[index], outlines[index].boundingRect())
+        self._draw_labels(painter, to_screen, [outline.boundingRect() for outline in outlines], set(labelled.values()))
         corners = np.reshape(self.trail, (-1, 2)) if self.chosen is None else handles(self.areas[self.chosen])
         for pen in edged("white", 1.5) if self.trail else ():
             painter.setPen(pen)
@@ -63,17 +65,22 @@ class AreaDrawing(Overlay):
         for x, y in corners.tolist():
             painter.drawEllipse(to_screen.map(QPointF(x, y)), 4, 4)
 
-    def _label(self, painter: QPainter, area: Area, box: QRectF) -> None:
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(area.name, Qt.TextElideMode.ElideRight, 140) + self._caption(area.name)
-        tab = QRectF(box.left() - 1, box.top() - 19, metrics.horizontalAdvance(text) + 12, 17)
-        if area.shape != "rectangle":
-            tab.moveLeft(box.center().x() - tab.width() / 2)
-        # Above the image, a saved view would cut it off.
-        if area.box[1] * box.height() < 19 * (area.box[3] - area.box[1]):
-            tab.moveTop(box.top() + 1)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(self._colour(area.name)))
-        painter.drawRoundedRect(tab, 4, 4)
-        painter.setPen(INK)
-        painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, text)
+    def _draw_labels(self, painter: QPainter, to_screen: QTransform, boxes: list[QRectF], labelled: set[int]) -> None:
+        """They stay on the part of the image that is in view, since a saved view holds no more than that."""
+        bounds, metrics = to_screen.mapRect(self.bounds) & QRectF(painter.viewport()), painter.fontMetrics()
+        if painter.hasClipping():
+            bounds &= painter.clipBoundingRect()
+        texts = {}
+        for index in (index for index in labelled if boxes[index].intersects(bounds)):
+            name, caption = self.areas[index].name, self._caption(self.areas[index].name)
+            room = int(bounds.width()) - _PADDING - metrics.horizontalAdvance(caption)
+            texts[index] = metrics.elidedText(name, Qt.TextElideMode.ElideRight, min(max(room, 30), 140)) + caption
+        widths = {index: metrics.horizontalAdvance(text) + _PADDING for index, text in texts.items()}
+        sizes = [(widths[index], _LABEL_HEIGHT) if index in texts else None for index in range(len(boxes))]
+        for index, edges in place_labels([box.getCoords() for box in boxes], sizes, bounds.getCoords()).items():
+            tab = QRectF(QPointF(*edges[:2]), QPointF(*edges[2:]))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(self._colour(self.areas[index].name)))
+            painter.drawRoundedRect(tab, 4, 4)
+            painter.setPen(INK)
+            painter.drawText(tab, Qt.AlignmentFlag.AlignCenter, texts[index])

@@ -204,7 +204,7 @@ class _Entry(QStyledItemDelegate):
         for title, share in bars.items():
             line.translate(0, line.height())
             write(title, align.AlignLeft, True)
-            write("–" if share is None else f"{share:.1%}", align.AlignRight, False)
+            write("–" if share is None else "<0.1%" if 0 < share < 5e-4 else f"{share:.1%}", align.AlignRight, False)
             left, right = metrics.horizontalAdvance("Predicted") + 10, metrics.horizontalAdvance("100.0%") + 4
             track = QRectF(line.x() + left, line.center().y() - 3, line.width() - left - right, 6)
             block(track, QColor(133, 139, 152, 55), 3)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QStringListModel, Qt
 
+from salengine.data.areas import Area
 from salengine.data.images import Stimulus
 from salengine.figures.colours import half_share
 from salengine.figures.numbers import number
+from salengine.study.designs.verdicts import verdict
 
 from ..state import tasks
 from ..state.jobs import Lane
@@ -21,11 +24,13 @@ from ..widgets.parts import STRETCH, Caption, button, column, empty, frame, grid
 from ..widgets.viewer import Viewer
 from ..widgets.workspace import SelectedImageViewer
 
+_NO_VERDICT = "No area is clearly seen by more people in one design than in the other."
+
 
 class SideBySide(QObject):
     """The selected image is A, and the other is B. Explore lays out `header`, `viewer` and `table`."""
 
-    def __init__(self, session: Session, first: SelectedImageViewer):
+    def __init__(self, session: Session, first: SelectedImageViewer, show_designs: Callable[[], None]):
         super().__init__(first)
         self._session, self._first = session, first
         self._scene: Scene | None = None
@@ -48,11 +53,13 @@ class SideBySide(QObject):
         self._grid = grid(24, 5)
         self._grid.setColumnStretch(0, 1)
         self.copy = button("Copy A's areas to B", self._copy, "link")
-        self._hint = label("Draw areas, with the same names on both, to compare their shares.", "muted")
-        content = column(self._grid, row(self._hint, self.copy, STRETCH), STRETCH, margins=(14, 10))
-        listing = scrolling(frame("", content))
-        self.table = frame("footer", column(listing))
-        self.table.setFixedHeight(150)
+        self._hint = label("Draw an area on A to compare it.", "muted")
+        self.verdict = label(wrap=True)
+        onward = button("All variants, and a page for a client", show_designs, "link")
+        links = row(self._hint, self.copy, STRETCH, onward)
+        listing = scrolling(frame("", column(self.verdict, self._grid, STRETCH)))
+        self.table = frame("footer", column(listing, links, margins=(14, 8), spacing=4, grow=listing))
+        self.table.setFixedHeight(190)
         self.rows: dict[str, tuple[float | None, float | None]] = {}
         first.adjust = self._on_one_scale
         for one, other in ((first, self.viewer), (self.viewer, first)):
@@ -101,8 +108,21 @@ class SideBySide(QObject):
             self.show_image(selected.name)
 
     def _copy(self) -> None:
+        """Each goes to where its content has moved, if that is recognised."""
+        store = self._session.areas
         if (other := self._stimulus) and (selected := self._session.selected):
-            self._session.areas.copy(selected, [other])
+
+            def lacking(areas: Sequence[Area]) -> tuple[Area, ...]:
+                return tuple(area for area in areas if area.name not in {one.name for one in store.on(other.name)})
+
+            work = partial(tasks.carry_areas, lacking(store.on(selected.name)), selected, other)
+            self._session.jobs.submit(
+                work,
+                lambda areas: store.add({other.name: lacking(areas)}),
+                lane=Lane.DETAILS,
+                key="carry",
+                failed=self._session.messages.fail,
+            )
 
     def _follow(self) -> None:
         session, stimulus = self._session, self._stimulus
@@ -173,17 +193,26 @@ class SideBySide(QObject):
 
         names = dict.fromkeys(area.name for image in (selected.name, other) for area in areas.on(image))
         self.rows = {name: (share(selected.name, name), share(other, name)) for name in names}
-        spread = (
-            "Part of the image that gets half of the attention",
-            (_spread(self._session.scene), _spread(self._scene)),
-        )
+        seen = {"A": areas.seen.get(selected.name, {}), "B": areas.seen.get(other, {})}
+        images = {"A": selected.name, "B": other}
+        lines, verdicts = [["AREA", "A SEEN BY", "B SEEN BY", "A'S SHARE", "B'S SHARE", "B − A"]], []
+        for name, shares in self.rows.items():
+            figures = {side: found[name] for side, found in seen.items() if name in found}
+            looking = [figures[side].rounded if side in figures else "–" for side in "AB"]
+            lines.append([name, *looking, *_shares(*shares)])
+            if len(figures) == 2 and None not in shares:
+                screens = {side: areas.measures[image][name].screen or 1 for side, image in images.items()}
+                verdicts.append(verdict(name, figures, screens, "AB"))
+        spreads = _spread(self._session.scene), _spread(self._scene)
+        lines.append(["Part that gets half of the attention", "", "", *_shares(*spreads)])
+        self.verdict.setText(" ".join(one.text for one in verdicts if one.clear or len(verdicts) == 1) or _NO_VERDICT)
+        self.verdict.setVisible(bool(verdicts))
         empty(self._grid)
-        for place, title in enumerate(("PREDICTED SHARE OF ATTENTION", "A", "B", "B − A")):
-            self._cell(title, "heading", 0, place)
-        for line, (name, (a, b)) in enumerate([*self.rows.items(), spread], 1):
-            change = "–" if a is None or b is None else "+" * (b - a >= 5e-4) + f"{number((b - a) * 100, 1)} points"
-            for place, text in enumerate((name, *("–" if one is None else f"{one:.1%}" for one in (a, b)), change)):
-                self._cell(text, "muted" * (line > len(self.rows)), line, place)
+        for line, texts in enumerate(lines):
+            for place, text in enumerate(texts):
+                self._cell(text, "heading" if line == 0 else "muted" * (line > len(self.rows)), line, place)
+        self._first.heading, self.viewer.heading = (f"{side}: {image}" for side, image in images.items())
+        self._first.table = lines
         self._hint.setVisible(not names)
         self.copy.setVisible(bool({a.name for a in areas.on(selected.name)} - {a.name for a in areas.on(other)}))
 
@@ -191,6 +220,12 @@ class SideBySide(QObject):
         cell = label(text, role) if place else Caption(role)
         cell.setText(text)
         self._grid.addWidget(cell, line, place, Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag(0))
+
+
+def _shares(a: float | None, b: float | None) -> list[str]:
+    """Of the attention in A and in B, and the change."""
+    change = "–" if a is None or b is None else "+" * (b - a >= 5e-4) + f"{number((b - a) * 100, 1)} points"
+    return [*("–" if one is None else "<0.1%" if one < 5e-4 else f"{one:.1%}" for one in (a, b)), change]
 
 
 def _spread(scene: Scene | None) -> float | None:

@@ -39,10 +39,12 @@ class Explore(Workspace):
         self.viewer = viewer = SelectedImageViewer(session)
         viewer.canvas.clicked.connect(self._clicked)
         viewer.canvas.box_dragged.connect(self._boxed)
-        self.pair = SideBySide(session, viewer)
+        self.pair = SideBySide(session, viewer, lambda: context.show_workspace("Designs"))
         above = [kind(session, (viewer, self.pair.viewer)) for kind in tools_above]
         below = [kind(session, (viewer, self.pair.viewer)) for kind in tools_below]
         self._panels = [kind(session) for kind in panels]
+        for panel in self._panels:
+            panel.answered.connect(lambda: QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal_answer))
         self._parts: tuple[SavedInStudy, ...] = (*above, *below, *self._panels)
         self._inspector = scrolling(frame("side", column(*self._panels, STRETCH, margins=16, spacing=22)))
         self._inspector.setMinimumWidth(270)
@@ -109,7 +111,9 @@ class Explore(Workspace):
     def _reveal_answer(self) -> None:
         """Below a few areas, the answer to a click would be out of sight."""
         if panel := next((one for one in self._panels if one.answers_clicks and one.isVisible()), None):
-            self._inspector.ensureWidgetVisible(panel, 0, 0)
+            # Of a panel that is higher than the inspector, the top is to show.
+            self._inspector.ensureVisible(0, panel.geometry().bottom(), 0, 0)
+            self._inspector.ensureVisible(0, panel.y(), 0, 8)
 
     def _follow(self) -> None:
         paired = self.session.beside is not None

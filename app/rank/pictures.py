@@ -21,7 +21,7 @@ from salengine.models.catalogue import FLOOR
 from salengine.models.maps import Map
 from salengine.models.running import predict
 from salengine.progress import Progress
-from salengine.semantics.explainers import explainer_for
+from salengine.semantics.explaining import explainer_for
 
 from ..state.layers import Appearance, Layer, MapLayer, PointLayer, density_layer
 from ..state.scene import Scene

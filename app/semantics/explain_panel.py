@@ -25,7 +25,7 @@ from .patch_strip import PatchStrip, find_patches
 
 if TYPE_CHECKING:
     from salengine.data.regions.region import Box
-    from salengine.semantics.explaining import Explainer
+    from salengine.semantics.explainer import Explainer
     from salengine.semantics.reasons import Reason, Why
 
 _HINT = "Click a place, or drag a box with Shift, to see what raises and lowers attention there."
@@ -74,6 +74,7 @@ class ExplainPanel(Panel):
         self.mutes: dict[str, QCheckBox] = {}
         self.why: Why | None = None
         self._explainer: Explainer | None = None
+        self._is_question_new = False
         self._box: Box | None = None
         self._in_use = False
         """Once the user has asked something, each image is recognised ahead of the next question."""
@@ -88,7 +89,7 @@ class ExplainPanel(Panel):
         session.box_dragged.connect(lambda *box: self.ask(box))
 
     def ask(self, box: Box) -> None:
-        self._box = box
+        self._box, self._is_question_new = box, True
         self._update()
 
     def add(self, selection: Selection) -> None:
@@ -171,6 +172,9 @@ class ExplainPanel(Panel):
         muted = self._muted()
         self.session.set_overlays(overlays.layers(explainer, self.selections.values(), muted, self._box))
         self._tell_why(explainer)
+        if self._is_question_new:
+            self._is_question_new = False
+            self.answered.emit()
         notes = [f"“{cause}” was not found in this image." for cause in causes if not explainer.finds(cause)]
         self._note(" ".join([*notes, self._what_if(explainer, muted)] if muted else notes))
         if show:

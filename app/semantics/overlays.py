@@ -14,7 +14,7 @@ from ..state.layers import Appearance, Layer, Line, LineLayer, MapLayer, density
 
 if TYPE_CHECKING:
     from salengine.data.regions.region import Box
-    from salengine.semantics.explaining import Explainer
+    from salengine.semantics.explainer import Explainer
 
 DENSITY, MUTED = "Density", "Density, muted"
 _FAINT = 0.02

@@ -24,7 +24,7 @@ from salengine.models.base import Model, Prediction
 from salengine.models.running import predict
 from salengine.models.stitching import by_screens
 from salengine.progress import Progress
-from salengine.semantics.explainers import explainer_for
+from salengine.semantics.explaining import explainer_for
 from salengine.study.attention import DENSITY_SIDE
 
 from .layers import Appearance, Layer, Line, LineLayer, MapLayer, PathLayer, PointLayer, Scanpath, density_layer

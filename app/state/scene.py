@@ -14,7 +14,7 @@ from .layers import Layer, MapLayer
 
 if TYPE_CHECKING:
     from salengine.api.saliency_map import SaliencyMap
-    from salengine.semantics.explaining import Explainer
+    from salengine.semantics.explainer import Explainer
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import salengine as sal
+from salengine.data.areas import Area
 from salengine.data.dataset import Dataset
 from salengine.data.images import Stimulus
 from salengine.errors import UserError
@@ -54,6 +55,12 @@ def predict_seen(
 ) -> Mapping[str, Seen]:
     areas = dataset.areas[static_map.image.name]
     return sal.predict_seen(static_map, areas, within_ms=within_ms, rules_of=dataset, progress=progress).areas
+
+
+def carry_areas(areas: Sequence[Area], source: Stimulus, target: Stimulus, progress: Progress) -> list[Area]:
+    from salengine.data.area_carrying import carry_area
+
+    return [carry_area(area, source, target)[0] for area in areas]
 
 
 def scene(

@@ -19,6 +19,8 @@ from .photo import Photo
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _STRIDE = 16
 """Screen pixels that an arrow key moves the crosshair by. With Shift it is one."""
+_STEEPEST_FITTED, _FIRST_VIEW = 3.0, 1.5
+"""Heights, in widths of the image."""
 
 
 class _View(pg.ViewBox):
@@ -173,6 +175,14 @@ class Canvas(pg.GraphicsView):
                 self._crosshair.hide()
                 self._crosshair.place = self._bounds.center()
                 self.fit()
+                self._show_top_of_long_page()
+
+    def _show_top_of_long_page(self) -> None:
+        """Fitted whole, it would be a thin strip."""
+        width = self._bounds.width()
+        if self._bounds.height() > _STEEPEST_FITTED * width:
+            self.view.setRange(QRectF(0, 0, width, _FIRST_VIEW * width), padding=0.025)
+            self._moved()
 
     def _draw(self, layer: Layer) -> list[QGraphicsItem]:
         if isinstance(layer, MapLayer):

@@ -26,6 +26,7 @@ class Overlay(QGraphicsItem):
 
     def cover(self, bounds: QRectF) -> None:
         self.prepareGeometryChange()
+        self.bounds = bounds
         margin = max(bounds.width(), bounds.height())
         self._reach = bounds.adjusted(-margin, -margin, margin, margin)
 

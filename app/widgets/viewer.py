@@ -17,6 +17,7 @@ from .canvas import Canvas
 from .parts import Caption, column, frame, picture, row, tip
 
 _LEAST_SCALE, _MOST_SCALE = 2, 5
+_GAP = 16
 _PAPER, _PAPER_INK = QColor("white"), QColor("#333333")
 """A saved view is for a page or a slide, so it looks the same whatever the window's theme."""
 
@@ -65,6 +66,9 @@ class Viewer(QWidget):
         self.scene: Scene | None = None
         self.partner: Viewer | None = None
         """Stands to the right, in pictures too."""
+        self.heading = ""
+        self.table: list[list[str]] = []
+        """A picture with the partner has both headings above it, and these rows of figures below."""
         self._status = ""
         footer = frame("stage", row(self.colour_bar, self.readout, margins=(14, 8), grow=self.readout))
         self.setLayout(column(self.canvas, footer, spacing=0, grow=self.canvas))
@@ -93,12 +97,31 @@ class Viewer(QWidget):
             scale = min(max(scale, math.ceil(photo_px_per_screen_px)), _MOST_SCALE)
         if not (self.partner and self.partner.scene):
             return self._own_picture(scale)
-        left, right, gap = self._own_picture(scale), self.partner._own_picture(scale), 16 * scale
-        both = QImage(left.width() + gap + right.width(), max(left.height(), right.height()), left.format())
+        return self._with_partner(self.partner, scale)
+
+    def _with_partner(self, partner: Viewer, scale: int) -> QImage:
+        pictures, metrics = [one._own_picture(scale) for one in (self, partner)], self.fontMetrics()
+        sizes, line = [one.size() / scale for one in pictures], metrics.height() + 6
+        columns = [max(map(metrics.horizontalAdvance, texts)) + _GAP for texts in zip(*self.table, strict=True)]
+        width = max(sizes[0].width() + _GAP + sizes[1].width(), sum(columns)) + 2 * _GAP
+        top = 2 * line + max(size.height() for size in sizes)
+        both = QImage(width * scale, (top + line * len(self.table) + _GAP) * scale, QImage.Format.Format_RGB32)
         both.fill(_PAPER)
+        align = Qt.AlignmentFlag
         with QPainter(both) as painter:
-            painter.drawImage(0, 0, left)
-            painter.drawImage(left.width() + gap, 0, right)
+            painter.scale(scale, scale)
+            painter.setFont(self.font())
+            painter.setPen(_PAPER_INK)
+            left = _GAP
+            for viewer, own, size in zip((self, partner), pictures, sizes, strict=True):
+                heading = metrics.elidedText(viewer.heading, Qt.TextElideMode.ElideMiddle, size.width())
+                painter.drawText(QRect(left, line // 2, size.width(), line), align.AlignVCenter, heading)
+                painter.drawImage(QRect(left, 3 * line // 2, size.width(), size.height()), own)
+                left += size.width() + _GAP
+            for row_number, texts in enumerate(self.table):
+                for place, text in enumerate(texts):
+                    cell = QRect(_GAP + sum(columns[:place]), top + row_number * line, columns[place], line)
+                    painter.drawText(cell, align.AlignVCenter | (align.AlignRight if place else align.AlignLeft), text)
         return both
 
     def _own_picture(self, scale: int) -> QImage:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QWidget
 
 from ..state.scene import Scene
@@ -40,6 +41,8 @@ class Workspace(Enterable, SavedInStudy):
 class Panel(QWidget, SavedInStudy):
     """A titled part of Explore's inspector. It starts hidden, and shows itself while it has something to say."""
 
+    answered = Signal()
+    """Has the inspector scroll to it."""
     answers_clicks = False
     """Whether the inspector scrolls to it after a click on the image."""
 

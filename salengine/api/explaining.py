@@ -13,9 +13,10 @@ from ..errors import UserError
 from ..models.catalogue import DEFAULT_MODEL
 from ..progress import Progress
 from ..progress_bars import reporting
-from ..semantics import explainers, explaining
+from ..semantics import explaining
 from ..semantics.alignment import with_bases
 from ..semantics.concept_examples import ConceptExamples, read_examples
+from ..semantics.explainer import Explainer
 from ..semantics.probe_set import CONCEPTS, open_probe_set
 from ..semantics.weights import SemanticWeights, semantic_weights
 from ..study.store import study_folder
@@ -33,7 +34,7 @@ def explain(
     centre_bias: str | None = None,
     viewport: str = "auto",
     progress: Progress | bool = True,
-) -> explaining.Explainer:
+) -> Explainer:
     """Take one image's prediction apart.
 
     The result's `why((x, y))` gives the reasons for a place, `activation("dog")` an overlay for any phrase, and
@@ -47,7 +48,7 @@ def explain(
         progress: False shows nothing, and a `Progress` of your own can cancel the call.
     """
     with reporting(progress) as progress:
-        return explainers.explain(load_model(model), as_stimulus(image, viewport), centre_bias, progress)
+        return explaining.explain(load_model(model), as_stimulus(image, viewport), centre_bias, progress)
 
 
 def weights(

@@ -150,7 +150,7 @@ def saliency_maps(
 
 def _muted(whole: SaliencyMap, names: Sequence[str], progress: Progress) -> SaliencyMap:
     # Explanations need SciPy, which a plain prediction should not wait for.
-    from ..semantics.explainers import explainer_of
+    from ..semantics.explaining import explainer_of
 
     explainer = explainer_of(whole.model, whole.prediction, whole.readout, whole.image)
     not_found = tuple(name for name in names if not explainer.finds(name, progress))

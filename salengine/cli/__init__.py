@@ -39,6 +39,7 @@ COMMANDS = (
     "report",
     "fixations",
     "areas",
+    "designs",
     "study",
     "download",
     "doctor",

@@ -16,6 +16,7 @@ from ..data.images import Rgb
 from .charts import LINE, axes_at, draw_legend, legend_height, legend_lines, write
 from .colours import MARKS, Colours, lookup_table
 from .drawing import INK, MUTED, PHOTO, SIZE, SMALL, TALLEST, elided, sheet, text_width, wrapped
+from .labels import place_labels
 
 MOST_ACROSS = 5
 _GAP, _EDGE = 1.5, 0.5
@@ -28,7 +29,7 @@ _MOST_POINTS = 1500
 @dataclass(frozen=True, eq=False)
 class Outlined:
     tag: str
-    """A number, since names would cover each other. Empty where a legend names the areas."""
+    """A number or a few words. Empty where a legend names the areas."""
     colour: str
     corners: NDArray
     """(n, 2) of x and y in 0..1."""
@@ -68,10 +69,11 @@ def grid(
     across: int = MOST_ACROSS,
     tallest: float = TALLEST,
     legend: Sequence[tuple[str, str]] = (),
+    steepest: float | None = None,
 ) -> Figure:
     """At most `across` tiles stand in a line. Short strips share one, and long ones take several.
 
-    `legend` has the names and colours of the areas.
+    `legend` has the names and colours of the areas. No tile is more than `steepest` times as high as its room is wide.
     """
     keys = legend_lines(legend, width)
     top = legend_height(keys)
@@ -86,7 +88,7 @@ def grid(
     heads = [LINE * max(len(lines) * any(lines) for lines in row) + 1 for row in titles]
     foot = LINE * (1 + any(tile.detail for strip in strips for tile in strip.tiles)) + 2.3
     # Among others, an upright image gets little more height than they do.
-    steepest = 0.9 if len(strips) > 1 else 1.5
+    steepest = steepest or (0.9 if len(strips) > 1 else 1.5)
     heights = np.array([side * min(max(_aspect(strip.tiles[0]) for strip in row), steepest) for row in rows])
     room = min(70.0, (width - 2 * _EDGE + 6) / max(len(scales), 1) - 6)
     title_lines = max((len(wrapped(scale.title, room, most=4)) for scale in scales), default=0)
@@ -135,28 +137,22 @@ def _draw_tile(axes: Axes, tile: Tile, left: float, top: float, room: float, tal
         axes.plot(*path.T, "o-", color=MARKS[0], linewidth=0.8, ms=SMALL, mec=INK, mew=0.3)
         for number, (x, y) in enumerate(path, 1):
             axes.text(x, y, str(number), size=SMALL - 2, ha="center", va="center_baseline")
-    tags: list[NDArray] = []
-    for area in tile.areas:
-        corners = corner + area.corners.clip(0, 1) * size
-        for colour, thickness in (("#00000070", 1.8), (area.colour, 1.0)):
-            axes.fill(*corners.T, fill=False, edgecolor=colour, linewidth=thickness)
-        if not area.tag:
-            continue
-        if not area.tag:
-            continue
-        tags.append(_free_place(corners[corners.sum(1).argmin()], tags, corner, size))
-        box = {"boxstyle": "round,pad=0.18", "fc": area.colour, "ec": INK, "lw": 0.3}
-        axes.text(tags[-1][0], tags[-1][1], area.tag, size=SMALL, ha="center", va="center_baseline", bbox=box)
+    _draw_areas(axes, tile.areas, corner, size)
     return float(size[1])
 
 
-def _free_place(wanted: NDArray, taken: Sequence[NDArray], corner: NDArray, size: NDArray) -> NDArray:
-    """The nearest place on the tile where a tag covers no other."""
-    steps = np.array([(x, y) for y in range(-5, 6) for x in range(-5, 6)]) * _TAG
-    places = (wanted + steps[np.argsort(np.hypot(*steps.T), kind="stable")]).clip(
-        corner + _TAG / 2, corner + np.maximum(size - _TAG / 2, _TAG / 2)
-    )
-    return next((place for place in places if all(abs(place - one).max() > _TAG - 0.1 for one in taken)), places[0])
+def _draw_areas(axes: Axes, areas: Sequence[Outlined], corner: NDArray, size: NDArray) -> None:
+    outlines = [corner + area.corners.clip(0, 1) * size for area in areas]
+    for area, corners in zip(areas, outlines, strict=True):
+        for colour, thickness in (("#00000070", 1.8), (area.colour, 1.0)):
+            axes.fill(*corners.T, fill=False, edgecolor=colour, linewidth=thickness)
+    tags = [elided(area.tag, size[0] - 2) for area in areas]
+    boxes = [(*corners.min(0), *corners.max(0)) for corners in outlines]
+    sizes = [(text_width(tag) + 1.4, _TAG) if tag else None for tag in tags]
+    for index, label in place_labels(boxes, sizes, (corner, corner + size)).items():
+        box = {"boxstyle": "round,pad=0.18", "fc": areas[index].colour, "ec": INK, "lw": 0.3}
+        x, y = (label[:2] + label[2:]) / 2
+        axes.text(x, y, tags[index], size=SMALL, ha="center", va="center_baseline", bbox=box)
 
 
 def _draw_scale(figure: Figure, axes: Axes, scale: Scale, left: float, top: float, width: float) -> None:

@@ -28,8 +28,8 @@ from ..models.base import Model, Readout
 from ..models.catalogue import FLOOR, MAPS, model_title, model_titles
 from ..models.running import predict
 from ..progress import Progress
-from ..semantics.explainers import explainer_for
-from ..semantics.explaining import Explainer
+from ..semantics.explainer import Explainer
+from ..semantics.explaining import explainer_for
 from ..study.attention import DENSITY_SIDE
 from ..study.comparing.groups import conditions_of
 from ..words import counted

@@ -48,7 +48,7 @@ def test_side_by_side_gives_the_change_from_a_to_b(window, settle, study):
     pair.toggle()
     settle()
     # The bright square gets nearly half of the attention in A, and in the plain B only its 4.7% of the surface.
-    a, b, change = (pair._grid.itemAtPosition(1, column).widget().text() for column in (1, 2, 3))
+    a, b, change = (pair._grid.itemAtPosition(1, column).widget().text() for column in (3, 4, 5))
     assert a.startswith("4") and b == "4.7%" and change.startswith("−4")
 
 

@@ -117,6 +117,7 @@ def test_a_designer_measures_a_button_compares_two_versions_asks_why_and_gets_on
 
     user.choose("Side by side")
     user.press("Copy A's areas to B")
+    user.wait()
     with_button, without = explore.pair.rows["Button"]
     assert with_button > 120 * 50 / (480 * 300) > without
 

@@ -12,7 +12,7 @@ from salengine.evaluation.metrics import information_gain
 from salengine.models import maps
 from salengine.models.catalogue import load_model
 from salengine.models.running import predict
-from salengine.semantics.explainers import explain
+from salengine.semantics.explaining import explain
 
 
 @pytest.fixture

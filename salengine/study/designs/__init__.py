@@ -1,0 +1,1 @@
+"""Comparing the variants of a design by whether their areas will be seen."""
