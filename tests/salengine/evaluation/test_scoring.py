@@ -139,7 +139,7 @@ def test_the_first_version_of_the_format_opens(tiny):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 2}, "later version"), ({"models": {"m": 3}}, "damaged"), ({"format": ""}, "no saved")],
+    [({"version": 99}, "later version"), ({"models": {"m": 3}}, "damaged"), ({"format": ""}, "no saved")],
 )
 def test_files_that_cannot_be_opened(tiny, tmp_path, change, message):
     (tmp_path / "scores").write_text(json.dumps(json.loads(SAVED.read_text()) | change))

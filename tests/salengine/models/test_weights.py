@@ -115,6 +115,8 @@ def test_a_download_can_be_cancelled_where_xet_is_on_offer(hub, stop_at):
 
 def test_offline_the_message_says_how_to_get_weights_and_rare_still_works(cli, tmp_path, monkeypatch):
     Image.new("L", (8, 6)).save(image := tmp_path / "a.png")
+    # Other settings, so that no network is loaded already.
+    monkeypatch.setenv("SALSTUDIO_WEIGHTS_FOLDER", str(tmp_path))
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         point_at(f"http://127.0.0.1:{not_listening.getsockname()[1]}", tmp_path, monkeypatch)
