@@ -1,7 +1,6 @@
 """How well `areas --find` outlines COCO's objects, and how many of a crowd's small faces it finds.
 
 python benchmarks/found_areas.py objects    # on the two thirds of the COCO sample that no setting was chosen on
-python benchmarks/found_areas.py scenes     # on a third of the object-naming scenes, also unused before
 python benchmarks/found_areas.py faces      # on crowds put together from the faces in OSIE's test split
 """
 
@@ -16,8 +15,6 @@ from PIL import Image
 
 from salengine.data.images import Stimulus
 from salengine.data.opening import open_dataset
-from salengine.data.regions import open_regions
-from salengine.data.regions.coverage import covered
 from salengine.models.detectors.phrases import detect_phrase
 from salengine.semantics.finding_areas import AreaFinder
 
@@ -52,24 +49,6 @@ def objects():
             found = filled([area.outline() for area in areas if area.name == name], stimulus.shape)
             overlaps.append((true & found).sum() / (true | found).sum())
     print(f"Mean IoU {np.mean(overlaps):.3f} over {len(overlaps)} pairs of an image and a name.")
-
-
-def scenes():
-    """Likewise for the nouns that people gave to objects in scenes, which none of the networks was trained on."""
-    source = open_regions(DATA / "object_naming/annotations", DATA / "object_naming/images")
-    overlaps, grid = [], (150, 200)
-    for stimulus, regions in sorted(source, key=lambda pair: pair[0].name)[1::3]:
-        labels = {region.label for region in regions}
-        masks = {name: covered([r for r in regions if r.label == name], stimulus.shape, grid) > 0.5 for name in labels}
-        large = sorted(name for name in labels if masks[name].mean() > SMALLEST_OBJECT)
-        areas = AreaFinder(large).find(stimulus)
-        for name in large:
-            outlines = [area.outline() / stimulus.shape[::-1] * grid[::-1] for area in areas if area.name == name]
-            found = filled(outlines, grid)
-            overlaps.append((masks[name] & found).sum() / (masks[name] | found).sum())
-    print(
-        f"Mean IoU {np.mean(overlaps):.3f} over {len(overlaps)} pairs; {np.mean(np.array(overlaps) == 0):.0%} missed."
-    )
 
 
 def large_faces():
@@ -111,5 +90,5 @@ def faces():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["objects", "scenes", "faces"])
-    {"objects": objects, "scenes": scenes, "faces": faces}[parser.parse_args().what]()
+    parser.add_argument("what", choices=["objects", "faces"])
+    {"objects": objects, "faces": faces}[parser.parse_args().what]()

@@ -41,3 +41,9 @@ def test_a_left_out_viewer_becomes_an_exclusion_and_joined_columns_stay(samples)
         assert [one.viewer for one in study.work.exclusions] == ["p2"]
         study.save()
         (samples / "hands.csv").unlink(missing_ok=True)
+
+
+def test_scores_of_an_earlier_version_of_a_model_say_so(samples, cli):
+    manifest = samples / "study/study.json"
+    manifest.write_text(manifest.read_text().replace('"model": "rare"', '"model": "default"'))
+    assert "default (an earlier version)" in cli("study", samples / "study")[1]
