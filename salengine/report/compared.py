@@ -18,7 +18,7 @@ PREDICTION = (
     "How well a density fitted to each condition (rows) predicts the gaze of each (columns), as information gain on "
     "held-out images, in bits per fixation. Compare within a column."
 )
-AXES = {"effect": "Effect (bits)", "weight": "Weight"}
+AXES = {"weight": "Weight", "effect": "Effect (bits)"}
 
 
 def without_folders(comparison: Comparison) -> Comparison:

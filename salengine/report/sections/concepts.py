@@ -13,12 +13,13 @@ from ...figures.numbers import number
 from ...progress import Progress
 from ...semantics.alignment import alignment_of
 from ...semantics.weights import MEASURES, Importance, SemanticWeights, semantic_weights
+from ...words import joined
 from ..compared import AXES
 from ..document import INTERVAL, TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import Findings
 from ..outline import Pictures
 
-_SHOWN, _LISTED = 60, 12
+_NAMED, _SHOWN, _LISTED = 3, 60, 12
 
 
 def concepts(findings: Findings, _pictures: Pictures, _progress: Progress) -> Iterator[Block]:
@@ -34,11 +35,13 @@ def halves(axis: str, rows: Sequence[Row]) -> list[Panel]:
 
 
 def _of_model(weights: SemanticWeights, title: str, suffix: str) -> Iterator[Block]:
-    ranked = list(weights.concepts)
-    few = min(3, len(ranked) // 2)
-    ends = f"Under {title}, the highest effects are those of {', '.join(ranked[:few])}, and the lowest those of "
-    yield Paragraph(f"{ends}{', '.join(ranked[: -few - 1 : -1])}. " * bool(few) + " ".join(weights.notes()))
-    lines = " Lines are 95% bootstrap intervals over images." * bool(weights.concepts[ranked[0]].effect_interval)
+    ranked = list(weights.strongest("weight", 2 * _NAMED))
+    if few := len(ranked) // 2:
+        highest, lowest = joined(ranked[:few]), joined(ranked[::-1][:few])
+        yield Paragraph(f"Under {title}, the highest weights are those of {highest}, and the lowest those of {lowest}.")
+    yield Paragraph(" ".join(weights.notes()), "note")
+    has_intervals = any(one.effect_interval for one in weights.concepts.values())
+    lines = " Lines are 95% bootstrap intervals over images." if has_intervals else ""
     for measure, axis in AXES.items():
         if shown := weights.strongest(measure, _SHOWN):
             present = {one.category for one in shown.values()}
@@ -56,8 +59,11 @@ def _of_model(weights: SemanticWeights, title: str, suffix: str) -> Iterator[Blo
     rows = [
         [name, c.category, c.images, c.model_labelled, c.effect, c.effect_interval, c.weight, c.weight_interval]
         for name, c in weights.concepts.items()
+        if not c.estimated
     ]
-    caption = f"The concepts under {title}, from the highest effect down, with the images behind each."
+    caption = (
+        f"The concepts that were measured under {title}, from the highest effect down, with the images behind each."
+    )
     yield Table(f"concept-table{suffix}", caption, columns, rows, _LISTED).without_empty_columns()
 
 

@@ -87,7 +87,8 @@ def _analysis(comparison: Comparison, bibliography: Bibliography) -> list[str]:
 
 
 def _concepts(findings: Findings, bibliography: Bibliography) -> Iterator[str]:
-    yield f"Bases were matched with labelled regions by their overlap{bibliography.cite('factorized')}."
+    source = bibliography.cite("factorized")
+    yield f"Weights follow the factorized approach{source}, but compare activations in place of counting overlaps."
     for name, model in findings.models.items():
         if found := alignment_of(model):
             concepts, images = counted(len(found.concepts), "concept"), counted(found.images, "image")
