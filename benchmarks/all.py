@@ -25,6 +25,7 @@ BENCHMARKS = {
     "scale": [],
     "scale_models": [],
     "odd_one_out": [],
+    "long_pages": [],
     "scanpaths": [],
 }
 

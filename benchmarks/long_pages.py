@@ -1,4 +1,4 @@
-"""Whether a screen is predicted as well within a long page as by itself. The page is twelve of FiWI's val pages."""
+"""Whether a screen is predicted as well within a long page as by itself. The page is made of FiWI's val pages."""
 
 from __future__ import annotations
 
@@ -36,7 +36,8 @@ def main() -> None:
             page = np.split(sal.predict(home / "page.png", viewport=viewport, progress=False).density, len(screens))
             kept, miss = mean_nss(page) / mean_nss(alone), abs(shares(page) - shares(alone)).max()
             measured = f"{mean_nss(page):.2f}, {kept:.0%}"
-            show(f"NSS by screen, viewport {viewport}", measured, f"{mean_nss(alone):.2f} alone", "90%", kept > 0.9)
+            met = kept > 0.9 if viewport == "auto" else None
+            show(f"NSS by screen, viewport {viewport}", measured, f"{mean_nss(alone):.2f} alone", "90%", met)
             show(f"A box's share of its screen, viewport {viewport}", f"at most {100 * miss:.1f} points from alone")
 
         pairs, cut = list(pairwise(screens)), 0

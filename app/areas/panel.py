@@ -97,9 +97,10 @@ class AreasPanel(Panel):
 
     def looked(self, name: str) -> str:
         measures = self.session.areas.measures.get(self._image, {}).get(name)
-        return (
-            f"{measures.viewings_that_looked} of {measures.viewings} looked" if measures and measures.viewings else ""
-        )
+        facts = [f"screen {measures.screen}"] if measures and measures.screen else []
+        if measures and measures.viewings:
+            facts.append(f"{measures.viewings_that_looked} of {measures.viewings} looked")
+        return ", ".join(facts)
 
     def forecast(self, name: str) -> dict[str, str]:
         """Two lines, each with its title: how many viewers will look, and when."""

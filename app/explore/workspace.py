@@ -19,9 +19,6 @@ from ..widgets.workspace import CanvasTool, Panel, SavedInStudy, SelectedImageVi
 from .image_list import ImageList
 from .side_by_side import SideBySide
 
-_REVEAL_DELAY_MS = 50
-"""A panel must have grown to hold its answer before the inspector scrolls to it."""
-
 
 class Explore(Workspace):
     def __init__(
@@ -44,10 +41,16 @@ class Explore(Workspace):
         below = [kind(session, (viewer, self.pair.viewer)) for kind in tools_below]
         self._panels = [kind(session) for kind in panels]
         for panel in self._panels:
-            panel.answered.connect(lambda: QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal_answer))
+            panel.answered.connect(self._reveal_answer)
         self._parts: tuple[SavedInStudy, ...] = (*above, *below, *self._panels)
         self._inspector = scrolling(frame("side", column(*self._panels, STRETCH, margins=16, spacing=22)))
         self._inspector.setMinimumWidth(270)
+        self._is_revealing = False
+        # The panel grows after it has answered, and stays in view until the user turns to something else.
+        scroll_bar = self._inspector.verticalScrollBar()
+        scroll_bar.rangeChanged.connect(lambda: QTimer.singleShot(0, self, self._keep_answer_in_view))
+        for other_interest in (scroll_bar.actionTriggered, session.selection_changed, session.areas.focus_changed):
+            other_interest.connect(self._stop_revealing)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         splitter.addWidget(frame("side", column(self.search, self.images, margins=8)))
         splitter.addWidget(self._stage(viewer, above, below))
@@ -101,16 +104,25 @@ class Explore(Workspace):
     def _clicked(self, x: float, y: float) -> None:
         if self.session.areas.tool in ("", SELECT):
             (self.session.click_taker or self.session.image_clicked.emit)(x, y)
-            QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal_answer)
+            if not self.session.click_taker:
+                self._reveal_answer()
 
     def _boxed(self, left: float, top: float, right: float, bottom: float) -> None:
         if self.session.areas.tool in ("", SELECT):
             self.session.box_dragged.emit(left, top, right, bottom)
-            QTimer.singleShot(_REVEAL_DELAY_MS, self, self._reveal_answer)
+            self._reveal_answer()
 
     def _reveal_answer(self) -> None:
         """Below a few areas, the answer to a click would be out of sight."""
-        if panel := next((one for one in self._panels if one.answers_clicks and one.isVisible()), None):
+        self._is_revealing = True
+        self._keep_answer_in_view()
+
+    def _stop_revealing(self, *_: object) -> None:
+        self._is_revealing = False
+
+    def _keep_answer_in_view(self) -> None:
+        panel = next((one for one in self._panels if one.answers_clicks and one.isVisible()), None)
+        if panel and self._is_revealing:
             # Of a panel that is higher than the inspector, the top is to show.
             self._inspector.ensureVisible(0, panel.geometry().bottom(), 0, 0)
             self._inspector.ensureVisible(0, panel.y(), 0, 8)

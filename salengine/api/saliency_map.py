@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
+from ..data.area_hits import area_cover
 from ..data.dataset import Dataset
 from ..data.images import Stimulus
-from ..data.screens import screen_images
+from ..data.screens import Screen, screen_images
 from ..errors import UserError
 from ..figures.colours import SEQUENTIAL
 from ..figures.overlay import in_grey, overlay, with_folds
@@ -24,6 +25,7 @@ from ..models.running import predict_all
 from ..models.stitching import by_screens
 from ..progress import Progress
 from ..results import Result
+from .arguments import AreasArgument, as_areas
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,6 +85,22 @@ class SaliencyMap(Result):
         predictions = self.prediction.screens or map(Prediction, screen_maps)
         pairs = zip(screen_images(self.image), predictions, strict=True)
         return tuple(SaliencyMap(image, self.model, prediction, self.readout) for image, prediction in pairs)
+
+    def shares(self, areas: AreasArgument) -> pd.DataFrame:
+        """The share (0 to 1) of each screen's attention that each area gets, with a row for each screen that shows it.
+
+        `areas` are boxes by name, such as `{"button": (left, top, width, height)}`, or a study's areas.
+        """
+        import pandas as pd
+
+        shapes, rows = as_areas(areas), []
+        screens = list(by_screens(self.prediction.map)) or [Screen(1, 0, 0, self.image.width, self.image.height)]
+        for screen, own in zip(screens, self.screens, strict=True):
+            on_screen = Dataset("", (), areas={own.image.name: tuple(map(screen.to_screen, shapes))})
+            for name, cover in area_cover(on_screen, own.image, own.image.shape).items():
+                if cover.any():
+                    rows.append((name, screen.number, float(np.average(cover, weights=own.density))))
+        return pd.DataFrame(rows, columns=["name", "screen", "share"])
 
     def overlay(self, *, raw: bool = False) -> Image.Image:
         """The density, or the raw map, laid over the image in colour. Dashed lines mark a long page's folds."""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..data.images import Stimulus
-from ..data.screens import screen_images, screens_of
+from ..data.screens import Screen, screen_images, screens_of
 from ..errors import UserError
 from ..parallel import ordered_map
 from ..progress import SILENT, Progress
@@ -41,15 +41,17 @@ def predict_all(
 
     A long page or a panorama is predicted screen by screen, unless the model only looks up maps of whole images.
     """
-
-    def is_cut(stimulus: Stimulus) -> bool:
-        return not (model.by_name or model.whole_images) and len(screens_of(stimulus)) > 1
-
-    for cut, alike in groupby(stimuli, is_cut):
+    for cut, alike in groupby(stimuli, lambda stimulus: bool(screens_for(model, stimulus))):
         if cut:
             yield from ((stimulus, _from_screens(model, stimulus, progress)) for stimulus in alike)
         else:
             yield from (_from_parts if model.parts else _from_images)(model, alike, progress)
+
+
+def screens_for(model: Model, stimulus: Stimulus) -> tuple[Screen, ...]:
+    """Those that the model is given one by one. There are none if it gets the image whole."""
+    screens = () if model.by_name or model.whole_images else screens_of(stimulus)
+    return screens if len(screens) > 1 else ()
 
 
 def _from_screens(model: Model, stimulus: Stimulus, progress: Progress) -> Prediction | UserError:

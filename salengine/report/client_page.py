@@ -13,12 +13,12 @@ from ..data.images import load_image
 from ..figures.drawing import Drawing
 from ..figures.grids import Strip, grid
 from ..study.designs.result import DesignComparison, Variant
-from ..study.designs.verdicts import TRUST
+from ..study.designs.verdicts import TRUST, range_in_ten
 from .document import TEXT, Column, Document, Figure, Paragraph, Section, Table
 
 TITLE = "What people will notice"
 _LOGO_SIDE = 800
-_TALLEST_MM = 112.0
+_TALLEST_MM = 106.0
 """Two variants fit on a page."""
 
 
@@ -42,7 +42,7 @@ def _table(compared: DesignComparison) -> Table:
     for name in compared.names:
         for variant in compared.variants:
             seen = variant.seen.get(name)
-            likely = seen and f"{round(10 * seen.seen_low)} to {round(10 * seen.seen_high)} in 10"
+            likely = range_in_ten(seen) if seen else None
             first = f"{seen.first_ms / 1000:.1f} s" if seen and seen.first_ms else None
             rows.append([variant.heading, name, variant.cell(name), likely, first])
     caption = f"How many people will look at each element within {compared.within_ms / 1000:g} seconds."

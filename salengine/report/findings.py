@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -22,11 +22,11 @@ from ..evaluation.scoreboard import Scoreboard
 from ..figures.colours import DIVERGING, MARKS, SEQUENTIAL
 from ..figures.grids import Outlined, Scale, Tile
 from ..figures.numbers import number
-from ..figures.overlay import in_grey, overlay, signed_overlay
+from ..figures.overlay import in_grey, overlay, signed_overlay, with_folds
 from ..models import maps
 from ..models.base import Model, Readout
 from ..models.catalogue import FLOOR, MAPS, model_title, model_titles
-from ..models.running import predict
+from ..models.running import predict, screens_for
 from ..progress import Progress
 from ..semantics.explainer import Explainer
 from ..semantics.explaining import explainer_for
@@ -142,7 +142,8 @@ class Findings:
             return Tile(self.photo(stimulus) // 4 + 191, self.titles[model], "no map")
         facts = [f"{metric.upper()} {number(scores[metric], 2)}"] if (scores := self.scores(model, stimulus)) else []
         facts.append("trained on" if self.trained_on(model, stimulus) else f"peak {number(float(density.max()), 0)}×")
-        return self.map_tile(stimulus, density, self.titles[model], ", ".join(facts))
+        tile = self.map_tile(stimulus, density, self.titles[model], ", ".join(facts))
+        return replace(tile, pixels=with_folds(tile.pixels, screens_for(self.models[model], stimulus)))
 
     def polarity_tile(self, model: str, explainer: Explainer) -> Tile:
         return Tile(

@@ -8,6 +8,7 @@ from salengine.data.areas import Area
 from salstudio.explore.designs import Designs
 from salstudio.explore.panels import ViewportPanel
 from salstudio.explore.workspace import Explore
+from salstudio.semantics.explain_panel import ExplainPanel
 from salstudio.widgets import file_actions
 
 BUTTON = Area("button", "rectangle", ((80, 600), (180, 630)))
@@ -64,3 +65,14 @@ def test_a_replaced_file_gets_a_new_thumbnail(window, settle, tmp_path):
         thumbnails.get(stimulus)
         settle()
         assert thumbnails.get(stimulus).pixelColor(5, 5).name() == name
+
+
+def test_an_answer_is_scrolled_into_view_once_it_has_grown(window, settle, study, qtbot):
+    session = settle(study / "a-half.png")
+    session.areas.put("a-half.png", [Area(f"Area {n}", "rectangle", ((n, n), (n + 9, n + 9))) for n in range(9)])
+    settle()
+    panel = window.findChild(ExplainPanel)
+    panel.show()
+    panel.answered.emit()
+    panel.setMinimumHeight(400)
+    qtbot.waitUntil(lambda: panel.visibleRegion().boundingRect().height() >= 399)

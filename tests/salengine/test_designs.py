@@ -37,6 +37,8 @@ def test_verdicts_are_plain_and_admit_the_error():
     assert not unclear.clear and unclear.text.endswith("within the model's error. It was not found in C.")
     below = verdict("logo", {"A": low, "B": high}, {"A": 1, "B": 3}, "AB")
     assert not below.clear and "on screen 3 in B" in below.text
+    mixed = verdict("logo", {"A": low, "B": high, "C": seen(0.9, 0.8, 0.95)}, {"A": 1, "B": 1, "C": 2}, "ABC")
+    assert (mixed.clear, mixed.best, mixed.worst) == (True, "B", "A")
 
 
 def test_an_area_is_carried_to_where_it_has_moved_and_wins_there(folder):

@@ -55,6 +55,9 @@ def test_a_screen_gets_the_map_that_it_gets_alone(pages):
     assert third.sum() == pytest.approx(long.density[:HEIGHT].sum(), rel=0.01)
     assert np.corrcoef(third.ravel(), alone.density.ravel())[0, 1] > 0.98
     assert len(long.screens) == 5 and np.allclose(long.screens[2].log_density, alone.log_density)
+    shares = long.shares({"left half": (0, 0, WIDTH / 2, 5 * HEIGHT), "button": ON_THIRD})
+    assert shares.groupby("name").screen.agg(list).to_dict() == {"left half": [1, 2, 3, 4, 5], "button": [3]}
+    assert shares.share[shares.name == "button"].item() == pytest.approx(alone.density[300:360, 500:700].sum(), 1e-3)
     assert "5 screens" in long.summary()
     fold = np.asarray(long.overlay())[HEIGHT + 1, :, 0]
     assert set(fold.tolist()) == {0, 255}

@@ -14,6 +14,7 @@ from ...figures.colours import DRAWS, REPELS, half_share
 from ...figures.drawing import Drawing
 from ...figures.grids import Strip, grid
 from ...figures.numbers import number, share
+from ...models.running import screens_for
 from ...progress import Progress
 from ..document import TEXT, Block, Column, Figure, Paragraph, Table
 from ..findings import DENSITY, Findings
@@ -39,6 +40,11 @@ def one_image(findings: Findings, stimulus: Stimulus, progress: Progress) -> Ite
         yield Paragraph(
             f"{findings.titles[first]} expects half of the fixations in {share(half, 1)} of the image. At its peak, a "
             f"fixation is {number(float(density.max()), 0)} times as likely as by chance."
+        )
+    if screens := screens_for(findings.models[first], stimulus):
+        yield Paragraph(
+            f"Its {len(screens)} screens were predicted one by one, and dashed lines mark the folds. An area's figures "
+            "are those of its own screen, with nothing assumed about scrolling."
         )
     outlines = findings.outlines(stimulus)
     tiles = [replace(findings.density_tile(model, stimulus, progress), areas=outlines) for model in findings.models]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -34,7 +35,7 @@ class Verdict:
     best: str
     worst: str
     clear: bool
-    """Whether those two differ by more than the model's error, on the same screen."""
+    """Whether those two differ by more than the model's error. They show the area on the same screen."""
     text: str
     reasons: tuple[tuple[str, float], ...] = ()
     """What gives the area more attention in `best` than in `worst`, each with its bits. One bit doubles it."""
@@ -44,8 +45,8 @@ class Verdict:
         helping = [(what, bits) for what, bits in self.reasons if bits >= math.log2(_LEAST_FACTOR)][:_MOST_REASONS]
         if not helping:
             return ""
-        causes = joined([f"{what} (×{2**bits:.1f})" for what, bits in helping])
-        opening = f"In {self.best} it gets more attention than in {self.worst}"
+        causes = joined([f"{what} (×{2**bits:.{int(2**bits < 10)}f})" for what, bits in helping])
+        opening = f"It gets more attention in {self.best} than in {self.worst}"
         return f"{opening if self.clear else f'The model leans towards {self.best}'} because of {causes}."
 
     def __str__(self) -> str:
@@ -58,6 +59,11 @@ def in_ten(share: float) -> str:
     return "under 1 in 10" if tenths == 0 else "over 9 in 10" if tenths == 10 else f"{tenths} in 10"
 
 
+def range_in_ten(seen: Seen) -> str:
+    low, high = round(10 * seen.seen_low), round(10 * seen.seen_high)
+    return in_ten(seen.seen) if low == high else f"{low} to {high} in 10"
+
+
 def differ(more: Seen, less: Seen) -> bool:
     """Whether each lies outside the other's range, and they are at least one viewer in ten apart."""
     return more.seen > less.seen_high and less.seen < more.seen_low and more.seen - less.seen >= 0.1
@@ -66,19 +72,23 @@ def differ(more: Seen, less: Seen) -> bool:
 def verdict(name: str, seen: Mapping[str, Seen], screens: Mapping[str, int], letters: Sequence[str]) -> Verdict:
     """`seen` and `screens` have those of the `letters` whose variants show the area."""
     ranked = sorted(seen, key=lambda letter: -seen[letter].seen)
-    best, worst = ranked[0], ranked[-1]
+    # Figures on different screens are of different people, so only those of the most shared screen are ranked.
+    screen = statistics.mode(sorted(screens.values()))
+    rivals = [letter for letter in ranked if screens[letter] == screen]
+    best, worst = rivals[0], rivals[-1]
     by_figure: dict[str, list[str]] = {}
     for letter in ranked:
         by_figure.setdefault(in_ten(seen[letter].seen), []).append(letter)
     *others, last = (f"{figure} in {joined(sorted(alike))}" for figure, alike in by_figure.items())
     sentences = [f"{_subject(name)} is seen by {', '.join([*others, f'and {last}']) if others else last}."]
 
-    same_screen = len(set(screens.values())) == 1
-    clear = same_screen and differ(seen[best], seen[worst])
-    if clear and (close := [one for one in ranked[1:] if not differ(seen[best], seen[one])]):
+    clear = differ(seen[best], seen[worst])
+    if clear and (close := [one for one in rivals[1:] if not differ(seen[best], seen[one])]):
         sentences.append(f"{best} is ahead of {worst}, but within the model's error of {joined(sorted(close))}.")
-    elif same_screen and not clear and len(ranked) > 1:
-        sentences.append(f"The difference{'s are' if len(ranked) > 2 else ' is'} within the model's error.")
+    elif not clear and len(rivals) > 1:
+        between = f" between {joined(sorted(rivals))}" if len(rivals) < len(ranked) else ""
+        subject = f"differences{between} are" if len(rivals) > 2 else f"difference{between} is"
+        sentences.append(f"The {subject} within the model's error.")
     if below := [f"on screen {number} in {letter}" for letter, number in screens.items() if number > 1]:
         sentences.append(f"It lies {joined(below)}, where the figure counts only people who have scrolled that far.")
     if lacking := [letter for letter in letters if letter not in seen]:
