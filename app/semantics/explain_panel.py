@@ -51,7 +51,7 @@ class ExplainPanel(Panel):
     def __init__(self, session: Session):
         self.summary = label(_HINT, "muted", wrap=True)
         self.peak = button("Explain the peak", self._ask_peak, "link")
-        self.reasons = BarList("Reasons", label_share=0.47)
+        self.reasons = BarList("Reasons", label_share=0.56)
         self.entry = QLineEdit(placeholderText="Show or mute anything: price tag")
         self.entry.setAccessibleName("Show a phrase, a category, a cue or bases")
         self.entry.setToolTip(

@@ -42,7 +42,7 @@ class Semantics(Workspace):
         self._stale = True
         self._key: rows.Key | None = None
         self.tabs = tab_bar(*_TABS)
-        self.search = self._search = search_field(self.session, "Find a concept, or type any phrase")
+        self.search = self._search = search_field(self.session, "Any words")
         self.measure = choice("Measure", {"weight": "Weight", "effect": "Effect (bits)", "paper_weight": "Eq. 5"})
         self.bars = BarList("Concepts", label_share=0.24)
         self.notes = label(role="muted", wrap=True)
