@@ -31,6 +31,10 @@ def _found_parts(areas: Sequence[Area]) -> set[str]:
     return {area.name for area in areas if area.model_labelled} - wholes
 
 
+def _edges(box: QRectF) -> tuple[float, float, float, float]:
+    return box.left(), box.top(), box.right(), box.bottom()
+
+
 class AreaDrawing(Overlay):
     def __init__(self, colour: Callable[[str], str], caption: Callable[[str], str]):
         super().__init__(QRectF())
@@ -77,7 +81,7 @@ class AreaDrawing(Overlay):
             texts[index] = metrics.elidedText(name, Qt.TextElideMode.ElideRight, min(max(room, 30), 140)) + caption
         widths = {index: metrics.horizontalAdvance(text) + _PADDING for index, text in texts.items()}
         sizes = [(widths[index], _LABEL_HEIGHT) if index in texts else None for index in range(len(boxes))]
-        for index, edges in place_labels([box.getCoords() for box in boxes], sizes, bounds.getCoords()).items():
+        for index, edges in place_labels(list(map(_edges, boxes)), sizes, _edges(bounds)).items():
             tab = QRectF(QPointF(*edges[:2]), QPointF(*edges[2:]))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(self._colour(self.areas[index].name)))

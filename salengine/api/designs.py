@@ -30,12 +30,11 @@ from .study_data import StudyData
 class Designs(DesignComparison):
     """Which variant of a design gets what matters seen. `compare_designs` returns one."""
 
+    paths: Sequence[Path] = ()
+    """The files that it was made from, which no page may replace."""
+
     def __post_init__(self) -> None:
         protect_inputs(self)
-
-    @property
-    def paths(self) -> list[Path]:
-        return [variant.image.path for variant in self.variants]
 
     def save_page(
         self,
@@ -117,7 +116,7 @@ def compare_designs(
             centre_bias=centre_bias,
             progress=progress,
         )
-    return Designs(**vars(compared))
+    return Designs(**vars(compared), paths=dataset.paths)
 
 
 def _dataset(designs: Any, progress: Progress) -> Dataset:

@@ -66,4 +66,4 @@ def _correlations(searched: NDArray, sought: NDArray) -> NDArray[np.float32]:
     match = np.asarray(cv2.matchTemplate(searched, sought, cv2.TM_CCOEFF_NORMED))
     mean, mean_square = (cv2.blur(one, sought.shape[::-1], anchor=(0, 0)) for one in (searched, searched**2))
     variance = (mean_square - mean**2)[: match.shape[0], : match.shape[1]]
-    return match * (variance > _BLANK**2)
+    return np.where(variance > _BLANK**2, match, 0).astype(np.float32)

@@ -49,7 +49,7 @@ def add_gaze(dataset: Dataset, sources: Sources, settings: ImportSettings, progr
         splits={**dataset.splits, **_splits(dataset, sources.split_tables, index)},
         files=(*failures, *dataset.files),
         problems=(*dataset.problems, *problems),
-        other_files=tuple(sources.split_tables),
+        other_files=(*sources.split_tables, *sources.pdfs),
     )
     return add_tables(dataset, map(Path, settings.joins))
 

@@ -108,6 +108,7 @@ def _open(
         (path for path in given if path.is_dir()), stimuli[0].path if len(stimuli) == 1 else stimuli[0].path.parent
     )
     dataset = Dataset(title.resolve().name, tuple(stimuli), {}, splits, px_per_degree, {}, tuple(problems))
+    dataset = replace(dataset, other_files=tuple(sources.pdfs))
     if sources.gaze or sources.split_tables or settings.joins:
         # Pandas takes a while to import, and a dropped image should not wait for it.
         from .importing import add_gaze

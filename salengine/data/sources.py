@@ -41,6 +41,8 @@ class Sources:
     gaze: list[Source] = field(default_factory=list)
     split_tables: list[Path] = field(default_factory=list)
     splits: dict[Path, str] = field(default_factory=dict)
+    pdfs: list[Path] = field(default_factory=list)
+    """Those whose pages are among the images."""
 
 
 def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
@@ -52,10 +54,11 @@ def gather(paths: Sequence[Path], fixations: Sequence[Any]) -> Sources:
             _add_folder(found, path, with_gaze=not fixations)
             if len(found.images) == before and len(found.gaze) == gaze_before:
                 # Beside images or gaze, a PDF is more likely a consent form or a paper than a design.
-                pdfs = (pdf for pdf in find_files(path, (".pdf",)) if pdf.parent == path and not is_own_output(pdf))
-                found.images += (page for pdf in pdfs for page in page_images(pdf))
+                for pdf in find_files(path, (".pdf",)):
+                    if pdf.parent == path and not is_own_output(pdf):
+                        _add_pdf(found, pdf)
         elif path.suffix.lower() == ".pdf":
-            found.images += page_images(path)
+            _add_pdf(found, path)
         elif path.suffix.lower() in SUFFIXES:
             found.images.append(path)
         elif path.name.lower() == _SPLIT_TABLE:
@@ -83,6 +86,11 @@ def _located(path: Path) -> Path:
 def canonical(path: Path) -> Path:
     """One spelling for each path. A link to a file keeps its own name."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _add_pdf(found: Sources, pdf: Path) -> None:
+    found.images += page_images(pdf)
+    found.pdfs.append(pdf)
 
 
 def _add_folder(found: Sources, folder: Path, with_gaze: bool) -> None:

@@ -83,7 +83,7 @@ def user(window, qtbot, monkeypatch):
 
 
 def write_screenshots(folder):
-    """Only the first has anything in the box from 40, 150 to 160, 200."""
+    """The button lies from 40, 150 to 160, 200 in the first, and 260 pixels to the right of that in the others."""
     folder.mkdir()
     for index in range(5):
         page, left = Image.new("RGB", (480, 300), "white"), 300 if index else 40
@@ -112,14 +112,16 @@ def test_a_designer_measures_a_button_compares_two_versions_asks_why_and_gets_on
 
     # The tool for moving areas is still in hand.
     qtbot.mouseClick(canvas.viewport(), LEFT, pos=at(100, 175))
+    user.wait()
     why = window.findChild(ExplainPanel).why
     assert why.total > 1 and sum(bits for _, bits in why.parts()) == pytest.approx(why.total, abs=1e-3)
 
     user.choose("Side by side")
     user.press("Copy A's areas to B")
     user.wait()
-    with_button, without = explore.pair.rows["Button"]
-    assert with_button > 120 * 50 / (480 * 300) > without
+    assert window.session.areas.on("Home B.png")[0].box == pytest.approx((300, 150, 420, 200), abs=3)
+    with_button, moved = explore.pair.rows["Button"]
+    assert min(with_button, moved) > 120 * 50 / (480 * 300)
 
     user.choose("Report")
     user.press("Export PDF…", tmp_path / "page.pdf")

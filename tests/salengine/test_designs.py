@@ -98,3 +98,13 @@ def test_labels_keep_off_each_other_off_small_areas_and_within_the_picture():
     for number, one in enumerate(labels):
         assert one[0] >= 0 and one[1] >= 0 and one[2] <= 400 and one[3] <= 200
         assert not any(meet(one, other) for other in [*labels[:number], *boxes])
+
+
+def test_a_page_neither_replaces_a_pdf_of_designs_nor_counts_as_one(tmp_path):
+    first, second = (Image.fromarray(screen(box)).resize((320, 180)) for box in (SMALL, LARGE))
+    first.save(tmp_path / "designs.pdf", save_all=True, append_images=[second])
+    compared = sal.compare_designs(tmp_path, {"button": (150, 1160, 200, 60)}, brightness, carry=False)
+    with pytest.raises(sal.UserError, match="Choose another name"):
+        compared.save_page(tmp_path / "designs.pdf")
+    compared.save_page(tmp_path / "page.pdf")
+    assert len(sal.open_study(tmp_path).dataset.stimuli) == 2
