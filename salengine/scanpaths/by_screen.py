@@ -20,6 +20,7 @@ from ..models.stitching import by_screens, stitch_densities
 from ..progress import SILENT, Progress
 from .next_fixation import STATIC, NextFixation, checked_places, predict_next
 from .predictor import ScanpathPredictor, predictor_from_map
+from .seen import Seen
 from .seen_areas import SeenAreas, predict_seen
 from .time_maps import TimeMaps, predict_time_maps
 
@@ -54,7 +55,7 @@ class ScreenPredictors:
     ) -> SeenAreas:
         """Each name on the first screen that shows it, among the viewers who have that screen before them."""
         homes = {area.name: first_screen_of(self.screens, areas, area.name) for area in areas}
-        found = {}
+        found: dict[str, Seen] = {}
         for screen in sorted(set(homes.values()), key=lambda one: one.number):
             on_screen = [screen.to_screen(area) for area in areas]
             result = predict_seen(*self.on(screen), on_screen, within_ms, dataset, progress)

@@ -53,7 +53,8 @@ def compare_designs(
     given = {stimulus.name: dataset.areas.get(stimulus.name, ()) for stimulus in dataset.stimuli}
     if not (find or any(given.values())):
         raise UserError("Name what people should see, such as “button”, or mark it as an area on one of the designs.")
-    areas, sought, notes = dict(given), (), []
+    areas, notes = dict(given), []
+    sought: tuple[str, ...] = ()
     if find:
         found = find_areas(replace(dataset, areas=given), find, progress)
         areas = {image: (*own, *found.new.get(image, ())) for image, own in given.items()}
