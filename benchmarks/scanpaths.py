@@ -146,7 +146,7 @@ def draw_calibration(boxes, width):
         axes.plot([0, 100], [0, 100], color=MUTED, linewidth=0.6, linestyle="--")
         for column, label, colour in (("static_seen", "Static map alone", SERIES[1]), ("seen", "Predicted", SERIES[0])):
             groups = (100 * table[[column, "observed"]]).groupby((table[column] * 10).clip(0, 9).astype(int))
-            means, margins = groups.mean(), 1.96 * groups.observed.sem()
+            means, margins = groups.mean(), 1.96 * groups["observed"].sem()
             axes.errorbar(means[column], means.observed, margins, fmt="o-", ms=2.5, lw=0.9, color=colour, label=label)
         axes.set(title=f"{title}, {len(table):,} boxes", xlabel="Predicted to look (%)", xlim=(0, 100), ylim=(0, 100))
     figure.axes[0].set_ylabel("Real viewers who looked (%)")
@@ -196,6 +196,10 @@ def main(split="test", model="default", folder=""):
         show("Within an image", f"{within[0]:.2f}", f"static map {within[1]:.2f}")
         show("The model's errors", "{:.2f} in log odds, {:.2f} in log time".format(*model_errors(table)))
         show("Boxes within their range", f"{coverage(table):.0%}", "", "80%")
+        if name == "osie":
+            unknown = box_table(study, study.predict(model, split=split, centre_bias="photograph", progress=False))
+            both = f"{mean_misses(unknown)[0]:.1f} points; {order_correlations(unknown)[0][0]:.2f}"
+            show("Mean miss and order, taking OSIE for unknown photographs", both)
         if folder:
             saccades[title] = saccade_tables(study, static_maps)
     if folder:
