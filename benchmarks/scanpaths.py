@@ -1,6 +1,6 @@
 """Scanpaths and "seen, and when" against real viewers: python benchmarks/scanpaths.py [SPLIT [MODEL [FOLDER]]]
 
-The split is test unless another is named. With a FOLDER, such as docs, it also draws the manual's two figures there.
+The split is test unless another is named. A FOLDER, such as docs/pictures, gets the manual's two figures.
 """
 
 from __future__ import annotations
