@@ -1,7 +1,8 @@
 """Made-up web pages, and a model whose answer on them is known."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
+from skimage import data
 
 WIDTH, HEIGHT = 1280, 720
 
@@ -29,3 +30,20 @@ def brightness(image):
     grey = np.asarray(Image.fromarray(image).convert("L").resize((64, 36), Image.Resampling.BOX), np.float32)
     density = np.asarray(Image.fromarray(np.exp(3 * grey / 255)).resize(image.shape[1::-1], Image.Resampling.NEAREST))
     return np.log(density / density.sum(dtype=float))
+
+
+def shop():
+    """A page that looks like a real one."""
+    image = Image.new("RGB", (1280, 720), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((0, 0, 1280, 70), "#203050")
+    pen.text((40, 16), "Harbour Books", "white", ImageFont.load_default(34))
+    pen.text((640, 26), "Home      Fiction      Science      Offers      Contact", "white", ImageFont.load_default(20))
+    pen.text((40, 110), "New books for the long evenings", "black", ImageFont.load_default(44))
+    for top in range(200, 520, 28):
+        line = "Our shelves are full again, and every order is sent on the same day."
+        pen.text((40, top), line, "#404040", ImageFont.load_default(18))
+    pen.rounded_rectangle((40, 560, 240, 615), 8, "#d04020")
+    pen.text((82, 574), "Order now", "white", ImageFont.load_default(24))
+    image.paste(Image.fromarray(data.coffee()).resize((450, 300)), (780, 200))
+    return image
