@@ -68,10 +68,6 @@ def embed_phrases(phrases: Sequence[str], progress: Progress = SILENT) -> NDArra
     return np.concatenate(vectors)
 
 
-def is_embedded(stimulus: Stimulus) -> bool:
-    return feature_cache().touch(_key(stimulus))
-
-
 def _key(stimulus: Stimulus) -> str:
     networks = f"{weights_digest(SIGLIP)}/{weights_digest(DINOV2_SMALL)}"
     return f"places/{VERSION}/{networks}/{Settings.load().precision}/{stimulus.digest()}"
