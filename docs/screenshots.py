@@ -49,7 +49,7 @@ def photograph(window: Window, name: str) -> None:
 def tour(window: Window, study: Path) -> None:
     photograph(window, "welcome")
     window.session.opener.add([study])
-    photograph(window, "areas")
+    settle(window)
     press(window, "Explain the peak")
     photograph(window, "explore")
     for workspace in ("Quality", "Rank", "Semantics"):
