@@ -12,7 +12,7 @@ from pathlib import Path
 from salengine.data.images import Stimulus, find_images
 from salengine.data.opening import open_dataset
 from salengine.models.catalogue import load_model
-from salengine.progress_bars import ProgressBars
+from salengine.progress_bars import reporting
 from salengine.semantics.aligning import align
 from salengine.semantics.alignment import with_bases
 from salengine.semantics.probe_set import CONCEPTS, open_probe_set
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, nargs="?")
     arguments = parser.parse_args()
     model, _ = with_bases(load_model(arguments.model))
-    with ProgressBars() as progress:
+    with reporting() as progress:
         source = open_probe_set(probe_images(arguments.data), labels=[CONCEPTS], progress=progress)
         alignment = align(model, source, arguments.out or model.folder, recognised=True, progress=progress)
     print(f"{len(alignment.concepts)} concepts from {alignment.images} images")

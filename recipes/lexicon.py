@@ -58,7 +58,7 @@ def examples(stimulus: Stimulus, regions: list[Region], page: bool) -> tuple[np.
         cover[name] = (2 * covered(own, stimulus.shape, grid)).clip(max=1)
     unknown = np.full(grid, np.nan)
     if page:
-        labelled = sum(cover[name] for name in PAGE_PARTS)
+        labelled = np.sum([cover[name] for name in PAGE_PARTS], axis=0)
         kept = labelled > 0.6
         cover |= {name: cover[name] / labelled.clip(1e-6) for name in PAGE_PARTS}
         worded = sum(cover[name] for name in WORDED_PARTS)

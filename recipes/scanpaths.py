@@ -53,7 +53,8 @@ def matching_gap(model: ScanpathModel, style: Style, dataset: Dataset, static_ma
 
     MIT1003 and OSIE have no onsets to read it from.
     """
-    viewing_ms, real, simulated = VIEWING_MS[KINDS[dataset.name]], [], []
+    viewing_ms = VIEWING_MS[KINDS[dataset.name]]
+    real, simulated = list[float](), list[float]()
     for stimulus, logits in spread_sample(list(static_maps), 60):
         real += map(len, scanpaths(dataset.fixations[stimulus.name]))
         predictor = ScanpathPredictor(StaticMap(logits, stimulus.shape), model, style)

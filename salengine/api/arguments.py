@@ -77,8 +77,8 @@ def load_models(models: ModelsArgument) -> dict[str, Model]:
         loaded = {}
         for given in models if isinstance(models, list | tuple | set) else [models]:
             model = load_model(given)
-            is_name = isinstance(given, str | PathLike)
-            loaded[fspath(given) if is_name else unused(model.name, loaded.__contains__)] = model
+            label = fspath(given) if isinstance(given, str | PathLike) else unused(model.name, loaded.__contains__)
+            loaded[label] = model
     if not loaded:
         raise UserError("Give at least one model.")
     return loaded

@@ -134,7 +134,7 @@ def _in_any_box(boxes: NDArray, places: NDArray) -> NDArray[np.bool_]:
         direction = side / length.clip(1e-9)
         along = direction @ places.T - (direction * boxes[:, 0]).sum(1, keepdims=True)
         inside &= (along >= 0) & (along < length)
-    return inside.any(0)
+    return np.asarray(inside.any(0))
 
 
 def _by_bases(model: Model, stimulus: Stimulus, names: Sequence[str], progress: Progress) -> dict[str, maps.Map]:

@@ -30,7 +30,7 @@ def command(*words: object) -> str:
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["salengine", *map(str, words)])
 
 
-def path_word(path: Path | str) -> str:
+def path_word(path: os.PathLike[str] | str) -> str:
     """A path below the working folder stays as it was typed. Any other goes by its name, and so tells of no folder."""
     path = Path(path)
     return path.resolve().name if path.is_absolute() or ".." in path.parts else path.as_posix()

@@ -102,7 +102,8 @@ class Outline:
             fields = dict(saved.items())
             refuse_newer("The outline", fields.pop("format", FORMAT), FORMAT)
             lists = {name: tuple(fields[name]) for name in ("sections", "pictures") if fields.get(name) is not None}
-            outline = cls(**(fields | lists))
+            fields.update(lists)
+            outline = cls(**fields)
             texts = (*outline.texts.values(), *outline.pictures)
             if isinstance(outline.examples, int) and all(isinstance(text, str) for text in texts):
                 return outline

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .history import Histories, log_length
 from .static_map import Places, StaticMap, Values
@@ -70,7 +71,7 @@ def split_tables(knots: ArrayT) -> Iterator[tuple[Table, ArrayT]]:
         start += table.size
 
 
-def measurements(histories: Histories, places: Places, static: StaticMap) -> dict[str, tuple[Values, Values]]:
+def measurements(histories: Histories, places: Places, static: StaticMap) -> dict[str, tuple[NDArray, NDArray]]:
     """Where each table is read for (histories, n) places: a row and a column, which count between 0 and 1."""
     recent = histories.recent
     saccade = places - recent[:, :1]

@@ -46,8 +46,11 @@ def fit_scanpath_model(sets: Sequence[Examples], seed: int = 0, progress: Progre
     for kind in kinds:
         members = [number for number, one in enumerate(sets) if one.kind == kind]
         timing = Examples.pooled_timing([sets[number] for number in members])
-        styles.append(Style(kind, *(bias[members[0]].numpy() for bias in general), timing))
-    styles += [Style(one.name, *(bias[number].numpy() for bias in own), one.timing) for number, one in enumerate(sets)]
+        first, last = (bias[members[0]].numpy() for bias in general)
+        styles.append(Style(kind, first, last, timing))
+    for number, one in enumerate(sets):
+        first, last = (bias[number].numpy() for bias in own)
+        styles.append(Style(one.name, first, last, one.timing))
     return ScanpathModel(layers, tuple(styles), frozenset().union(*(one.digests for one in sets)))
 
 

@@ -77,7 +77,7 @@ class Histories:
 
 def log_length(saccades: Places) -> Values:
     """From 0 for no movement to 1 for the image's longer side."""
-    return np.log1p(np.abs(saccades) / np.float32(_SHORTEST)) / np.float32(np.log1p(1 / _SHORTEST))
+    return np.asarray(np.log1p(np.abs(saccades) / np.float32(_SHORTEST)) / np.float32(np.log1p(1 / _SHORTEST)))
 
 
 def context(histories: Histories, static: StaticMap) -> Values:

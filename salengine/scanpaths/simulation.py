@@ -102,7 +102,15 @@ def _view(
             *_DURATION_LIMITS_MS
         )
         in_time = onsets < duration_ms
-        yield Step(number, *(values[in_time] for values in (viewers, places, onsets, durations, candidates, chances)))
+        yield Step(
+            number,
+            viewers[in_time],
+            places[in_time],
+            onsets[in_time],
+            durations[in_time],
+            candidates[in_time],
+            chances[in_time],
+        )
         if not in_time.any():
             return
         onsets = onsets + durations + timing.gap_ms

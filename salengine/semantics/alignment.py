@@ -179,7 +179,7 @@ def _assemble(facts: dict[str, Any], arrays: dict[str, NDArray]) -> Alignment:
         return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
     concepts = tuple(Concept(**concept) for concept in facts["concepts"])
-    tables = {name: arrays[name] for name in _ARRAYS}
+    tables: dict[str, Any] = {name: arrays[name] for name in _ARRAYS}
     if {tables["overlap"].shape, tables["response"].shape} != {
         (len(tables["other_effect"]), len(tables["thresholds"]))
     }:

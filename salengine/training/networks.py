@@ -31,7 +31,7 @@ _TREND_SCALE = 3.0
 class Group:
     """Parameters that learn together."""
 
-    parameters: list[nn.Parameter]
+    parameters: list[Tensor]
     stages: tuple[int, ...]
     rate: float = 1.0
     """As a multiple of the recipe's learning rate."""

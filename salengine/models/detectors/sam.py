@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -53,7 +54,7 @@ class Segmenter:
     def _encode(self, image: Rgb) -> tuple[Tensor, Tensor, Tensor]:
         """Features at strides of 4, 8 and 16 pixels, each (1, rows, columns, channels)."""
         layers, pixels = self._layers, normalised([image], self._hardware.device).to(self._hardware.dtype)
-        stages = self._backbone.forward_intermediates(pixels, norm=False, intermediates_only=True)
+        stages: Any = self._backbone.forward_intermediates(pixels, norm=False, intermediates_only=True)
         fine, middle, coarse, coarsest = (
             layers.linear(f"vision_encoder.neck.convs.{3 - index}", stage.permute(0, 2, 3, 1))
             for index, stage in enumerate(stages)

@@ -22,7 +22,7 @@ def chosen_images(findings: Findings, pictures: Pictures) -> Sequence[Stimulus]:
     dataset = findings.dataset
     if picked := [findings.stimuli[name] for name in pictures.names if name in findings.stimuli]:
         return picked
-    with_areas = [stimulus for stimulus in dataset.fixated if dataset.areas.get(stimulus.name)]
+    with_areas = tuple(stimulus for stimulus in dataset.fixated if dataset.areas.get(stimulus.name))
     return spread_sample(with_areas or dataset.fixated or dataset.stimuli, pictures.count)
 
 
