@@ -29,6 +29,7 @@ from ..parallel import numpy_on_one_thread
 from ..progress import SILENT, Progress
 from .batches import View
 from .examples import Example, Source, source_name
+from .finishing import assembling
 from .objective import Priors, Targets
 from .readout import MAX_IMAGES, ReadoutProblem
 from .results import Adaptation
@@ -126,11 +127,11 @@ def adapt(
         recipe={**trained.card.recipe, "adapted_from": trained.card.title},
         scores={"adaptation": asdict(result)},
     )
-    if (alignment := model.folder / ALIGNMENT).is_file():
-        # The bases stay, and with them their concepts.
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(alignment, folder / ALIGNMENT)
-    # The other data sets' priors went with the old weights.
-    save_model(replace(problem.model_with(weights), card=card, priors=(prior,)), folder)
-    adapt_scanpath_part(folder, model, dataset, progress)
+    with assembling(folder) as draft:
+        if (alignment := model.folder / ALIGNMENT).is_file():
+            # The bases stay, and with them their concepts.
+            shutil.copyfile(alignment, draft / ALIGNMENT)
+        # The other data sets' priors went with the old weights.
+        save_model(replace(problem.model_with(weights), card=card, priors=(prior,)), draft)
+        adapt_scanpath_part(draft, model, dataset, progress)
     return result

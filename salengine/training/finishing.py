@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..data.sampling import spread_sample
 from ..models.factorized.folder import Card, Trained, save_model
 from ..models.factorized.network import TrainedNetwork, autocast, on_device
 from ..models.factorized.parts import activations
+from ..models.library import copy_model
 from ..progress import Progress
 from .batches import Loader, View
 from .examples import Example, Examples
@@ -27,6 +29,17 @@ from .recipe import Recipe
 
 _CPU = torch.device("cpu")
 _LEVEL_IMAGES = 200
+
+
+@contextmanager
+def assembling(folder: Path) -> Iterator[Path]:
+    """Yield a temporary folder in which to put a model together. Only a whole model arrives in `folder`.
+
+    A job that is stopped half way can then be repeated, which a folder that holds a model would refuse.
+    """
+    with TemporaryDirectory() as temporary:
+        yield Path(temporary)
+        copy_model(Path(temporary), folder)
 
 
 def finish(

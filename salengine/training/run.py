@@ -22,7 +22,7 @@ from .checkpoints import FOLDER, Checkpoint, read_checkpoint, write_checkpoint
 from .curves import Loss, Validation
 from .distributed import Workers, process_group
 from .examples import Examples, split_examples
-from .finishing import finish
+from .finishing import assembling, finish
 from .learner import Learner
 from .networks import Dinov2Trainable, ResNetTrainable, Trainable
 from .objective import Targets
@@ -65,9 +65,12 @@ def train(
         if workers.is_main:
             (folder / FOLDER).mkdir(parents=True, exist_ok=True)
         loader = Loader(recipe.architecture, hardware, progress)
-        _Run(recipe, loader, examples, folder, workers, progress).complete(title or folder.resolve().name)
+        run, title = _Run(recipe, loader, examples, folder, workers, progress), title or folder.resolve().name
+        run.learn_all(title)
         if workers.is_main:
-            train_scanpath_part(folder, datasets, recipe.seed, progress)
+            with assembling(folder) as draft:
+                run.save_best(title, draft)
+                train_scanpath_part(draft, datasets, recipe.seed, progress)
         return workers.broadcast(lambda: read_card(folder))
 
 
@@ -94,7 +97,7 @@ class _Run:
             self._resume(last)
         self._saved_at = time.monotonic()
 
-    def complete(self, title: str) -> None:
+    def learn_all(self, title: str) -> None:
         while self._epoch < self._recipe.epochs:
             try:
                 self._learn()
@@ -102,10 +105,11 @@ class _Run:
             except Cancelled:
                 self._save()
                 raise
-        if self._workers.is_main:
-            if self._best:
-                self._learner.average.load_state_dict(self._best.tensors)
-            self._finish(title, self._best.facts["epoch"] if self._best else self._epoch, self._folder)
+
+    def save_best(self, title: str, folder: Path) -> None:
+        if self._best:
+            self._learner.average.load_state_dict(self._best.tensors)
+        self._finish(title, self._best.facts["epoch"] if self._best else self._epoch, folder)
 
     def _refuse_another_run(self, last: Checkpoint) -> None:
         differing = [name for name, value in self._identity.items() if last.facts.get(name) != value]

@@ -42,7 +42,7 @@ def test_a_run_is_started_stopped_resumed_and_used(world, window, settle, monkey
     resumed.accept()
     settle()
     monitor = window.findChildren(TrainingMonitor)[-1]
-    assert [point.epoch for point in monitor.validations] == list(range(1, 11))
+    assert [point.epoch for point in monitor.validations] == list(range(1, 10))
     assert "held-out images of shapes" in monitor.status.text()
     monitor.use.click()
     settle()

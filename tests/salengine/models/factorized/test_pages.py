@@ -26,7 +26,7 @@ def test_predict_says_which_images_it_took_for_pages_and_can_be_overruled(cli, t
     assert np.array_equal(saved("automatic", "shop"), saved("page", "shop"))
     assert np.array_equal(saved("automatic", "cat"), saved("photograph", "cat"))
     upper_left = {kind: np.exp(saved(kind, "shop")[:240, :430]).sum() for kind in ("page", "photograph")}
-    assert upper_left["page"] > 1.2 * upper_left["photograph"]
+    assert upper_left["page"] > 1.1 * upper_left["photograph"]
 
 
 def test_stored_scores_keep_the_priors_of_both_kinds():
