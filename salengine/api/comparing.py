@@ -147,7 +147,8 @@ def _names(studies: Sequence[StudyData]) -> list[str]:
     names = [study.dataset.name for study in studies]
     if len(set(names)) == len(names):
         return names
-    places = [study.saved.folder if study.saved else study.dataset.stimuli[0].path.parent for study in studies]
+    places = [study.saved.folder if study.saved else next(iter(study.inputs.paths), Path()) for study in studies]
+    places = [place.resolve() for place in places]
     if len(set(places)) == len(places):
-        return unique_names([place.resolve() for place in places])
+        return unique_names(places)
     return [f"{name} ({number})" for number, name in enumerate(names, 1)]
