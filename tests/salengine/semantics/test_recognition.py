@@ -41,7 +41,7 @@ def test_places_are_named_after_what_they_show(seen):
 def test_only_what_is_there_is_listed(seen):
     found = seen.concepts().keys()
     assert found >= {"face", "person", "cat", "animal", "cup"}
-    assert not found & {"zebra", "dog", "vehicle", "snow", "skiing", "headline"}
+    assert not found & {"zebra", "dog", "car", "snow", "skiing", "headline"}
 
 
 @pytest.mark.parametrize(
