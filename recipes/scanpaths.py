@@ -19,7 +19,7 @@ from salengine.data.opening import open_dataset
 from salengine.data.sampling import spread_sample
 from salengine.data.scanpaths import scanpaths
 from salengine.models.catalogue import load_model
-from salengine.models.factorized.prior import PAGE, PHOTOGRAPH
+from salengine.models.image_kinds import PAGE, PHOTOGRAPH
 from salengine.models.running import predict
 from salengine.progress_bars import reporting
 from salengine.scanpaths.examples import gather_examples

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtWidgets import QComboBox
 
 from salengine.models import catalogue
-from salengine.models.factorized.prior import KINDS
+from salengine.models.image_kinds import KINDS
 
 from ..state.jobs import Lane
 from ..state.session import Session

@@ -19,7 +19,8 @@ from ..figures.colours import SEQUENTIAL
 from ..figures.overlay import in_grey, overlay, with_folds
 from ..models import maps
 from ..models.base import Model, Prediction, Readout
-from ..models.factorized.prior import KINDS, Prior
+from ..models.factorized.prior import Prior
+from ..models.image_kinds import KINDS
 from ..models.maps import Map
 from ..models.running import predict_all
 from ..models.stitching import by_screens

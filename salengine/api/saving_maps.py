@@ -10,7 +10,7 @@ from pathlib import Path
 from ..data.images import OVERLAY, Stimulus
 from ..errors import UserError
 from ..files import replacing, write_array
-from ..models.factorized.prior import PAGE
+from ..models.image_kinds import PAGE
 from ..words import counted
 from .saliency_map import SaliencyMap
 

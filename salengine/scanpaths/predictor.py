@@ -8,7 +8,8 @@ import numpy as np
 
 from ..models.base import Model, Readout
 from ..models.factorized.model import FactorizedModel
-from ..models.factorized.prior import PAGE, PHOTOGRAPH, Prior
+from ..models.factorized.prior import Prior
+from ..models.image_kinds import PAGE, PHOTOGRAPH
 from ..models.maps import Map, Shape
 from .cues import CUES, KNOTS, measurements, read_table, split_tables
 from .history import Histories, context

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.factorized.prior import PAGE, PHOTOGRAPH
+from ..models.image_kinds import PAGE, PHOTOGRAPH
 from ..progress import SILENT, Progress
 from .predictor import ScanpathPredictor
 from .simulation import Step, simulated_steps

@@ -14,7 +14,8 @@ from ..data.fixations import Fixations
 from ..data.images import Stimulus
 from ..errors import UserError
 from ..evaluation.centre_bias import CentreBias
-from ..models.factorized.prior import KINDS, OFF, PAGE, PHOTOGRAPH
+from ..models.factorized.prior import OFF
+from ..models.image_kinds import KINDS, PAGE, PHOTOGRAPH
 from ..models.maps import Map
 from ..models.training_images import TrainingImages, fingerprints
 from ..progress import SILENT, Progress

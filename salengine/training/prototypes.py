@@ -13,7 +13,7 @@ from ..data.sampling import spread_sample
 from ..models import maps
 from ..models.factorized.axes import telling_points
 from ..models.factorized.dinov2 import Dinov2Encoder
-from ..models.factorized.prior import PAGE
+from ..models.image_kinds import PAGE
 from ..parallel import ordered_map
 from ..progress import Progress
 from .batches import Loader, View

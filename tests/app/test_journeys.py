@@ -170,9 +170,11 @@ def test_a_psychologist_compares_two_groups_and_takes_a_figure_and_the_methods(w
     report.sections.keyboardSearch("Methods")
     user.press("Copy the text")
     methods = QApplication.clipboard().text()
-    assert all(text in methods for text in ("Tobii Pro Lab", "16 viewer IDs", "permutations of viewers", "References"))
+    assert all(
+        text in methods for text in ("Tobii Pro Lab", "calm (n = 8)", "viewers and images as random", "References")
+    )
     assert methods.count("1920x1080") == 1 and str(tmp_path) not in methods
-    report.sections.setCurrentRow(5)
+    report.sections.setCurrentRow(0)
     user.press("Export…", tmp_path / "figure.svg")
     assert ">keen<" in (tmp_path / "figure.svg").read_text("utf-8")
 

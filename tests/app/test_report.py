@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from reporting import Page, made_up_comparison, pdf_pages
 
 from salengine.data.areas import Area
-from salengine.report import pdf_pages as typesetting
+from salengine.report import result as typesetting
 from salstudio.compare.workspace import Compare
 from salstudio.rank.workspace import Rank
 from salstudio.report.workspace import Report

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salengine.models.base import Readout
 from salstudio.state.composing import PHOTO_SIDE
 
 
@@ -49,7 +50,7 @@ def test_a_broken_image_is_announced(window, settle, study):
 
 
 def test_the_picture_is_the_density_that_was_scored(settle, study, model):
-    class Flat:
+    class Flat(Readout):
         def logits(self, values, shape):
             return values * 0
 

@@ -108,7 +108,8 @@ def read_card(folder: Path) -> Card:
 def read_model(folder: Path) -> tuple[Trained, str]:
     """A model, and its weights' digest."""
     # The window lists models as it starts, and should not wait for OpenCV.
-    from .prior import KINDS, Prior
+    from ..image_kinds import KINDS
+    from .prior import Prior
 
     fields = _fields(folder)
     card = _card(folder, fields)

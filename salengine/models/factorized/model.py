@@ -19,6 +19,7 @@ from ...errors import UserError
 from ...progress import Progress
 from ...settings import resource
 from ..base import Lazy, Model, Prediction
+from ..image_kinds import KINDS, PAGE, PHOTOGRAPH
 from ..onnx_graphs import graph_precision
 from ..training_images import TrainingImages
 from .architecture import CUES
@@ -26,7 +27,7 @@ from .folder import read_model
 from .graph_inference import GraphInference, has_graph
 from .inputs import feature_cache, feature_key, read_inputs
 from .parts import Parts, activations, take_apart
-from .prior import KINDS, OFF, PAGE, PHOTOGRAPH, Prior
+from .prior import OFF, Prior
 
 if TYPE_CHECKING:
     from .network import Inference

@@ -10,12 +10,11 @@ import numpy as np
 
 from .. import maps
 from ..base import Readout
+from ..image_kinds import KINDS
 from ..maps import Map, Shape
 from ..stitching import screen_by_screen
 
 OFF = "none"
-PHOTOGRAPH, PAGE = "photograph", "page"
-KINDS = {PHOTOGRAPH: "a photograph", PAGE: "a web page"}
 
 
 def _blur_matrix(length: int, sigma: float) -> Map:

@@ -69,8 +69,8 @@ def _apparatus(findings: Findings) -> list[str]:
     sources = [report for report in dataset.files if report.kept]
     if formats := list(dict.fromkeys(one.format for one in sources if one.format not in ("", one.path.name))):
         sentences.append(f"Gaze was read from files in this format: {joined(formats)}.")
-    if settings.screen:
-        sentences.append("The screen had {:,} × {:,} px.".format(*settings.screen))
+    geometries = list(dict.fromkeys(one.geometry for one in sources if one.geometry))
+    sentences += [f"Its coordinates: {one[0].lower()}{one[1:]}" for one in geometries[:3]]
     if settings.screen_width_cm and settings.distance_cm:
         sentences.append(
             f"The screen was {settings.screen_width_cm:g} cm wide, and {settings.distance_cm:g} cm from the eyes."
