@@ -54,4 +54,4 @@ class CentreBiasChoice(QComboBox):
     def _show_kind(self) -> None:
         scene = self._session.scene
         kind = scene.static_map.kind if scene and scene.static_map and self._session.centre_bias is None else None
-        self.setItemText(0, f"Taken for {KINDS[kind]}" if kind else _AUTOMATIC)
+        self.setItemText(0, f"As {KINDS[kind]}" if kind else _AUTOMATIC)

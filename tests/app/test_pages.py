@@ -12,7 +12,7 @@ def model():
 def test_a_page_is_taken_for_one_until_the_user_says_otherwise(window, settle, tmp_path):
     shop().save(tmp_path / "shop.png")
     session, choice = settle(tmp_path / "shop.png"), window.centre_bias
-    assert choice.currentText() == "Taken for a web page"
+    assert choice.currentText() == "As a web page"
     choice.setCurrentIndex(choice.findText("Treat as a photograph"))
     choice.activated.emit(0)
     settle()

@@ -40,7 +40,9 @@ def test_a_planted_preference_is_found_with_its_sign(world, cli):
     code, out, _ = cli("compare", world.data, "--by", "Group", "--model", world.aligned, "--json")
     result = Comparison.from_json(json.loads(out))
     first = json.loads(out)["differences"][0]
-    assert (code, result.unit, len(result.differences)) == (0, "viewers and images", 4)
+    assert (code, result.unit) == (0, "viewers and images")
+    # Viewers avoid the square, so it gets too few looks for a test.
+    assert sorted(one.concept for one in result.differences) == ["cross", "disc", "triangle"]
     assert (first["concept"], first["a"], first["b"]) == ("triangle", "calm", "keen")
     assert first["difference"] < first["interval"][1] < 0
     assert first["p_adjusted"] < 0.01
@@ -97,7 +99,7 @@ def test_image_groups_that_do_not_differ_are_not_told_apart(world):
     dataset = world.dataset()
     tagged = replace(dataset, tags={s.name: ("abc"[i % 3],) for i, s in enumerate(dataset.stimuli)})
     result = compare(divide(tagged, "tag"), str(world.aligned))
-    assert (result.unit, len(result.differences)) == ("viewers and images", 12)
+    assert (result.unit, len(result.differences)) == ("viewers and images", 3 * 3)
     assert not any(one.significant for one in result.differences)
 
 
