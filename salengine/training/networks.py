@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -31,7 +31,7 @@ _TREND_SCALE = 3.0
 class Group:
     """Parameters that learn together."""
 
-    parameters: list[Tensor]
+    parameters: Sequence[Tensor]
     stages: tuple[int, ...]
     rate: float = 1.0
     """As a multiple of the recipe's learning rate."""
