@@ -19,7 +19,8 @@ from salengine.data.opening import open_dataset
 from salengine.models.catalogue import load_model
 from salengine.training.recipe import changed, preset
 
-RECIPE = changed(preset("dinov2", "quick"), size=112, epochs=1)
+SMALL_RUN = {"size": 112, "epochs": 1}
+RECIPE = changed(preset("dinov2", "quick"), **SMALL_RUN)
 COMMANDS = {
     "Training": ("train", "data", "--out", "trained", "--size", "112", "--epochs", "1"),
     "Aligning": ("align", "trained", "--images", "data", "--label", "colours", "--out", "aligned"),
@@ -55,9 +56,9 @@ def in_the_window(job: str, home: Path) -> float:
     import torch  # noqa: F401 (stalls count once it is loaded)
     from screen import open_window, wait_until
 
-    from salstudio.models.request import Request
+    from salstudio.models.request import TrainingRequest
 
-    Request.recipe = lambda *_: RECIPE
+    TrainingRequest._options = lambda _: SMALL_RUN
     with open_window() as window:
         session = window.session
         session.ranking_changed.connect(partial(session.jobs.cancel, "score"))
