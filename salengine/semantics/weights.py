@@ -34,7 +34,6 @@ MEASURES = {
     "paper_weight": "Equation 5 of Chen et al., exactly: the weights of the bases that overlap a concept most, "
     "scaled to -1..1. It favours large regions, and is 0 for a concept that is among no basis's top five.",
 }
-MEASURE_TITLES = {"weight": "Weight", "effect": "Effect (bits)", "paper_weight": "Paper's weight (Eq. 5)"}
 _RESEMBLES = 0.005
 """A shipped concept that was not found is estimated from places where its presence is at least this."""
 _SUMMARY_ROWS = 20
